@@ -1,0 +1,46 @@
+"""Print the benchmark table: ``python -m benchmarks [TOPIC ...]``.
+
+Each ``bench_TOPIC.py`` has a ``rows()`` that yields `Row` values.
+"""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.harness import Row
+from tests.shared_data import SHARED
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
+
+
+def line(row: Row) -> str:
+    ratio = goal = ""
+    if row.peer_seconds is not None:
+        times = row.peer_seconds / row.seconds
+        ratio = f"{times:.3g}" if times < 1000 else f"{times:.0f}"
+        if row.target is not None:
+            goal = f"{row.target:.3g}, {'met' if times >= row.target else 'missed'}"
+    cells = (row.job, duration(row.seconds), row.peer, duration(row.peer_seconds), ratio, goal)
+    return f"| {' | '.join(cells)} | {row.note} |"
+
+
+def main() -> None:
+    known = sorted(path.stem[len("bench_") :] for path in Path(__file__).parent.glob("bench_*.py"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("topics", nargs="*", help=f"of {', '.join(known)}; all by default")
+    topics = parser.parse_args().topics or known
+    if not SHARED.is_dir():
+        parser.exit(message=f"Skipped: the benchmarks read their maps from {SHARED}.\n")
+    for topic in topics:
+        print(f"\n### {topic.capitalize()}\n")
+        print("| Job | Time | Peer | Its time | Ratio | Goal | Note |\n|" + "---|" * 7)
+        for row in import_module(f"benchmarks.bench_{topic}").rows():
+            print(line(row), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,2 @@
+name: napari-hic
+display_name: Hi-C

@@ -1,0 +1,1 @@
+"""Null models, Louvain ensembles, their landscapes and cores, and sweeps over scales."""

@@ -1,0 +1,1 @@
+"""Masking, normalization, smoothing, distance decay, thinning and compartments."""

@@ -1,0 +1,1 @@
+"""Data types, history, progress and cancellation, and errors."""

@@ -1,0 +1,107 @@
+"""Annotation: a file's features in base pairs, on any chromosomes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from napari_hic.model.arrays import FloatArray, IntArray
+from napari_hic.model.bins import Bins
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import History, Result
+from napari_hic.model.region import Region, list_names, match_chrom
+from napari_hic.model.track import Track
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+AnnotationKind = Literal["intervals", "peaks", "genes", "signal", "domains", "loops"]
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation(Result):
+    """Features read from a BED, bedGraph, peak, gene, domain or loop file.
+
+    Attributes
+    ----------
+    table
+        ``chrom``, ``start`` and ``end`` (zero-based, half-open), sorted. Where the file has them:
+        ``name`` (text), ``value``, ``strand``, ``summit`` (bp), ``color`` ("#rrggbb"), and for
+        loops the second anchor's ``start2`` and ``end2``.
+    """
+
+    name: str
+    kind: AnnotationKind
+    table: "pd.DataFrame"
+
+    @cached_property
+    def _by_chrom(self) -> dict[str, "pd.DataFrame"]:
+        return {str(chrom): rows for chrom, rows in self.table.groupby("chrom", sort=False)}
+
+    def extents(self) -> dict[str, int]:
+        """How far the features reach on each chromosome."""
+        return {chrom: int(rows["end"].max()) for chrom, rows in self._by_chrom.items()}
+
+    def within(self, region: Region) -> "pd.DataFrame":
+        """The rows that overlap ``region``, however the file spells its chromosome."""
+        chrom = match_chrom(region.chrom, self._by_chrom)
+        rows = self.table.iloc[:0] if chrom is None else self._by_chrom[chrom]
+        return rows[(rows["start"] < region.end) & (rows["end"] > region.start)]
+
+    def check_fits(self, chromosomes: Mapping[str, Region], *, lengths_known: bool = True) -> None:
+        """Raise `HicError`, with the reason, if these features cannot belong to a map."""
+        extents = self.extents()
+        shared = {own: match for own in extents if (match := match_chrom(own, chromosomes))}
+        if not shared:
+            raise HicError(
+                f"{self.name} shares no chromosome with the map: it has {list_names(extents)}, "
+                f"and the map has {list_names(chromosomes)}."
+            )
+        for own, chrom in shared.items() if lengths_known else ():
+            # Mitochondrial lengths differ even between builds of one assembly.
+            if extents[own] > chromosomes[chrom].end and not match_chrom(chrom, ["chrM"]):
+                raise HicError(
+                    f"{self.name} reaches {extents[own]:,} on {chrom}, which ends at "
+                    f"{chromosomes[chrom].end:,} in the map, so it is from another genome assembly."
+                )
+
+    def to_track(self, bins: Bins) -> Track:
+        """Per bin: a signal's mean over the bases that have one, or the number of features."""
+        rows = self.within(bins.region)
+        starts, ends = rows["start"].to_numpy(), rows["end"].to_numpy()
+        if self.kind == "signal":
+            known = rows["value"].notna().to_numpy()
+            starts, ends, levels = starts[known], ends[known], rows["value"].to_numpy()[known]
+            covered = _bases_per_bin(bins, starts, ends, np.ones(len(levels)))
+            total = _bases_per_bin(bins, starts, ends, levels)
+            values = total / np.where(covered > 0, covered, np.nan)
+        else:
+            values = np.histogram((starts + ends) // 2, bins.edges)[0].astype(float)
+        return Track(bins, values, self.name, history=self._history_of("to_track", bins))
+
+    def to_domains(self, bins: Bins) -> Domains:
+        """The intervals, with their ends moved to the nearest bin edges. Empty ones are dropped."""
+        rows = self.within(bins.region)
+        edges = np.unique(bins.nearest_edge(rows[["start", "end"]].to_numpy()), axis=0)
+        starts, ends = edges[edges[:, 0] < edges[:, 1]].T
+        history = self._history_of("to_domains", bins)
+        return Domains(bins, starts, ends, np.ones(len(bins), bool), history=history)
+
+    def _history_of(self, method: str, bins: Bins) -> History:
+        return History(f"Annotation.{method}", {"bins": bins}, {"self": self.history})
+
+
+def _bases_per_bin(bins: Bins, starts: IntArray, ends: IntArray, levels: FloatArray) -> FloatArray:
+    """The sum over each bin's bases of the ``levels`` of the intervals that cover them."""
+
+    def area_left_of_edges(positions: IntArray) -> FloatArray:
+        order = np.argsort(positions, kind="stable")
+        before = np.searchsorted(positions[order], bins.edges)
+        level = np.append(0, np.cumsum(levels[order]))[before]
+        moment = np.append(0, np.cumsum((levels * (positions - bins.start))[order]))[before]
+        return np.asarray(level * (bins.edges - bins.start) - moment)
+
+    return np.diff(area_left_of_edges(starts) - area_left_of_edges(ends))

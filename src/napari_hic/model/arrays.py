@@ -1,0 +1,33 @@
+"""Array type names, and the Numba options that every kernel shares."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.integer[Any]]
+BoolArray = NDArray[np.bool_]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Numba's cache misses edits to a callee in another file, so kernels call only their own file's.
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile ``function`` on first use. It releases the GIL and keeps IEEE arithmetic."""
+    return cast(_Function, njit(**_OPTIONS)(function))
+
+
+def vector_kernel(function: _Function) -> _Function:
+    """Like `kernel`, but sums may be reordered, which lets them vectorize. NaN still works."""
+    return cast(_Function, njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})(function))
+
+
+def true_runs(flags: BoolArray) -> tuple[IntArray, IntArray]:
+    """The starts and exclusive ends of the maximal runs of True."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return changes[::2], changes[1::2]

@@ -1,0 +1,61 @@
+"""How a result was made."""
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from napari_hic.model.version import __version__
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """One call of a public function, with the histories of the data that it was given.
+
+    Attributes
+    ----------
+    function
+        Its public name, such as ``"topdom"``. Empty for a value that was built by hand.
+    parameters
+        Its settings as plain values, with those chosen from the data filled in.
+    inputs
+        By argument name, the history of each data argument (a tuple, for a list of data).
+    notes
+        What the step found or did beyond its settings: iterations, a diagonal added.
+    """
+
+    function: str = ""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, "History | tuple[History, ...]"] = field(default_factory=dict)
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    version: str = __version__
+
+    def steps(self) -> Iterator["History"]:
+        """Every step, each after those that it rests on, ending with this one."""
+        for given in self.inputs.values():
+            for earlier in given if isinstance(given, tuple) else (given,):
+                yield from earlier.steps()
+        yield self
+
+    def __str__(self) -> str:
+        return "\n".join(step._call_text() for step in self.steps())
+
+    def _call_text(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
+        notes = ", ".join(f"{name}: {value}" for name, value in self.notes.items())
+        return f"{self.function}({settings})" + (f"  # {notes}" if notes else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Base of the values that analyses take and give. Treat their arrays as read-only."""
+
+    history: History = field(default=History(), kw_only=True, repr=False)
+
+    def with_history(self, history: History) -> Self:
+        stamped = copy(self)
+        object.__setattr__(stamped, "history", history)
+        return stamped
+
+    def check_analyzable(self) -> None:
+        """Raise `HicError` if this value can be viewed but not analyzed."""

@@ -1,0 +1,110 @@
+"""An analysis's settings, read from its signature and docstring.
+
+Validation, the window's forms and the command's options all come from here.
+"""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import docstring_parser
+import numpy as np
+from annotated_types import Ge
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+
+BASE_PAIRS = "base pairs"
+"""In ``Annotated``, marks a length, which the front ends then take as "1 Mb"."""
+
+Length = Annotated[int, Ge(1), BASE_PAIRS]
+Seed = Annotated[int, Ge(0)]
+Workers = Annotated[int, Ge(1)] | None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One keyword-only setting.
+
+    ``type`` is that of one value; ``many`` says that the setting is a list of them, and
+    ``optional`` that None is allowed. ``marks`` holds its bounds and `BASE_PAIRS`.
+    """
+
+    name: str
+    annotation: Any
+    default: Any
+    help: str
+    type: type
+    choices: tuple[Any, ...]
+    marks: tuple[Any, ...]
+    optional: bool
+    many: bool
+
+    @property
+    def required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+    def bound(self, kind: Literal["ge", "gt", "le", "lt"]) -> float | None:
+        """The limit that ``annotated_types`` sets under this name, if any."""
+        return next((getattr(mark, kind) for mark in self.marks if hasattr(mark, kind)), None)
+
+    def check(self, value: Any) -> Any:
+        """``value`` as a plain value of this setting's type, or a `HicError` that says why not."""
+        if isinstance(value, np.ndarray | np.generic):
+            value = value.tolist()
+        elif isinstance(value, str) and value.lower() in self.choices:
+            value = value.lower()
+        try:
+            return self._adapter.validate_python(value)
+        except ValidationError as error:
+            rule = error.errors()[0]["msg"].removeprefix("Input ")
+            raise HicError(f"{self.name} {rule}, not {value!r}.") from None
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.annotation, config=ConfigDict(allow_inf_nan=False))
+
+
+@cache
+def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
+    """The keyword-only settings of ``function`` by name, without those that take data."""
+    hints = get_type_hints(function, include_extras=True)
+    docstring = docstring_parser.parse(function.__doc__ or "", docstring_parser.Style.NUMPYDOC)
+    helps = {entry.arg_name: entry.description or "" for entry in docstring.params}
+    return {
+        name: _describe(name, hints[name], declared.default, " ".join(helps.get(name, "").split()))
+        for name, declared in inspect.signature(function).parameters.items()
+        if declared.kind is declared.KEYWORD_ONLY and not data_types(hints[name])
+    }
+
+
+def summary_of(function: Callable[..., Any]) -> str:
+    """The first paragraph of a function's docstring, on one line."""
+    return " ".join((function.__doc__ or "").split("\n\n")[0].split())
+
+
+def data_types(annotation: Any) -> tuple[type[Result], ...]:
+    """The `Result` types that an annotation mentions."""
+    if isinstance(annotation, type) and issubclass(annotation, Result):
+        return (annotation,)
+    return tuple(found for inner in get_args(annotation) for found in data_types(inner))
+
+
+def _describe(name: str, annotation: Any, default: Any, help_text: str) -> Parameter:
+    inner, optional, many = annotation, False, False
+    marks: tuple[Any, ...] = ()
+    while (origin := get_origin(inner)) in (Annotated, Union, UnionType, Sequence, list, tuple):
+        arguments = get_args(inner)
+        optional |= NoneType in arguments
+        many |= origin in (Sequence, list, tuple)
+        marks += arguments[1:] if origin is Annotated else ()
+        inner = arguments[0]
+    choices = get_args(inner) if origin is Literal else ()
+    value_type = type(choices[0]) if choices else origin or inner
+    return Parameter(
+        name, annotation, default, help_text, value_type, choices, marks, optional, many
+    )

@@ -1,0 +1,108 @@
+"""Converting between a symmetric matrix and the sparse upper triangle that stores it."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
+from napari_hic.model.errors import HicError
+
+# Text files and float32 arrays round the two triangles apart by about this much.
+_SYMMETRY_TOLERANCE = 1e-5
+_MIRROR_TILE = 32
+
+
+def upper_of(matrix: Any) -> tuple[sparse.csr_array, BoolArray]:
+    """A copy of a symmetric or triangular matrix's upper triangle, and which rows are all NaN."""
+    full = _square_csr(matrix)
+    size = full.shape[0]
+    unknown = np.isnan(full.data)
+    missing = np.zeros(size, bool)
+    if unknown.any():
+        rows = np.repeat(np.arange(size), np.diff(full.indptr))
+        missing = np.bincount(rows[unknown], minlength=size) == size
+        full.data[unknown] = 0
+    full.eliminate_zeros()
+    if np.isinf(full.data).any():
+        raise HicError("The matrix holds infinite values.")
+    upper, mirrored = sparse.triu(full, format="csr"), sparse.triu(full.T, format="csr")
+    on_diagonal = np.count_nonzero(full.diagonal())
+    if upper.nnz == on_diagonal:
+        return mirrored, missing
+    if mirrored.nnz > on_diagonal:
+        excess = (abs(upper - mirrored) - _SYMMETRY_TOLERANCE * abs(upper)).tocoo()
+        if excess.data.max(initial=0) > 0:
+            i, j = (int(axis[excess.data.argmax()]) for axis in excess.coords)
+            raise HicError(
+                f"The matrix is not symmetric: cell ({i}, {j}) holds {full[i, j]:g} "
+                f"and cell ({j}, {i}) holds {full[j, i]:g}."
+            )
+    return upper, missing
+
+
+def _square_csr(matrix: Any) -> sparse.csr_array:
+    try:
+        values = matrix if sparse.issparse(matrix) else np.asarray(matrix, np.float64)
+    except (TypeError, ValueError):
+        raise HicError("The matrix must be a square table of numbers.") from None
+    if values.ndim != 2 or values.shape[0] != values.shape[1]:
+        raise HicError(f"The matrix must be square, but its shape is {values.shape}.")
+    full = sparse.csr_array(values, dtype=np.float64, copy=True)
+    full.sum_duplicates()
+    return full
+
+
+def upper_of_dense(symmetric: FloatArray, valid: BoolArray) -> sparse.csr_array:
+    """The non-zero cells of an array's upper triangle, among the ``valid`` bins."""
+    size = len(valid)
+    most = size * (size + 1) // 2
+    index_type = sparse.get_index_dtype(maxval=most)
+    data, columns = np.empty(most + 1), np.empty(most + 1, index_type)
+    starts = np.zeros(size + 1, index_type)
+    _gather_upper(np.ascontiguousarray(symmetric), valid, starts, columns, data)
+    return sparse.csr_array((data[: starts[-1]], columns[: starts[-1]], starts), (size, size))
+
+
+def dense_of(upper: sparse.csr_array) -> FloatArray:
+    dense: FloatArray = upper.toarray()
+    _mirror(dense)
+    return dense
+
+
+def band_of(upper: sparse.csr_array, width: int) -> FloatArray:
+    band = np.zeros((upper.shape[0], width))
+    _fill_band(upper.indptr, upper.indices, upper.data, band)
+    return band
+
+
+@kernel
+def _gather_upper(
+    dense: FloatArray, valid: BoolArray, starts: IntArray, columns: IntArray, data: FloatArray
+) -> None:
+    stored = 0
+    for i in range(len(valid)):
+        if valid[i]:
+            for j in range(i, len(valid)):
+                data[stored] = dense[i, j]
+                columns[stored] = j
+                stored += valid[j] & (dense[i, j] != 0)
+        starts[i + 1] = stored
+
+
+@kernel
+def _mirror(dense: FloatArray) -> None:
+    size = len(dense)
+    for tile in range(0, size, _MIRROR_TILE):  # A tile's rows stay in cache while they are read.
+        for j in range(tile, size):
+            for i in range(tile, min(tile + _MIRROR_TILE, j)):
+                dense[j, i] = dense[i, j]
+
+
+@kernel
+def _fill_band(starts: IntArray, columns: IntArray, data: FloatArray, band: FloatArray) -> None:
+    for i in range(len(band)):
+        for at in range(starts[i], starts[i + 1]):
+            if columns[at] - i >= band.shape[1]:
+                break
+            band[i, columns[at] - i] = data[at]

@@ -1,0 +1,1 @@
+"""Functions that draw a result on a given matplotlib Axes or Figure."""

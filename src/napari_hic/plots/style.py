@@ -1,0 +1,30 @@
+"""What the plots share: colors, genomic axes and literal text.
+
+Plots take the colors of text, lines and backgrounds from ``rcParams``, so they follow a theme.
+"""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter
+
+from napari_hic.model.arrays import FloatArray, IntArray
+from napari_hic.model.region import format_length
+
+# Tableau's colors without the grays, which mark masked bins, and the reds, which maps are drawn in.
+_COMMUNITY_COLORS = np.array(colormaps["tab20"]([0, 4, 2, 8, 18, 16, 12, 10, 1, 5, 3, 9, 19, 17]))
+
+
+def literal(text: str) -> str:
+    """A user's text, safe to put in a label: matplotlib would read ``$...$`` as a formula."""
+    return text.replace("$", r"\$")
+
+
+def community_colors(labels: IntArray) -> FloatArray:
+    """RGBA per label. Labels that are close get different colors."""
+    return np.asarray(_COMMUNITY_COLORS[np.asarray(labels) % len(_COMMUNITY_COLORS)])
+
+
+def label_lengths(axis: Axis) -> None:
+    """Make an axis of base pairs read as kb and Mb."""
+    axis.set_major_formatter(FuncFormatter(lambda length, _: format_length(length)))

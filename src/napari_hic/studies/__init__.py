@@ -1,0 +1,1 @@
+"""Simulations, and the studies that are built from several analyses."""

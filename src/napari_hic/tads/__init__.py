@@ -1,0 +1,1 @@
+"""Domain callers, and comparisons of their calls."""

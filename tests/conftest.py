@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+import napari_hic as hic
+from tests.shared_data import SHARED
+
+settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and reference answers, which is no part of the project."""
+    if not (SHARED / "data").is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the data in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def five_chromosomes(shared):
+    return shared / "data/gm12878/GM12878_100kb_cis_5chroms.cool"
+
+
+@pytest.fixture(scope="session")
+def chr10(five_chromosomes):
+    """GM12878 counts at 100 kb."""
+    return hic.read(five_chromosomes, region="chr10")
+
+
+@pytest.fixture(scope="session")
+def chr20(shared):
+    """Deep GM12878 counts at 25 kb."""
+    return hic.read(shared / "data/gm12878/GM12878_replicate_chr20_25kb.cool")
