@@ -1,0 +1,48 @@
+"""What the simulators share: their result, and the power law."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from napari_hic.model.arrays import FloatArray
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.history import History, Result
+
+SIMULATED_CHROM = "chrSim"
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation(Result):
+    """A simulated map, with the true ``domains`` that it was made from."""
+
+    contacts: ContactMap
+    domains: Domains
+
+    def __repr__(self) -> str:
+        return f"<{self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        return f"A simulated map of {self.contacts.bins} with {len(self.domains)} true domains."
+
+    def part(self, name: str) -> Result:
+        """The attribute ``name``. The parts' histories name this call, so they can be replayed."""
+        part: Result = getattr(self, name)
+        return part
+
+    def with_history(self, history: History) -> Self:
+        parts = {
+            field.name: part.with_history(
+                History("Simulation.part", {"name": field.name}, {"self": history})
+            )
+            for field in fields(self)
+            if isinstance(part := getattr(self, field.name), Result)
+        }
+        return replace(self, history=history, **parts)  # type: ignore[arg-type]
+
+
+def power_law(size: int, exponent: float, *, diagonal: float = 1) -> FloatArray:
+    """Relative contact at 0 to ``size - 1`` bins apart. The diagonal counts as that far apart."""
+    return np.asarray(np.maximum(np.arange(size, dtype=float), diagonal) ** -exponent)
