@@ -1,14 +1,14 @@
 """Source: an opened file, from which any rectangle can be fetched."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, MissingArgumentError
@@ -17,7 +17,8 @@ from napari_hic.model.memory import require_memory
 from napari_hic.model.progress import check_cancelled
 from napari_hic.model.region import Region, format_length, list_names, parse_region
 
-_BYTES_PER_BIN = 100
+BYTES_PER_BIN = 100
+_BYTES_PER_SUMMED_PIXEL = 20
 
 
 class Pixels(NamedTuple):
@@ -60,7 +61,7 @@ class Source(ABC):
     def stored_pixels(self, rows: Bins, columns: Bins, cell: str | None) -> Iterator[Pixels]:
         """In chunks of bounded size, a rectangle's cells that lie in the genome's upper triangle.
 
-        Both `Bins` are at one stored resolution. The rectangle may lie below the diagonal.
+        Both `Bins` are at one stored resolution, and ``rows`` start no later in the file's order.
         """
 
     def weight_names(self, bin_size: int) -> tuple[str, ...]:
@@ -69,7 +70,19 @@ class Source(ABC):
 
     def weights(self, name: str, bins: Bins) -> FloatArray:
         """Stored weights as factors that multiply rows and columns; NaN masks a bin."""
-        raise HicError(f"{self.path} stores no weights.")
+        names = self.weight_names(bins.bin_size)
+        spelled = {stored.lower(): stored for stored in names}.get(name.lower())
+        if spelled is None:
+            raise HicError(
+                f"The file has no weights named '{name}' at {format_length(bins.bin_size)}; "
+                + (f"it has {list_names(names)}." if names else "use normalize instead.")
+            )
+        weights = self._weights(name if name in names else spelled, bins)
+        return np.where(np.isfinite(weights) & (weights > 0), weights, np.nan)
+
+    def missing(self, bins: Bins) -> BoolArray:
+        """True for the bins that the file marks as not measured."""
+        return np.zeros(len(bins), bool)
 
     def bins(self, region: str | Region | None = None, bin_size: int | None = None) -> Bins:
         """The whole bins that cover a region. None is allowed where the file has one choice."""
@@ -98,56 +111,102 @@ class Source(ABC):
 
     def read(self, bins: Bins, cell: str | None = None) -> ContactMap:
         """The stored values of a region, without weights."""
-        require_memory(_BYTES_PER_BIN * len(bins), "A map", bins, growth=1)
+        require_memory(BYTES_PER_BIN * len(bins), "A map", bins, growth=1)
         parameters = {"path": self.path, **self.options, "region": str(bins.region)}
         parameters |= {"bin_size": bins.bin_size} | ({} if cell is None else {"cell": cell})
-        return self._read(bins, cell).with_history(History("read", parameters))
+        return self._read(bins, self._checked(cell)).with_history(History("read", parameters))
 
     def fetch(self, rows: Bins, columns: Bins, cell: str | None = None) -> FloatArray:
         """Any rectangle of the symmetric genome-wide map, as a dense array."""
         require_memory(8 * len(rows) * len(columns), "A view", rows)
         window = np.zeros((len(rows), len(columns)))
-        shift = int(rows.index(columns.start))
-        same_chromosome = rows.chrom == columns.chrom
-        for pixels in self._pixels(rows, columns, cell):
-            _add_pixels(window, *pixels)
-        if rows == columns:
-            return window + np.triu(window, 1).T
-        for below in self._pixels(columns, rows, cell):
-            values = below.values
-            if same_chromosome:
-                values = values * (below.columns != below.rows + shift)
-            _add_pixels(window, below.columns, below.rows, values)
+        cell = self._checked(cell)
+        if rows.chrom != columns.chrom:
+            order = list(self.chromosomes)
+            if order.index(rows.chrom) < order.index(columns.chrom):
+                for i, j, values in self._pixels(rows, columns, cell):
+                    _add_pixels(window, i, j, values)
+            else:
+                for j, i, values in self._pixels(columns, rows, cell):
+                    _add_pixels(window, i, j, values)
+            return window
+        # One rectangle of the upper triangle holds the window's cells on both sides of the diagonal.
+        top = replace(rows, start=min(rows.start, columns.start), end=min(rows.end, columns.end))
+        right = replace(rows, start=max(rows.start, columns.start), end=max(rows.end, columns.end))
+        first_row, first_column = int(top.index(rows.start)), int(top.index(columns.start))
+        shift = np.int32(top.index(right.start))
+        for i, j, values in self._pixels(top, right, cell):
+            _add_mirrored(window, first_row, first_column, i, j + shift, values)
         return window
 
     def _read(self, bins: Bins, cell: str | None) -> ContactMap:
-        """A reader overrides this where it marks missing bins or has a faster way."""
-        shape = (len(bins), len(bins))
-        chunks = [sparse.coo_array(shape)]
-        for rows, columns, values in self._pixels(bins, bins, cell):
-            # Converting adds up the pixels that share a coarser bin, so memory follows the result.
-            chunks.append(sparse.csr_array((values, (rows, columns)), shape).tocoo())
-        rows, columns, values = (
-            np.concatenate([getattr(chunk, part) for chunk in chunks])
-            for part in ("row", "col", "data")
-        )
-        return ContactMap.from_upper(bins, sparse.csr_array((values, (rows, columns)), shape))
+        upper = self._upper(bins, cell)
+        return ContactMap.from_upper(bins, upper, self.missing(bins))
+
+    def _upper(self, bins: Bins, cell: str | None) -> sparse.csr_array:
+        """A reader overrides this where it has a faster way."""
+        return sum_pixels(self._pixels(bins, bins, cell), bins)
+
+    def _weights(self, name: str, bins: Bins) -> FloatArray:
+        """A reader that lists `weight_names` supplies this."""
+        raise NotImplementedError
+
+    def _checked(self, cell: str | None) -> str | None:
+        if cell is None and len(self.cells) > 1:
+            names = list_names(self.cells)
+            raise MissingArgumentError(f"Give a cell: the file has {names}.", ("cell",))
+        if cell is not None and cell not in self.cells:
+            names = list_names(self.cells) or "no single cells"
+            raise HicError(f"There is no cell '{cell}'; the file has {names}.")
+        return next(iter(self.cells), None) if cell is None else cell
 
     def _pixels(self, rows: Bins, columns: Bins, cell: str | None) -> Iterator[Pixels]:
         """`stored_pixels` at any bin size, as float64. A cell may come more than once."""
         stored = self.stored_resolution(rows.bin_size)
-        factor = rows.bin_size // stored
+        factor = min(rows.bin_size // stored, np.iinfo(np.int32).max)
         fine = replace(rows, bin_size=stored), replace(columns, bin_size=stored)
         for chunk in self.stored_pixels(*fine, cell):
             check_cancelled()
-            i, j = (np.asarray(axis // factor, np.int32) for axis in (chunk.rows, chunk.columns))
+            i, j = (np.asarray(axis, np.int32) for axis in (chunk.rows, chunk.columns))
+            if factor > 1:
+                i, j = i // factor, j // factor
             yield Pixels(i, j, np.asarray(chunk.values, np.float64))
 
     def _stored_sizes(self) -> str:
         return "the file has " + ", ".join(format_length(size) for size in self.resolutions)
 
 
+def sum_pixels(chunks: Iterable[Pixels], bins: Bins) -> sparse.csr_array:
+    """The square matrix over ``bins`` in which pixels that share a cell are added up."""
+    shape = (len(bins), len(bins))
+    parts, count = [sparse.coo_array(shape)], 0
+    for rows, columns, values in chunks:
+        # Converting adds up each chunk's pixels, so memory follows the result, not the file.
+        parts.append(sparse.csr_array((values, (rows, columns)), shape).tocoo())
+        count += parts[-1].nnz
+        require_memory(_BYTES_PER_SUMMED_PIXEL * count, "A map", bins, growth=1)
+    rows, columns, values = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("row", "col", "data")
+    )
+    del parts
+    return sparse.csr_array((values, (rows, columns)), shape)
+
+
 @kernel
 def _add_pixels(window: FloatArray, rows: IntArray, columns: IntArray, values: FloatArray) -> None:
     for at in range(len(values)):
         window[rows[at], columns[at]] += values[at]
+
+
+@kernel
+def _add_mirrored(
+    window: FloatArray, top: int, left: int, rows: IntArray, columns: IntArray, values: FloatArray
+) -> None:
+    """Add pixels and their mirror images to the window whose corner is at (top, left)."""
+    height, width = window.shape
+    for at in range(len(values)):
+        i, j = rows[at], columns[at]
+        if 0 <= i - top < height and 0 <= j - left < width:
+            window[i - top, j - left] += values[at]
+        if i != j and 0 <= j - top < height and 0 <= i - left < width:
+            window[j - top, i - left] += values[at]

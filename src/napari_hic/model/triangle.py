@@ -14,43 +14,69 @@ _MIRROR_TILE = 32
 
 
 def upper_of(matrix: Any) -> tuple[sparse.csr_array, BoolArray]:
-    """A copy of a symmetric or triangular matrix's upper triangle, and which rows are all NaN."""
-    full = _square_csr(matrix)
-    size = full.shape[0]
-    unknown = np.isnan(full.data)
-    missing = np.zeros(size, bool)
-    if unknown.any():
-        rows = np.repeat(np.arange(size), np.diff(full.indptr))
-        missing = np.bincount(rows[unknown], minlength=size) == size
-        full.data[unknown] = 0
-    full.eliminate_zeros()
-    if np.isinf(full.data).any():
+    """A copy of a symmetric or triangular matrix's upper triangle, and which bins are all NaN."""
+    values = _square(matrix)
+    size = values.shape[0]
+    if sparse.issparse(values):
+        unknown = np.isnan(values.data)
+        missing = np.bincount(values.row[unknown], minlength=size) == size
+        values.data[unknown] = 0
+        upper, mirrored = triangles_of(values.row, values.col, values.data, size)
+    else:
+        unknown = np.isnan(values)
+        missing = unknown.all(axis=1)
+        if unknown.any():
+            missing &= unknown.all(axis=0)  # NaN may also fill the triangle that is not given.
+            values = np.where(unknown, 0.0, values)
+        upper, mirrored = (upper_of_dense(half, np.ones(size, bool)) for half in (values, values.T))
+    return one_triangle(upper, mirrored), missing
+
+
+def triangles_of(
+    rows: IntArray, columns: IntArray, values: FloatArray, size: int
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """A matrix's upper triangle and its mirrored lower one, each with the diagonal."""
+    above, below = (rows <= columns) & (values != 0), (rows >= columns) & (values != 0)
+    return (
+        sparse.csr_array((values[above], (rows[above], columns[above])), (size, size)),
+        sparse.csr_array((values[below], (columns[below], rows[below])), (size, size)),
+    )
+
+
+def one_triangle(upper: sparse.csr_array, mirrored: sparse.csr_array) -> sparse.csr_array:
+    """The triangle that is filled. Where both are, they must agree."""
+    if np.isinf(upper.data).any() or np.isinf(mirrored.data).any():
         raise HicError("The matrix holds infinite values.")
-    upper, mirrored = sparse.triu(full, format="csr"), sparse.triu(full.T, format="csr")
-    on_diagonal = np.count_nonzero(full.diagonal())
+    on_diagonal = np.count_nonzero(upper.diagonal())
     if upper.nnz == on_diagonal:
-        return mirrored, missing
-    if mirrored.nnz > on_diagonal:
-        excess = (abs(upper - mirrored) - _SYMMETRY_TOLERANCE * abs(upper)).tocoo()
+        return mirrored
+    if mirrored.nnz > on_diagonal and (difference := upper - mirrored).nnz:
+        excess = (abs(difference) - _SYMMETRY_TOLERANCE * abs(upper)).tocoo()
         if excess.data.max(initial=0) > 0:
             i, j = (int(axis[excess.data.argmax()]) for axis in excess.coords)
             raise HicError(
-                f"The matrix is not symmetric: cell ({i}, {j}) holds {full[i, j]:g} "
-                f"and cell ({j}, {i}) holds {full[j, i]:g}."
+                f"The matrix is not symmetric: cell ({i}, {j}) holds {upper[i, j]:g} "
+                f"and cell ({j}, {i}) holds {mirrored[i, j]:g}."
             )
-    return upper, missing
+    return upper
 
 
-def _square_csr(matrix: Any) -> sparse.csr_array:
+def _square(matrix: Any) -> Any:
+    """A float64 array, or a COO copy without repeated cells."""
     try:
-        values = matrix if sparse.issparse(matrix) else np.asarray(matrix, np.float64)
+        values = matrix if sparse.issparse(matrix) else np.asarray(matrix)
+        if values.dtype.kind == "c":
+            raise TypeError
+        values = values.astype(np.float64, copy=sparse.issparse(values))
     except (TypeError, ValueError):
-        raise HicError("The matrix must be a square table of numbers.") from None
+        raise HicError("The matrix must be a square table of real numbers.") from None
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise HicError(f"The matrix must be square, but its shape is {values.shape}.")
-    full = sparse.csr_array(values, dtype=np.float64, copy=True)
-    full.sum_duplicates()
-    return full
+    if sparse.issparse(values):
+        values = sparse.csr_array(values)
+        values.sum_duplicates()
+        return values.tocoo()
+    return values
 
 
 def upper_of_dense(symmetric: FloatArray, valid: BoolArray) -> sparse.csr_array:

@@ -1,0 +1,58 @@
+"""Turning the ways in which reading a file can fail into sentences."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from napari_hic.model.errors import HicError, TooLargeError
+from napari_hic.model.memory import available_bytes
+
+DAMAGE = (KeyError, ValueError, TypeError, IndexError, RuntimeError, OverflowError)
+"""What the libraries for binary formats raise on a damaged file."""
+
+_ALWAYS_FITS_BYTES = 50_000_000
+
+
+@contextmanager
+def reading(path: str | Path, *damage: type[Exception]) -> Iterator[None]:
+    """Raise `HicError` for failures of the file system, and for the exceptions in ``damage``."""
+    name = Path(path).name
+    try:
+        yield
+    except (FileNotFoundError, NotADirectoryError):
+        raise HicError(f"There is no file {path}.") from None
+    except IsADirectoryError:
+        raise HicError(f"{path} is a folder, not a file.") from None
+    except PermissionError:
+        raise HicError(f"You do not have permission to read {path}.") from None
+    except BlockingIOError:
+        raise HicError(f"{name} is locked by a program that is writing to it.") from None
+    except UnicodeDecodeError:
+        raise HicError(f"{name} is neither a known binary format nor UTF-8 text.") from None
+    except MemoryError:
+        raise TooLargeError(f"{name} does not fit in memory; convert it to .mcool.") from None
+    except (OSError, EOFError, zlib.error, *damage) as error:
+        detail = " ".join(str(error).split()).rstrip(".")
+        raise HicError(
+            f"{name} cannot be read; it may be damaged or cut short ({detail})."
+        ) from error
+
+
+def first_bytes(path: str | Path) -> bytes:
+    """Enough of a file's start to tell its format."""
+    with reading(path, ValueError), Path(path).open("rb") as file:
+        start = file.read(16)
+    if not start:
+        raise HicError(f"{Path(path).name} is empty.")
+    return start
+
+
+def require_room(needed_bytes: float, path: str | Path) -> None:
+    """Refuse a file that must be held whole, and would not fit."""
+    if needed_bytes > _ALWAYS_FITS_BYTES and needed_bytes > (free := available_bytes()):
+        raise TooLargeError(
+            f"Reading {Path(path).name} needs at least {needed_bytes / 1e9:,.1f} GB of memory and "
+            f"{free / 1e9:,.1f} GB is free; use a file with larger bins or a smaller region, "
+            "or convert it to .mcool, which is read piece by piece."
+        )

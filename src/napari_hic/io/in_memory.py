@@ -1,0 +1,86 @@
+"""Sources over a matrix that is held in memory: a file that was read whole, or a computed map."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy import sparse
+
+from napari_hic.io.rows import Rows, RowSource, bin_numbers
+from napari_hic.model.arrays import BoolArray, FloatArray
+from napari_hic.model.bins import Bins
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.history import History
+
+
+@dataclass(eq=False, kw_only=True)
+class MemorySource(RowSource):
+    """A genome-wide upper triangle at one resolution.
+
+    Attributes
+    ----------
+    missing_bins
+        True for each bin that the file marks as not measured.
+    reach
+        Where the file holds only a band, the number of its diagonals.
+    stored_weights
+        By name, a function that gives a multiplying weight per bin.
+    """
+
+    upper: sparse.csr_array
+    missing_bins: BoolArray
+    reach: int | None = None
+    stored_weights: Mapping[str, Callable[[], FloatArray]] = field(default_factory=dict)
+
+    def rows(self, bin_size: int, cell: str | None) -> AbstractContextManager[Rows]:
+        return nullcontext(Rows(self.upper.indptr, self.upper.indices, self.upper.data))
+
+    def missing(self, bins: Bins) -> BoolArray:
+        fine = self.missing_bins[self._span(bins)]
+        starts = np.arange(0, len(fine), bins.bin_size // self.resolutions[0])
+        return np.logical_and.reduceat(fine, starts)
+
+    def weight_names(self, bin_size: int) -> tuple[str, ...]:
+        return tuple(self.stored_weights) if bin_size in self.resolutions else ()
+
+    def _weights(self, name: str, bins: Bins) -> FloatArray:
+        return self.stored_weights[name]()[self._span(bins)]
+
+    def _span(self, bins: Bins) -> slice:
+        numbers = bin_numbers(self.chromosomes, replace(bins, bin_size=self.resolutions[0]))
+        return slice(numbers.start, numbers.stop)
+
+    def _read(self, bins: Bins, cell: str | None) -> ContactMap:
+        contacts = super()._read(bins, cell)
+        if self.reach is None or bins.end - bins.start <= self.reach * self.resolutions[0]:
+            return contacts
+        # Coarser cells at the band's edge are only partly measured.
+        reach = max(self.reach * self.resolutions[0] // bins.bin_size, 1)
+        return replace(contacts, upper=sparse.tril(contacts.upper, reach - 1, "csr"), reach=reach)
+
+
+class MapSource(MemorySource):
+    """A `ContactMap` as a source. Coarser bins hold sums, and its masked bins count as missing."""
+
+    def __init__(self, contacts: ContactMap) -> None:
+        super().__init__(
+            path="",
+            chromosomes={contacts.bins.chrom: contacts.bins.region},
+            resolutions=(contacts.bins.bin_size,),
+            lengths_known=False,
+            upper=contacts.upper,
+            missing_bins=~contacts.valid,
+            reach=contacts.reach,
+        )
+        self.contacts = contacts
+
+    def read(self, bins: Bins, cell: str | None = None) -> ContactMap:
+        if bins == self.contacts.bins:
+            return self.contacts
+        part = super().read(bins, cell)
+        parameters = {"region": str(bins.region), "bin_size": bins.bin_size}
+        history = History("MapSource.read", parameters, {"contacts": self.contacts.history})
+        # Neither a part of a balanced map nor a sum of its cells has equal row sums.
+        kind = "stored" if self.contacts.kind == "balanced" else self.contacts.kind
+        return replace(part, kind=kind, history=history)

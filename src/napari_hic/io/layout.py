@@ -1,0 +1,170 @@
+"""Layout: where a file's own bins fall among equal bins along the chromosomes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from napari_hic.io.in_memory import MemorySource
+from napari_hic.io.request import Request
+from napari_hic.io.rows import first_bins
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.bins import Bins
+from napari_hic.model.errors import HicError, TooLargeError
+from napari_hic.model.memory import require_memory
+from napari_hic.model.region import Region
+from napari_hic.model.source import BYTES_PER_BIN, Pixels, sum_pixels
+
+LONGEST_BP = 2**40
+_MOST_BINS = 2**31 - 2
+_ROUND_SIZES = [step * 10**power for power in range(14) for step in (1, 2, 5)]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Equal bins over chromosomes, and the one that takes each of a file's bins.
+
+    Attributes
+    ----------
+    targets
+        Per bin of the file, its genome-wide number here. None where the numbers are the same.
+    options
+        What `open_source` needs to arrive at this layout again.
+    """
+
+    chromosomes: Mapping[str, Region]
+    bin_size: int
+    targets: IntArray | None = None
+    lengths_known: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        require_memory(BYTES_PER_BIN * len(self), "A map", self.genome, growth=1)
+        if len(self) > _MOST_BINS:
+            raise TooLargeError(f"A map of {len(self):,} bins is too large; use larger bins.")
+        if max(extent.end for extent in self.chromosomes.values()) > LONGEST_BP:
+            raise HicError(f"With bins of {self.bin_size:,} bp, the map is longer than any genome.")
+
+    def __len__(self) -> int:
+        return sum(
+            -((part.start - part.end) // self.bin_size) for part in self.chromosomes.values()
+        )
+
+    @property
+    def genome(self) -> Bins:
+        """All bins, as if on one chromosome."""
+        return Bins("the genome", 0, len(self) * self.bin_size, self.bin_size)
+
+    def gather(self, chunks: Iterable[Pixels]) -> sparse.csr_array:
+        """The upper triangle over these bins, from one triangle over the file's bins."""
+        return sum_pixels(map(self._moved, chunks), self.genome)
+
+    def gather_weights(self, weights: FloatArray) -> FloatArray:
+        """Multiplying weights for these bins. The biases of bins that are gathered add up."""
+        if self.targets is None:
+            return weights
+        usable = np.isfinite(weights) & (weights > 0)
+        biases = np.bincount(self.targets[usable], 1 / weights[usable], len(self))
+        return 1 / np.where(biases > 0, biases, np.nan)
+
+    def source(
+        self, request: Request, upper: sparse.csr_array, missing: BoolArray | None, **more: Any
+    ) -> MemorySource:
+        """The source for an upper triangle over the file's bins.
+
+        With ``missing``, a flag per bin of the file, bins that the file leaves out are missing too.
+        """
+        if self.targets is not None and not np.array_equal(self.targets, np.arange(len(self))):
+            cells = upper.tocoo()
+            upper = self.gather([Pixels(cells.row, cells.col, cells.data)])
+        return self.gathered_source(request, upper, missing, **more)
+
+    def gathered_source(
+        self, request: Request, upper: sparse.csr_array, missing: BoolArray | None, **more: Any
+    ) -> MemorySource:
+        """Like `source`, for a triangle that `gather` gave."""
+        if missing is None:
+            missing = np.zeros(len(self), bool)
+        elif self.targets is not None:
+            missing = np.bincount(self.targets[~missing], minlength=len(self)) == 0
+        return MemorySource(
+            path=str(request.path),
+            chromosomes=self.chromosomes,
+            resolutions=(self.bin_size,),
+            lengths_known=self.lengths_known,
+            options=self.options,
+            upper=upper,
+            missing_bins=missing,
+            **more,
+        )
+
+    def _moved(self, pixels: Pixels) -> Pixels:
+        rows, columns, values = pixels
+        if self.targets is not None:
+            rows, columns = self.targets[rows], self.targets[columns]
+        return Pixels(np.minimum(rows, columns), np.maximum(rows, columns), values)
+
+
+def single_chromosome(chrom: str, bin_size: int, start: int, bin_count: int) -> Layout:
+    """The layout of a file that leaves its chromosome and bin size to the caller."""
+    options = {"chrom": chrom, "stored_bin_size": bin_size}
+    extent = Region(chrom, start, start + bin_count * bin_size)
+    return Layout({chrom: extent}, bin_size, options=options)
+
+
+def layout_of_bins(
+    request: Request,
+    chroms: Sequence[str] | np.ndarray[Any, Any],
+    starts: ArrayLike,
+    ends: ArrayLike,
+    *,
+    from_zero: bool = False,
+) -> Layout:
+    """The layout of a list of bins, which may be unsorted, have gaps or count from 1.
+
+    Bins of varying width go, by their middles, into bins of the requested size, or else of a
+    round size that few of them exceed. ``from_zero`` extends each chromosome back to its start.
+    """
+    starts, ends = np.asarray(starts, np.int64), np.asarray(ends, np.int64)
+    if not 0 < len(chroms) == len(starts) == len(ends):
+        raise HicError(f"{request.path.name} has no usable list of bins.")
+    if (wrong := (starts < 0) | (ends <= starts) | (ends > LONGEST_BP)).any():
+        at = int(wrong.argmax())
+        raise HicError(f"{request.path.name} has the impossible bin {starts[at]} to {ends[at]}.")
+    numbers: dict[str, int] = {}
+    codes = np.array([numbers.setdefault(str(chrom), len(numbers)) for chrom in chroms])
+    firsts, lasts = np.full(len(numbers), LONGEST_BP), np.zeros(len(numbers), np.int64)
+    np.minimum.at(firsts, codes, starts)
+    np.maximum.at(lasts, codes, starts)
+    options = {}
+    if size := _equal_size(starts - firsts[codes], ends - starts, starts == lasts[codes]):
+        if size > 2 and (firsts % size == 1).all():
+            starts, firsts = starts - 1, firsts - 1
+        ends, middles = np.minimum(ends, starts + size), starts
+    else:
+        wide = np.percentile(ends - starts, 99)
+        size = request.stored_bin_size or request.bin_size
+        size = size or next(size for size in _ROUND_SIZES if size >= wide)
+        firsts, middles = firsts // size * size, (starts + ends - 1) // 2
+        options["stored_bin_size"] = size
+    firsts = firsts % size if from_zero else firsts
+    np.maximum.at(lasts, codes, ends)
+    extents = {name: Region(name, int(firsts[at]), int(lasts[at])) for name, at in numbers.items()}
+    offsets = np.array(list(first_bins(extents, size).values()))
+    targets = offsets[codes] + (middles - firsts[codes]) // size
+    # Only a chromosome's own end cuts a bin short.
+    lengths_known = not options and bool(((lasts - firsts) % size > 0).all())
+    return Layout(extents, size, targets, lengths_known, options)
+
+
+def _equal_size(offsets: IntArray, widths: IntArray, is_last: BoolArray) -> int | None:
+    """The size of bins that are equal but for each chromosome's last, or None."""
+    inner = widths[~is_last]
+    width = int(inner[0] if len(inner) else widths.max())
+    if (inner != width).any():
+        return None
+    # Intervals that include their end are 1 bp shorter than their spacing.
+    return next((size for size in (width, width + 1) if not (offsets % size).any()), None)

@@ -1,0 +1,154 @@
+"""Opening any contact file, whose format is told from its content."""
+
+from numbers import Real
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from napari_hic.io.cool import open_cooler, open_hdf5
+from napari_hic.io.files import first_bytes
+from napari_hic.io.request import Request
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import History
+from napari_hic.model.region import Region, parse_length
+from napari_hic.model.source import Source
+
+_BINARY_SUFFIXES = (
+    "cool",
+    "mcool",
+    "scool",
+    "hic",
+    "h5",
+    "hdf5",
+    "npy",
+    "npz",
+    "mat",
+    "bw",
+    "bigwig",
+    "bigWig",
+)
+_TEXT_SUFFIXES = (
+    *("txt", "tsv", "csv", "dat", "matrix", "coo", "bg2", "homer", "RAWobserved"),
+    *("pairs", "validPairs", "allValidPairs"),
+    *("bed", "bedpe", "bedgraph", "bedGraph", "bg", "narrowPeak", "broadPeak", "gtf", "domain"),
+)
+FILE_PATTERNS = tuple(f"*.{suffix}" for suffix in (*_BINARY_SUFFIXES, *_TEXT_SUFFIXES, "gz"))
+"""The usual names of the maps and annotations that can be read."""
+
+_LARGEST_LENGTH_BP = 2**40
+
+
+def open_source(
+    path: str | PathLike[str],
+    *,
+    chrom: str | None = None,
+    bin_size: int | None = None,
+    bin_table: str | PathLike[str] | None = None,
+    stored_bin_size: int | None = None,
+    start: int | None = None,
+) -> Source:
+    """Open a contact file. The settings are those of `read`, for files that leave them out."""
+    return _open(path, chrom, bin_size, bin_table, stored_bin_size, start, None)
+
+
+def read(
+    path: str | PathLike[str],
+    *,
+    region: str | Region | None = None,
+    bin_size: int | None = None,
+    cell: str | None = None,
+    weights: str | None = None,
+    chrom: str | None = None,
+    bin_table: str | PathLike[str] | None = None,
+    stored_bin_size: int | None = None,
+    start: int | None = None,
+) -> ContactMap:
+    """Read one region of a contact file.
+
+    Parameters
+    ----------
+    path
+        The file. A cooler inside a file is named as in ``maps.mcool::/resolutions/10000``.
+    region
+        A chromosome or a part of one, such as chr10:89M-92M. Not needed if the file has only one.
+    bin_size
+        The bin size in base pairs: one that the file stores, or a multiple of it.
+    cell
+        Which cell to take from a file of single cells.
+    weights
+        A normalization stored with the map, such as KR, to apply. By default none is.
+    chrom
+        The chromosome of a file that does not name it. The region names it otherwise.
+    bin_table
+        The BED file of bins, or the chromosome sizes, for a file that numbers its bins.
+    stored_bin_size
+        The size of the file's own bins, if it does not say so and bin_size is to be larger.
+    start
+        The position of the first bin, for a bare matrix that starts mid-chromosome.
+    """
+    wanted = None if region is None else str(region)
+    source = _open(path, chrom, bin_size, bin_table, stored_bin_size, start, wanted)
+    if wanted is None and chrom is not None:
+        wanted = chrom
+    bins = source.bins(wanted, _length("bin_size", bin_size))
+    if weights is None:
+        return source.read(bins, cell)
+    factors = source.weights(str(weights), bins)
+    if np.isnan(factors).all():
+        raise HicError(
+            f"The file's {weights} weights are missing for {bins}; use normalize instead."
+        )
+    from napari_hic.matrix.normalize import apply_weights
+
+    counts = source.read(bins, cell)
+    history = History("read", {**counts.history.parameters, "weights": weights})
+    return apply_weights(counts, factors).with_history(history)
+
+
+def _open(
+    path: Any,
+    chrom: str | None,
+    bin_size: Any,
+    bin_table: Any,
+    stored_bin_size: Any,
+    start: Any,
+    region: str | None,
+) -> Source:
+    if not isinstance(path, str | PathLike):
+        raise HicError(f"Give the path of a file, not {type(path).__name__} data.")
+    file, _, inner_path = str(fspath(path)).partition("::")
+    request = Request(
+        Path(file).expanduser().absolute(),
+        None if chrom is None else str(chrom).strip() or None,
+        _length("bin_size", bin_size),
+        _length("stored_bin_size", stored_bin_size),
+        Path(bin_table).expanduser().absolute() if bin_table else None,
+        _length("start", start, least=0),
+        region,
+    )
+    return _open_by_content(request, inner_path)
+
+
+def _length(name: str, value: Any, least: int = 1) -> int | None:
+    if value is None:
+        return None
+    length = parse_length(value) if isinstance(value, str) else value
+    if (
+        not isinstance(length, Real)
+        or not least <= float(length) <= _LARGEST_LENGTH_BP
+        or length % 1
+    ):
+        raise HicError(f"{name} must be a whole number of base pairs from {least} up, not {value}.")
+    return int(float(length))
+
+
+def _open_by_content(request: Request, inner_path: str) -> Source:
+    signature = first_bytes(request.path)
+    if signature.startswith(b"\x89HDF"):
+        with open_hdf5(request.path) as file:
+            if source := open_cooler(request, file, inner_path):
+                return source
+    raise HicError(f"{request.path.name} is not a contact map in a known format.")
