@@ -1,0 +1,68 @@
+"""Which bins a caller leaves out of its domains."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge
+
+from napari_hic.model.analysis import record
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, true_runs
+from napari_hic.model.contacts import ContactMap
+
+Bridge = Annotated[int, Ge(0)] | None
+
+# Unmappable sequence interrupts a bulk map every hundred bins or so. More often than this, the
+# cause is too few reads, and gaps would cut every domain to pieces.
+_RIDDLED_HOLES_PER_BIN = 0.05
+_RIDDLED_FEWEST_HOLES = 10
+
+
+def outside_gaps(measured: BoolArray, bridge: int | None) -> BoolArray:
+    """The ``measured`` bins, and the holes between them of up to ``bridge`` bins. Records it."""
+    starts, ends = true_runs(~measured)
+    inner = (starts > 0) & (ends < len(measured))
+    starts, ends = starts[inner], ends[inner]
+    if bridge is None:
+        bridge = _longest_hole_by_chance(ends - starts, int(measured.sum()))
+        record(bridge=bridge)
+    short = ends - starts <= bridge
+    changes = np.zeros(len(measured), np.int64)
+    changes[starts[short]], changes[ends[short]] = 1, -1
+    return np.asarray(measured | (np.cumsum(changes) > 0))
+
+
+def bins_with_contacts(contacts: ContactMap) -> BoolArray:
+    """True for each bin whose row is not all zero."""
+    found = np.zeros(len(contacts), bool)
+    upper = contacts.upper
+    _mark_touched(upper.indptr, upper.indices, upper.data, contacts.valid, found)
+    return found
+
+
+def _longest_hole_by_chance(lengths: IntArray, measured: int) -> int:
+    """0 unless the map is riddled with holes; then the longest of as many geometric draws."""
+    if len(lengths) < max(_RIDDLED_FEWEST_HOLES, _RIDDLED_HOLES_PER_BIN * measured):
+        return 0
+    continuing = np.count_nonzero(lengths > 1) / (len(lengths) + 1)
+    return 1 + math.ceil(math.log(len(lengths)) / -math.log(continuing)) if continuing else 1
+
+
+@kernel
+def _mark_touched(
+    starts: IntArray, columns: IntArray, data: FloatArray, valid: BoolArray, found: BoolArray
+) -> None:
+    # Nearly every bin is settled by the first pixel of its row, so columns are a second pass.
+    last_unsettled = -1
+    for i in range(len(found)):
+        for at in range(starts[i], starts[i + 1] if valid[i] else 0):
+            if data[at] != 0:
+                found[i] = True
+                break
+        if valid[i] and not found[i]:
+            last_unsettled = i
+    for i in range(last_unsettled):
+        for at in range(starts[i], starts[i + 1]):
+            if columns[at] > last_unsettled:
+                break
+            found[columns[at]] |= data[at] != 0
