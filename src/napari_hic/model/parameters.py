@@ -17,6 +17,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
+from napari_hic.model.region import parse_length
 
 BASE_PAIRS = "base pairs"
 """In ``Annotated``, marks a length, which the front ends then take as "1 Mb"."""
@@ -63,6 +64,14 @@ class Parameter:
         except ValidationError as error:
             rule = error.errors()[0]["msg"].removeprefix("Input ")
             raise HicError(f"{self.name} {rule}, not {value!r}.") from None
+
+    def parse(self, text: str) -> Any:
+        """The checked value of what a user typed: "auto", "1 Mb", or a list with commas."""
+        if self.optional and text.strip().lower() in ("", "auto"):
+            return None
+        words = [word.strip() for word in text.split(",")] if self.many else [text.strip()]
+        values = [parse_length(word) if BASE_PAIRS in self.marks else word for word in words]
+        return self.check(values if self.many else values[0])
 
     @cached_property
     def _adapter(self) -> TypeAdapter[Any]:

@@ -1,0 +1,231 @@
+"""Pictures: maps as they are shown, at any zoom, fetched a window at a time.
+
+Values are in the units of one reference bin size at every level, so colors stay steady.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from napari_hic.model.arrays import FloatArray
+from napari_hic.model.bins import Bins
+from napari_hic.model.region import Region
+from napari_hic.model.source import Source
+from napari_hic.model.track import Track
+from napari_hic.plots.color_scale import ColorScale
+
+_COARSEST_LEVEL_BINS = 256
+_OVERVIEW_BINS = 800
+_WIDEST_LEVEL_STEP = 2.5
+
+
+def level_sizes(stored: tuple[int, ...], length_bp: int) -> tuple[int, ...]:
+    """Bin sizes for zooming: the stored ones, with gaps filled and coarser ones added."""
+    sizes = [stored[0]]
+    while length_bp / sizes[-1] > _COARSEST_LEVEL_BINS:
+        last = sizes[-1]
+        rounded = [step * 10 ** int(math.log10(last)) for step in (2, 5, 10)]
+        steps = [
+            size
+            for size in (*stored, *rounded)
+            if last < size <= _WIDEST_LEVEL_STEP * last
+            and any(size % finer == 0 for finer in stored)
+            # Levels are padded to a common multiple, which must stay near the map's length.
+            and math.lcm(*sizes, size) < length_bp / 8
+        ]
+        sizes.append(steps[0] if steps else 2 * last)
+    return tuple(sizes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Picture(ABC):
+    """``rows`` against ``columns``, at each of the bin ``sizes`` (finest first)."""
+
+    rows: Region
+    columns: Region
+    sizes: tuple[int, ...]
+    unfitted_scale: ColorScale
+
+    @abstractmethod
+    def values(self, rows: Bins, columns: Bins) -> FloatArray:
+        """A window of one level in real units, NaN where masked."""
+
+    def stored_value(self, row: Bins, column: Bins) -> float:
+        """What the file holds in one cell, or NaN where the picture is not of one file."""
+        return math.nan
+
+    @cached_property
+    def scale(self) -> ColorScale:
+        return self.unfitted_scale.fitted(self.values(*self.overview))
+
+    @property
+    def overview(self) -> tuple[Bins, Bins]:
+        """The whole picture, at a level that is quick to fetch."""
+        longest = max(region.end - region.start for region in (self.rows, self.columns))
+        return self.level(self.size_for(longest / _OVERVIEW_BINS))
+
+    def size_for(self, least_bp: float) -> int:
+        """The finest level whose bins are at least this wide, or else the coarsest."""
+        return next((size for size in self.sizes if size >= least_bp), self.sizes[-1])
+
+    def level(self, size: int) -> tuple[Bins, Bins]:
+        rows, columns = (Bins(r.chrom, r.start, r.end, size) for r in (self.rows, self.columns))
+        return rows, columns
+
+    def window(self, rows: Region, columns: Region, size: int) -> tuple[Bins, Bins] | None:
+        """The bins of a level that overlap two regions, if any do."""
+        whole = self.level(size)
+        spans = whole[0].span(rows.start, rows.end), whole[1].span(columns.start, columns.end)
+        if any(span.start == span.stop for span in spans):
+            return None
+        return whole[0][spans[0]], whole[1][spans[1]]
+
+    def resampled(self, rows: Bins, columns: Bins) -> FloatArray:
+        """The values at the centers of any bins, NaN outside the picture."""
+        window = self.window(rows.region, columns.region, self.size_for(rows.bin_size))
+        if window is None:
+            return np.full((len(rows), len(columns)), np.nan)
+        bordered = np.pad(self.values(*window), 1, constant_values=np.nan)
+        i, j = (
+            np.clip(own.index(_centers(wanted)), -1, len(own)) + 1
+            for own, wanted in zip(window, (rows, columns), strict=True)
+        )
+        return np.asarray(bordered[np.ix_(i, j)])
+
+
+class BlankPicture(Picture):
+    """Holds the place of a map that is still being read, or that lacks the chromosome."""
+
+    def values(self, rows: Bins, columns: Bins) -> FloatArray:
+        return np.full((len(rows), len(columns)), np.nan)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MapPicture(Picture):
+    """One map, each cell divided by the bias of its row and of its column.
+
+    Attributes
+    ----------
+    reference
+        The bin size whose units the values have.
+    in_memory
+        The same values at the reference size, which serve the coarser levels faster.
+    biases
+        By chromosome, a divisor per reference bin, NaN where masked. Without one it is 1.
+    fine_biases
+        By chromosome and bin size, a file's own divisors for levels finer than the reference.
+    reach_bp
+        The distance beyond which nothing was measured.
+    """
+
+    source: Source
+    reference: int
+    cell: str | None = None
+    in_memory: Source | None = None
+    biases: Mapping[str, Track] = field(default_factory=dict)
+    fine_biases: Mapping[tuple[str, int], Track] = field(default_factory=dict)
+    reach_bp: int | None = None
+
+    def values(self, rows: Bins, columns: Bins) -> FloatArray:
+        window = self._fetch(rows, columns)
+        window /= self._bias(rows)[:, None]
+        window /= self._bias(columns)
+        if rows.chrom != columns.chrom:
+            return window
+        if (merged := rows.bin_size / self.reference) > 1:
+            # A coarse cell on the diagonal sums a triangle of reference cells, not a square.
+            i = np.arange(len(rows))
+            j = columns.index(rows.edges[:-1])
+            inside = (j >= 0) & (j < len(columns))
+            window[i[inside], j[inside]] *= 2 * merged / (merged + 1)
+        if self.reach_bp is not None:
+            window[np.abs(distances(rows, columns)) >= self.reach_bp] = np.nan
+        return window
+
+    def stored_value(self, row: Bins, column: Bins) -> float:
+        return float(self._fetch(row, column)[0, 0])
+
+    def _fetch(self, rows: Bins, columns: Bins) -> FloatArray:
+        if self.in_memory is not None and rows.bin_size % self.reference == 0:
+            return self.in_memory.fetch(rows, columns)
+        return self.source.fetch(rows, columns, self.cell)
+
+    def _bias(self, bins: Bins) -> FloatArray:
+        """The reference bins' biases, added up over each of ``bins``."""
+        bias = self.fine_biases.get((bins.chrom, bins.bin_size), self.biases.get(bins.chrom))
+        if bias is None:
+            return np.diff(bins.edges) / self.reference
+
+        def summed(per_bin: FloatArray) -> FloatArray:
+            return np.diff(np.interp(bins.edges, bias.bins.edges, np.append(0, per_bin.cumsum())))
+
+        known = np.isfinite(bias.values)
+        mostly_known = summed(known.astype(float)) > 0.3 * summed(np.ones(len(known)))
+        return np.where(mostly_known, summed(np.where(known, bias.values, 0)), np.nan)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PairPicture(Picture):
+    """Two maps at one depth: ``upper`` above the diagonal and ``lower`` below, or their ratio."""
+
+    upper: Picture
+    lower: Picture
+    ratio: bool
+
+    @classmethod
+    def of(cls, upper: Picture, lower: Picture, *, ratio: bool) -> "PairPicture":
+        scale, sizes = upper.unfitted_scale, upper.sizes
+        if ratio:
+            scale = ColorScale("ratio of the two maps, at equal depth", diverging=True)
+            sizes = tuple(size for size in sizes if size >= upper.size_for(lower.sizes[0]))
+        return cls(
+            rows=upper.rows,
+            columns=upper.columns,
+            sizes=sizes,
+            unfitted_scale=scale,
+            upper=upper,
+            lower=lower,
+            ratio=ratio,
+        )
+
+    def values(self, rows: Bins, columns: Bins) -> FloatArray:
+        upper = self.upper.values(rows, columns)
+        lower = self.lower.resampled(rows, columns) * self._depth_ratio
+        if self.ratio:
+            measured = (upper > 0) & (lower > 0)
+            return np.divide(upper, lower, out=np.full_like(upper, np.nan), where=measured)
+        return np.where(distances(rows, columns) >= 0, upper, lower)
+
+    def stored_value(self, row: Bins, column: Bins) -> float:
+        shown = self.upper if column.start >= row.start else self.lower
+        window = shown.window(row.region, column.region, shown.size_for(row.bin_size))
+        return math.nan if self.ratio or window is None else shown.stored_value(*window)
+
+    @cached_property
+    def _depth_ratio(self) -> float:
+        """Off the diagonal, where a restart walk or unligated reads would swamp the sums."""
+        if self.upper.unfitted_scale.diverging:
+            return 1.0
+        upper, lower = self.upper.values(*self.overview), self.lower.resampled(*self.overview)
+        both = np.isfinite(upper) & np.isfinite(lower) & (distances(*self.overview) != 0)
+        return float(upper[both].sum() / lower[both].sum()) if lower[both].any() else 1.0
+
+
+def distances(rows: Bins, columns: Bins) -> FloatArray:
+    """Rows × columns: how far above the diagonal each cell lies, in bp."""
+    return np.asarray(columns.edges[:-1] - rows.edges[:-1, None])
+
+
+def blank(region: Region, columns: Region | None = None) -> BlankPicture:
+    columns = columns or region
+    size = max(region.end - region.start, columns.end - columns.start) // 64 + 1
+    scale = ColorScale("")
+    return BlankPicture(rows=region, columns=columns, sizes=(size,), unfitted_scale=scale)
+
+
+def _centers(bins: Bins) -> FloatArray:
+    return np.asarray((bins.edges[:-1] + bins.edges[1:]) // 2)

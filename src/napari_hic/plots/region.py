@@ -1,0 +1,113 @@
+"""A region of a map with its outlines, tracks, axes and color bar: a figure for a paper."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.transforms import Affine2D
+
+from napari_hic.model.errors import HicError
+from napari_hic.model.region import Region, format_length
+from napari_hic.plots.color_scale import MASKED_COLOR, ColorScale
+from napari_hic.plots.outlines import Outlines
+from napari_hic.plots.pictures import Picture
+from napari_hic.plots.style import literal
+from napari_hic.plots.tracks import Lane, draw_lanes, draw_ruler
+
+_MOST_BINS_ACROSS = 2000
+# In inches. The whole is as wide as a journal's two columns.
+_LEFT, _MAP, _RIGHT, _TOP, _LANE, _BOTTOM = 0.8, 5.3, 1.0, 0.35, 0.42, 0.5
+_TRIANGLE_HEIGHT = 0.35
+
+
+def plot_region(
+    figure: Figure,
+    picture: Picture,
+    rows: Region,
+    columns: Region | None = None,
+    *,
+    title: str = "",
+    scale: ColorScale | None = None,
+    colormap: str = "fall",
+    triangle: bool = False,
+    both_halves: bool = False,
+    outlines: Sequence[Outlines] = (),
+    lanes: Sequence[Lane] = (),
+) -> None:
+    """Draw on an empty ``figure``, whose size is set to fit.
+
+    ``triangle`` lays the diagonal flat, and ``both_halves`` then keeps what lies below it.
+    """
+    columns, scale = columns or rows, scale or picture.scale
+    width_bp = columns.end - columns.start
+    size = picture.size_for(max(width_bp, rows.end - rows.start) / _MOST_BINS_ACROSS)
+    if (window := picture.window(rows, columns, size)) is None:
+        raise HicError(f"The map has nothing to draw in {rows}.")
+    reach = _TRIANGLE_HEIGHT * width_bp
+    y_limits = (reach * both_halves, -reach) if triangle else (rows.end, rows.start)
+    map_inches = min(_MAP * (y_limits[0] - y_limits[1]) / width_bp, 1.5 * _MAP)
+    axes, lane_axes, bar_axes = _lay_out(figure, map_inches, len(lanes))
+
+    # Positions are (column, row) here. The triangle turns them as the window does.
+    turn = Affine2D.from_values(0.5, -0.5, 0.5, 0.5, 0, 0) if triangle else Affine2D()
+    top, left = (bins.start for bins in window)
+    image = axes.imshow(
+        scale.shown(picture.values(*window)),
+        cmap=scale.colormap(colormap).with_extremes(bad=MASKED_COLOR),
+        vmin=scale.low,
+        vmax=scale.high,
+        extent=(left, left + len(window[1]) * size, top + len(window[0]) * size, top),
+        transform=turn + axes.transData,
+        interpolation="nearest",
+        aspect="auto",
+    )
+    for drawn in outlines:
+        corners = [box[:, ::-1] for box in drawn.vertices()]
+        lines = [box if len(box) == 3 else np.vstack((box, box[:1])) for box in corners]
+        for shapes in (
+            PolyCollection(corners, facecolors=drawn.faces, linewidths=0),
+            LineCollection(lines, colors=drawn.edges, linewidths=0.8),
+        ):
+            shapes.set_transform(turn + axes.transData)
+            axes.add_collection(shapes, autolim=False)
+
+    axes.set_ylim(*y_limits)
+    axes.set_title(literal(f"{title}  {columns} at {format_length(size)}".strip()), size="medium")
+    for ruled in (axes, lane_axes):
+        draw_ruler(ruled, columns.start, columns.end)
+    axes.set_xticks([])
+    if triangle:
+        axes.set_axis_off()
+    else:
+        axes.yaxis.set_major_formatter(lane_axes.xaxis.get_major_formatter())
+        axes.set_ylabel(literal(rows.chrom))
+    draw_lanes(lane_axes, lanes, columns)
+    lane_axes.set_xlabel(literal(columns.chrom))
+    lane_axes.spines[["top", "left", "right"]].set_visible(False)
+    _color_bar(bar_axes, image, scale)
+
+
+def _lay_out(figure: Figure, map_inches: float, lanes: int) -> tuple[Axes, Axes, Axes]:
+    lane_inches = _LANE * lanes + 0.001
+    width, height = _LEFT + _MAP + _RIGHT, _TOP + map_inches + lane_inches + _BOTTOM
+    figure.set_size_inches(width, height)
+
+    def axes_at(left: float, bottom: float, wide: float, tall: float) -> Axes:
+        return figure.add_axes((left / width, bottom / height, wide / width, tall / height))
+
+    floor, bar_inches = _BOTTOM + lane_inches, min(map_inches, 2)
+    return (
+        axes_at(_LEFT, floor, _MAP, map_inches),
+        axes_at(_LEFT, _BOTTOM, _MAP, lane_inches),
+        axes_at(_LEFT + _MAP + 0.1, floor + map_inches - bar_inches, 0.12, bar_inches),
+    )
+
+
+def _color_bar(axes: Axes, image: AxesImage, scale: ColorScale) -> None:
+    bar, ticks = Colorbar(axes, image), scale.ticks()
+    bar.set_ticks(list(ticks), labels=list(ticks.values()))
+    bar.set_label(literal(scale.label), size="small")
