@@ -8,6 +8,8 @@ from matplotlib import colormaps
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 
 from napari_hic.model.arrays import FloatArray
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.region import format_length
 
 MASKED_COLOR = "#b4b8be"
 CONTACT_COLORMAPS: dict[str, Colormap] = {
@@ -72,3 +74,16 @@ class ColorScale:
         real = [step * 10.0**decade for decade in decades for step in steps]
         inside = [value for value in real if self.low <= np.log10(value) <= self.high]
         return {np.log10(value): f"{value:g}" for value in inside[:: len(inside) // 6 + 1]}
+
+
+def scale_of(contacts: ContactMap) -> ColorScale:
+    """The kind of scale that suits a map's values, with its limits still to be fitted."""
+    if contacts.kind == "signed":
+        is_pearson = contacts.history.function == "pearson_map"
+        label = "Pearson correlation" if is_pearson else "stored values"
+        return ColorScale(label, log=False, diverging=True)
+    if contacts.kind == "observed/expected":
+        return ColorScale(contacts.kind, diverging=True)
+    names = {"counts": "counts", "stored": "stored values"}
+    what = names.get(contacts.kind, f"{contacts.kind} contacts")
+    return ColorScale(f"{what} per {format_length(contacts.bins.bin_size)} pixel")

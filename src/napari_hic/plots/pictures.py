@@ -6,17 +6,18 @@ Values are in the units of one reference bin size at every level, so colors stay
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import Bins
+from napari_hic.model.contacts import ContactMap
 from napari_hic.model.region import Region
 from napari_hic.model.source import Source
 from napari_hic.model.track import Track
-from napari_hic.plots.color_scale import ColorScale
+from napari_hic.plots.color_scale import ColorScale, scale_of
 
 _COARSEST_LEVEL_BINS = 256
 _OVERVIEW_BINS = 800
@@ -54,8 +55,8 @@ class Picture(ABC):
     def values(self, rows: Bins, columns: Bins) -> FloatArray:
         """A window of one level in real units, NaN where masked."""
 
-    def stored_value(self, row: Bins, column: Bins) -> float:
-        """What the file holds in one cell, or NaN where the picture is not of one file."""
+    def count(self, row: Bins, column: Bins) -> float:
+        """The number of contacts in one cell, or NaN if the picture does not know it."""
         return math.nan
 
     @cached_property
@@ -120,6 +121,8 @@ class MapPicture(Picture):
         By chromosome and bin size, a file's own divisors for levels finer than the reference.
     reach_bp
         The distance beyond which nothing was measured.
+    counts
+        The picture of the counts that these values were made from.
     """
 
     source: Source
@@ -129,6 +132,23 @@ class MapPicture(Picture):
     biases: Mapping[str, Track] = field(default_factory=dict)
     fine_biases: Mapping[tuple[str, int], Track] = field(default_factory=dict)
     reach_bp: int | None = None
+    counts: "MapPicture | None" = None
+
+    @classmethod
+    def of(
+        cls, source: Source, rows: Bins, columns: Bins, scale: ColorScale, cell: str | None = None
+    ) -> "MapPicture":
+        """A source's values as they are, in the units of these bins."""
+        longest = max(side.end - side.start for side in (rows, columns))
+        return cls(
+            rows=rows.region,
+            columns=columns.region,
+            sizes=level_sizes(source.resolutions, longest),
+            unfitted_scale=scale,
+            source=source,
+            cell=cell,
+            reference=rows.bin_size,
+        )
 
     def values(self, rows: Bins, columns: Bins) -> FloatArray:
         window = self._fetch(rows, columns)
@@ -146,8 +166,8 @@ class MapPicture(Picture):
             window[np.abs(distances(rows, columns)) >= self.reach_bp] = np.nan
         return window
 
-    def stored_value(self, row: Bins, column: Bins) -> float:
-        return float(self._fetch(row, column)[0, 0])
+    def count(self, row: Bins, column: Bins) -> float:
+        return math.nan if self.counts is None else float(self.counts._fetch(row, column)[0, 0])
 
     def _fetch(self, rows: Bins, columns: Bins) -> FloatArray:
         if self.in_memory is not None and rows.bin_size % self.reference == 0:
@@ -200,10 +220,10 @@ class PairPicture(Picture):
             return np.divide(upper, lower, out=np.full_like(upper, np.nan), where=measured)
         return np.where(distances(rows, columns) >= 0, upper, lower)
 
-    def stored_value(self, row: Bins, column: Bins) -> float:
+    def count(self, row: Bins, column: Bins) -> float:
         shown = self.upper if column.start >= row.start else self.lower
         window = shown.window(row.region, column.region, shown.size_for(row.bin_size))
-        return math.nan if self.ratio or window is None else shown.stored_value(*window)
+        return math.nan if self.ratio or window is None else shown.count(*window)
 
     @cached_property
     def _depth_ratio(self) -> float:
@@ -213,6 +233,16 @@ class PairPicture(Picture):
         upper, lower = self.upper.values(*self.overview), self.lower.resampled(*self.overview)
         both = np.isfinite(upper) & np.isfinite(lower) & (distances(*self.overview) != 0)
         return float(upper[both].sum() / lower[both].sum()) if lower[both].any() else 1.0
+
+
+def picture_of(contacts: ContactMap, source: Source) -> MapPicture:
+    """A map that is in memory. ``source`` serves it at coarser bin sizes."""
+    bins, reach = contacts.bins, contacts.reach
+    return replace(
+        MapPicture.of(source, bins, bins, scale_of(contacts)),
+        biases={bins.chrom: Track(bins, np.where(contacts.valid, 1.0, np.nan))},
+        reach_bp=None if reach is None else reach * bins.bin_size,
+    )
 
 
 def distances(rows: Bins, columns: Bins) -> FloatArray:

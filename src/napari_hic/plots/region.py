@@ -78,7 +78,7 @@ def plot_region(
     axes.set_ylim(*y_limits)
     axes.set_title(literal(f"{title}  {columns} at {format_length(size)}".strip()), size="medium")
     for ruled in (axes, lane_axes):
-        draw_ruler(ruled, columns.start, columns.end)
+        draw_ruler(ruled, columns.start, columns.end, columns)
     axes.set_xticks([])
     if triangle:
         axes.set_axis_off()

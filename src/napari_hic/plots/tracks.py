@@ -21,7 +21,7 @@ from napari_hic.plots.style import community_colors, literal
 
 _POSITIVE, _NEGATIVE = "#4d94e8", "#e8834d"
 _LANE_FILL = 0.62  # The rest of a lane holds its name.
-_PIXELS_PER_TICK = 110
+_PIXELS_PER_TICK = 70
 _PIXELS_PER_GENE = 12
 
 
@@ -39,15 +39,16 @@ class Lane:
     content: Track | Annotation | Partition | Marks
 
 
-def draw_ruler(axes: Axes, start: float, end: float) -> None:
-    """Make the x axis read as genomic positions."""
+def draw_ruler(axes: Axes, start: float, end: float, extent: Region) -> None:
+    """Make the x axis run from ``start`` to ``end``, with positions marked along ``extent``."""
     unit, name = (1e6, "Mb") if end - start > 200_000 else (1e3, "kb")
     axes.set_xlim(start, end)
     ticks = max(2, int(axes.bbox.width * 100 / axes.figure.dpi / _PIXELS_PER_TICK))
-    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
-    axes.xaxis.set_major_formatter(
-        FuncFormatter(lambda at, _: f"{at / unit:,.10g} {name}" if at >= 0 else "")
+    positions = MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True).tick_values(start, end)
+    axes.set_xticks(
+        [at for at in positions if max(start, extent.start) <= at <= min(end, extent.end)]
     )
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{at / unit:,.10g} {name}"))
 
 
 def draw_lanes(axes: Axes, lanes: Sequence[Lane], region: Region) -> None:
