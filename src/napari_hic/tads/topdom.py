@@ -194,7 +194,10 @@ def _mark_candidates(signal: FloatArray, is_candidate: BoolArray) -> None:
         return
     y = signal / (step / last)
     a = knots = 0
-    while (b := _next_knot(y, a)) < last:
+    while True:
+        b = _next_knot(y, a)
+        if b == last:
+            break
         knots += 1
         if y[b] < y[b - 1] and y[b] < y[b + 1]:
             is_candidate[b] = True
