@@ -58,10 +58,13 @@ def balance(
     """
     valid = coverage > 0
 
-    def solve(added: float, most_steps: int = _MOST_NEWTON_STEPS) -> Solution:
+    def solve(added: float, quick: bool = False) -> Solution:
         start = valid / np.sqrt(np.where(valid, coverage + added, 1))
+        sweeps = _MOST_ICE_SWEEPS if ice and not quick else 0
         with np.errstate(all="ignore"):  # Weights that run away end as a residual of NaN.
-            return _solve(upper, start, added, _MOST_ICE_SWEEPS if ice else 0, most_steps)
+            return _solve(
+                upper, start, added, sweeps, _QUICK_STEPS if quick else _MOST_NEWTON_STEPS
+            )
 
     if addition is not None:
         if (solution := solve(addition)).converged:
@@ -71,8 +74,10 @@ def balance(
             "leave add_to_diagonal unset, or use larger bins."
         )
     supported = bool(main_diagonal(upper)[valid].all())
-    if not supported and (solution := solve(0.0, _QUICK_STEPS)).converged:
-        return solution
+    if not supported and (solution := solve(0.0, quick=True)).converged:
+        if not ice:
+            return solution
+        supported = True
     supported = supported or erased_share(upper, valid) <= _MOST_ERASED_SHARE
     if supported and (solution := solve(0.0)).converged:
         return solution

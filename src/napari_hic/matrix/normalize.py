@@ -22,6 +22,7 @@ from napari_hic.model.memory import require_memory
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _METHOD_NAMES = {"kr": "KR", "ice": "ICE", "vc": "VC", "sqrt-vc": "sqrt-VC"}
+_ADDITION = "To balance this sparse map, {:.3g} was added to its diagonal."
 
 
 @analysis
@@ -117,9 +118,13 @@ def describe_balancing(contacts: ContactMap) -> str:
         finish = ", finished by KR" if "finished_by" in steps[-1].notes else ""
         sentences.append(f"Normalized by {_METHOD_NAMES[settings['method']]}{finish}.")
         if added := settings["add_to_diagonal"]:
-            sentences.append(f"To balance this sparse map, {added:.3g} was added to its diagonal.")
+            sentences.append(_ADDITION.format(added))
     elif contacts.weights is not None:
         sentences.append("Normalized by stored weights.")
+    if "rebalanced_by" in contacts.history.notes:
+        sentences.append("Balanced by KR for the walk, which needs equal row sums.")
+        if added := contacts.history.notes.get("added_to_diagonal"):
+            sentences.append(_ADDITION.format(added))
     counts = np.bincount(contacts.mask, minlength=len(Mask))
     reasons = [f"{why.reason} ({counts[why]:,})" for why in Mask if why and counts[why]]
     if reasons:
