@@ -104,7 +104,7 @@ def simulate_chromosome(
 
     # The sum of all the means would take every cell, so a small draw measures it.
     rng = random_stream(seed, 2)
-    scale = _PILOT_CONTACTS / (model.decay @ np.arange(len(bins), 0, -1))
+    scale = _PILOT_CONTACTS / float(model.decay @ np.arange(len(bins), 0, -1))
     pilot = _draw_map(bins, model, layout, scale, rng).sum()
     upper = _draw_map(bins, model, layout, scale * contacts / max(pilot, 1), rng)
 
@@ -188,7 +188,7 @@ def _draw_map(
 ) -> sparse.csr_array:
     size = len(bins)
     model = model._replace(decay=scale * model.decay)
-    expected_pixels = -np.expm1(-2 * model.decay) @ np.arange(size, 0, -1)
+    expected_pixels = float(-np.expm1(-2 * model.decay) @ np.arange(size, 0, -1))
     require_memory(_BYTES_PER_PIXEL * expected_pixels, "A simulation", bins, growth=1)
     cumulative = np.append(0, np.cumsum(model.decay))
     columns, counts = (

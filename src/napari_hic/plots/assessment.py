@@ -1,0 +1,220 @@
+"""Plots of a smoothing assessment, of a depth series and of boundaries across cells."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib import colormaps, rcParams
+from matplotlib.artist import Artist, setp
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
+
+from napari_hic.model.arrays import FloatArray
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.region import list_names
+from napari_hic.model.track import Track
+from napari_hic.model.triangle import dense_of
+from napari_hic.plots.color_scale import MASKED_COLOR, ColorScale
+from napari_hic.plots.hotspots import Hotspots
+from napari_hic.plots.outlines import DOMAIN_COLORS, domain_outlines
+from napari_hic.plots.style import label_lengths, literal
+from napari_hic.studies.assessment import Assessment
+from napari_hic.studies.depths import DepthSeries
+from napari_hic.studies.kinds import KINDS
+from napari_hic.studies.scoring import CALLER_LABELS
+
+Score = Literal["ari", "f1", "invented"]
+
+_SCORE_LABELS = {"ari": "ARI", "f1": "Boundary F1", "invented": "Boundaries on the control"}
+_CALLER_COLORS = dict(zip(CALLER_LABELS, ("#3987e5", "#eb6834", "#1baf7a", "#b36ae2"), strict=True))
+_SMOOTHER_HUES = {
+    "random_walk": "Blues",
+    "random_walk_with_restart": "Oranges",
+    "schicluster": "Greens",
+    "box_filter": "Purples",
+}
+_GROUP_WIDTH = 0.84
+_GRID_BINS = 250
+_GRID_SMOOTHINGS = ("count", "KR", "RWS3", "RWR0.1")
+
+
+def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Hotspots:
+    """The spread of a score by smoothing and caller. A hotspot's value is (smoothing, caller).
+
+    Dots are medians, and a star marks what each verdict advises.
+    """
+    smoothings, callers = assessment.smoothings, assessment.callers
+    width = _GROUP_WIDTH / len(callers)
+    points, texts, values = [], [], []
+    for i, j in np.ndindex(len(smoothings), len(callers)):
+        smoothing, caller = smoothings[i], callers[j]
+        scores = assessment.scores[score][:, i, j]
+        if not len(scores := scores[np.isfinite(scores)]):
+            continue
+        x, median = i + (j - (len(callers) - 1) / 2) * width, float(np.median(scores))
+        verdict = assessment.verdicts[caller]
+        advised = verdict.advice != "cannot tell" and verdict.smoothing == smoothing
+        _draw_violin(axes, scores, x, width, _CALLER_COLORS[caller], advised)
+        points.append((x, median))
+        values.append((smoothing, caller))
+        texts.append(
+            f"{CALLER_LABELS[caller]} on {KINDS[smoothing].description}: "
+            f"median {_SCORE_LABELS[score]} {median:.2f}"
+        )
+    for left in np.arange(0.5, len(smoothings) - 1, 2):
+        axes.axvspan(left, left + 1, color=rcParams["text.color"], alpha=0.05, lw=0, zorder=0)
+    axes.set_xticks(range(len(smoothings)), [_two_lines(name) for name in smoothings])
+    axes.set(xlim=(-0.5, len(smoothings) - 0.5), ylabel=_SCORE_LABELS[score])
+    axes.tick_params(axis="x", length=0)
+    handles: list[Artist] = [
+        Patch(color=_CALLER_COLORS[name], label=CALLER_LABELS[name]) for name in callers
+    ]
+    if any(verdict.advice != "cannot tell" for verdict in assessment.verdicts.values()):
+        handles += axes.plot([], "*", color=rcParams["text.color"], markersize=9, label="advised")
+    _legend_above(axes, handles)
+    return Hotspots(axes, np.reshape(points, (-1, 2)), texts, values)
+
+
+def plot_depths(series: DepthSeries, figure: Figure, score: Literal["ari", "f1"] = "ari") -> None:
+    """The median score against depth: a panel per caller and a line per smoothing."""
+    first = series.assessments[0]
+    fractions = [one.fraction for one in series.assessments]
+    medians = np.array([np.median(one.scores[score], axis=0) for one in series.assessments])
+    panels = figure.subplots(1, len(first.callers), sharey=True, squeeze=False)[0]
+    for j, (axes, caller) in enumerate(zip(panels, first.callers, strict=True)):
+        for i, smoothing in enumerate(first.smoothings):
+            style = _line_style(smoothing)
+            axes.plot(fractions, medians[:, i, j], marker=".", label=smoothing, **style)
+        axes.set(title=CALLER_LABELS[caller], xlabel="Share of the reads")
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    panels[0].set_ylabel(f"Median {_SCORE_LABELS[score]}")
+    figure.legend(
+        handles=panels[0].lines,
+        loc="outside right center",
+        frameon=False,
+        fontsize="small",
+        labelspacing=0.3,
+    )
+
+
+def plot_map_grid(
+    assessment: Assessment,
+    figure: Figure,
+    smoothings: Sequence[str] | None = None,
+    span: slice | None = None,
+) -> None:
+    """The first replicate: a column of heat maps per smoothing, and a row per caller.
+
+    The caller's domains lie above the diagonal and the reference's below. ``span`` picks the bins,
+    by default the 250 with the fewest gaps. The default smoothings include the advised ones.
+    """
+    example = assessment.example
+    if smoothings is None:
+        wanted = {*_GRID_SMOOTHINGS, *(one.smoothing for one in assessment.verdicts.values())}
+        few = len(assessment.smoothings) <= len(_GRID_SMOOTHINGS)
+        smoothings = [name for name in assessment.smoothings if few or name in wanted]
+    if unknown := [name for name in smoothings if name not in assessment.smoothings]:
+        raise HicError(f"'{unknown[0]}' was not assessed; choose from {list_names(example.calls)}.")
+    span = span or _busiest_span(example.sample)
+    panels = figure.subplots(len(assessment.callers), len(smoothings), squeeze=False)
+    for smoothing, contacts in assessment.example_maps(smoothings):
+        column = panels[:, list(smoothings).index(smoothing)]
+        column[0].set_title(smoothing)
+        for axes, caller in zip(column, assessment.callers, strict=True):
+            _draw_map(axes, contacts, span)
+            _draw_domains(axes, example.references[caller], DOMAIN_COLORS[-1], "lower")
+            _draw_domains(axes, example.calls[smoothing][caller], DOMAIN_COLORS[0], "upper")
+    for axes, caller in zip(panels[:, 0], assessment.callers, strict=True):
+        axes.set_ylabel(CALLER_LABELS[caller])
+    region = literal(str(example.sample.bins[span].region))
+    figure.supxlabel(f"{region}. Blue: called. Black: the reference.", fontsize="small")
+
+
+def plot_boundary_frequency(frequency: Track, axes: Axes) -> Hotspots:
+    """The share of cells with a boundary, along the region. A hotspot's value is a position."""
+    positions, values = frequency.bins.edges[:-1], frequency.values
+    color = _CALLER_COLORS["topdom"]
+    axes.fill_between(positions, values, step="mid", color=color, linewidth=0.5)
+    axes.set(xlim=(frequency.bins.start, frequency.bins.end), ylabel="Cells with a boundary")
+    axes.set(ylim=(0, 1.04), xlabel=literal(frequency.bins.chrom))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    label_lengths(axes.xaxis)
+    seen = np.flatnonzero(values > 0)
+    texts = [f"{frequency.bins.chrom}:{positions[i]:,}: {values[i]:.0%} of cells" for i in seen]
+    return Hotspots(
+        axes,
+        np.column_stack((positions, values))[seen].astype(float),
+        texts,
+        positions[seen].tolist(),
+    )
+
+
+def _draw_violin(
+    axes: Axes, scores: FloatArray, x: float, width: float, color: str, advised: bool
+) -> None:
+    if np.ptp(scores) > 1e-9:
+        parts = axes.violinplot(scores, [x], widths=0.95 * width, showextrema=False, points=40)
+        setp(parts["bodies"], color=color, alpha=0.6, linewidth=0.5)
+    outline = rcParams["text.color"]
+    marker, size = ("*", 11) if advised else ("o", 4)
+    axes.plot(x, np.median(scores), marker, color=color, markersize=size, mec=outline, mew=0.6)
+
+
+def _two_lines(smoothing: str) -> str:
+    return smoothing.replace("RWS", "RWS\n").replace("RWR", "RWR\n").replace("scHi", "scHi\n")
+
+
+def _legend_above(axes: Axes, handles: Sequence[Artist]) -> None:
+    axes.legend(
+        handles=handles,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=len(handles),
+        frameon=False,
+        borderaxespad=0,
+    )
+
+
+def _line_style(smoothing: str) -> dict[str, Any]:
+    """A hue per smoother and a shade per setting. The unsmoothed maps are bold."""
+    smoother = KINDS[smoothing].smoother
+    if smoother is None:
+        dashes = "-" if KINDS[smoothing].balanced else ":"
+        return {"color": rcParams["text.color"], "linestyle": dashes, "linewidth": 2, "zorder": 3}
+    family = [name for name, recipe in KINDS.items() if recipe.smoother == smoother]
+    shade = 0.3 + 0.55 * (family.index(smoothing) + 0.5) / len(family)
+    return {"color": colormaps[_SMOOTHER_HUES[smoother]](shade), "linewidth": 1.2}
+
+
+def _busiest_span(contacts: ContactMap) -> slice:
+    size = min(_GRID_BINS, len(contacts))
+    start = int(np.convolve(np.diff(contacts.upper.indptr) > 0, np.ones(size), "valid").argmax())
+    return slice(start, start + size)
+
+
+def _draw_map(axes: Axes, contacts: ContactMap, span: slice) -> None:
+    values, valid = dense_of(contacts.upper[span, span]), contacts.valid[span]
+    values[~np.outer(valid, valid)] = np.nan
+    # A walk with restart has a spike on the diagonal, which would wash out the rest.
+    scale = ColorScale("").fitted(values[np.triu_indices(len(values), 1)])
+    start, end = contacts.bins[span].start, contacts.bins[span].end
+    axes.imshow(
+        scale.shown(values),
+        cmap=scale.colormap("fall").with_extremes(bad=MASKED_COLOR),
+        vmin=scale.low,
+        vmax=scale.high + 0.2 * (scale.high - scale.low),
+        extent=(start, end, end, start),
+    )
+    axes.set(xticks=[], yticks=[])
+
+
+def _draw_domains(
+    axes: Axes, domains: Domains, color: str, side: Literal["upper", "lower"]
+) -> None:
+    corners = [shape[:, ::-1] for shape in domain_outlines(domains, color, side).vertices()]
+    axes.add_collection(LineCollection(corners, colors=color, linewidths=0.9), autolim=False)
