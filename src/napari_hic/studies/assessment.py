@@ -54,7 +54,7 @@ class Assessment(Result):
     replicates, cells
         The number of each replicate that had contacts, and its cell if it is one.
     scores
-        ``ari``, ``f1``, ``domains`` and ``invented``, each replicates × smoothings × callers.
+        By their names in `to_frame`, each replicates × smoothings × callers.
     usable
         Replicates × callers: False where the reference's call is degenerate.
     example
@@ -85,13 +85,11 @@ class Assessment(Result):
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
         """The advice for each caller."""
-        ari, invented, count = self.scores["ari"], self.scores["invented"], len(self.callers)
-        return {
-            caller: judge(
-                caller, self.smoothings, ari[..., at], self.usable[:, at], invented[..., at], count
-            )
-            for at, caller in enumerate(self.callers)
-        }
+        verdicts, count = {}, len(self.callers)
+        for at, caller in enumerate(self.callers):
+            scores = {name: values[..., at] for name, values in self.scores.items()}
+            verdicts[caller] = judge(caller, self.smoothings, scores, self.usable[:, at], count)
+        return verdicts
 
     @property
     def summary(self) -> str:
@@ -104,8 +102,8 @@ class Assessment(Result):
     def to_frame(self) -> "pd.DataFrame":
         """A row per replicate, smoothing and caller.
 
-        ``ari`` and ``f1`` are the agreement with the reference, ``domains`` is the number called,
-        and ``invented`` is the number of boundaries on the control (NaN without one).
+        ``ari``, ``distance_ari`` and ``f1`` are the agreement with the reference. ``domains`` is
+        the number called, and ``invented`` the number of boundaries on the control, if any.
         """
         replicate, smoothing, caller = np.indices(self.scores["ari"].shape).reshape(3, -1)
         scores = {name: values.ravel() for name, values in self.scores.items()}

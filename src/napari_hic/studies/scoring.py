@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from napari_hic.matrix.normalize import normalize
-from napari_hic.model.arrays import BoolArray, FloatArray, true_runs
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, true_runs
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.parallel import random_stream
@@ -108,19 +108,37 @@ def score_replicate(
         rng = random_stream(design.seed, replicate, 1)
         control = procedure.call_kinds(without_domains(sample, rng))
     shape = len(procedure.smoothings), len(procedure.callers)
-    scores = {name: np.full(shape, np.nan) for name in ("ari", "f1", "domains", "invented")}
+    scores = {name: np.zeros(shape) for name in ("ari", "distance_ari", "f1", "domains", "invented")}
     for at in np.ndindex(shape):
         smoothing, caller = procedure.smoothings[at[0]], procedure.callers[at[1]]
         found, wanted = calls[smoothing][caller], references[caller]
-        counted = usable[at[1]] or not procedure.fair
-        scores["ari"][at] = adjusted_rand_index(found, wanted) if counted else 0
-        scores["f1"][at] = (
-            boundary_agreement(found, wanted, procedure.tolerance).f1 if counted else 0
-        )
+        if usable[at[1]] or not procedure.fair:
+            scores["ari"][at] = adjusted_rand_index(found, wanted)
+            scores["distance_ari"][at] = distance_adjusted_rand_index(found, wanted)
+            scores["f1"][at] = boundary_agreement(found, wanted, procedure.tolerance).f1
         scores["domains"][at] = len(found)
-        if control is not None:
-            scores["invented"][at] = len(control[smoothing][caller].boundaries)
+        scores["invented"][at] = len(control[smoothing][caller].boundaries) if control else np.nan
     return Scored(replicate, cell, scores, usable), Example(sample, calls, references)
+
+
+def distance_adjusted_rand_index(a: Domains, b: Domains) -> float:
+    """Like the ARI of two calls on the same bins, but 0 for domains that are placed at random.
+
+    Near bins share a domain in any call, so unrelated calls of like size have an ARI near 0.5.
+    Here the pairs that both calls join by chance are counted at each distance.
+    """
+    size = len(a.bins)
+    first, second = (np.union1d([0, size], [call.starts, call.ends]) for call in (a, b))
+    in_a, in_b, in_both = map(_joined_pairs, (first, second, np.union1d(first, second)))
+    chance = (in_a * in_b / np.arange(size - 1, 0, -1)).sum()
+    room = (in_a.sum() + in_b.sum()) / 2 - chance
+    return float((in_both.sum() - chance) / room) if room > 0 else 0.0
+
+
+def _joined_pairs(edges: IntArray) -> FloatArray:
+    """The pairs of bins within one segment, at each distance from 1."""
+    lengths = np.bincount(np.diff(edges), minlength=edges[-1] + 1).astype(float)
+    return lengths[:1:-1].cumsum().cumsum()[::-1]
 
 
 def is_degenerate(domains: Domains) -> bool:

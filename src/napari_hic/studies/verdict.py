@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.studies.kinds import KINDS
 
+Advice = Literal["smooth", "do not smooth", "cannot tell"]
+
 FEWEST_REPLICATES = 5
 LEAST_GAIN = 0.02
 """Enough replicates make any difference significant, so a smaller gain in ARI is not advised."""
 
 _ERROR_RATE = 0.05
+# An unproven gain this large is no reason to advise against smoothing either.
+_PROMISING_GAIN = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Verdict:
     """
 
     caller: str
-    advice: Literal["smooth", "do not smooth", "cannot tell"]
+    advice: Advice
     sentence: str
     smoothing: str = "KR"
     smoother: str | None = None
@@ -47,52 +51,54 @@ class Verdict:
 def judge(
     caller: str,
     smoothings: Sequence[str],
-    ari: FloatArray,
+    scores: Mapping[str, FloatArray],
     usable: BoolArray,
-    invented: FloatArray,
     callers_compared: int = 1,
 ) -> Verdict:
-    """The verdict from ``ari`` and ``invented``, each replicates × smoothings.
+    """The verdict from an assessment's ``scores`` for one caller, each replicates × smoothings.
 
     ``usable`` is False for the replicates whose reference is degenerate.
     """
     is_smoothed = np.array([KINDS[name].smoother is not None for name in smoothings])
     if reason := _why_no_verdict(is_smoothed, usable):
         return Verdict(caller, "cannot tell", f"Cannot tell: {reason}.")
-    ari, smoothed, plain = ari[usable], np.flatnonzero(is_smoothed), np.flatnonzero(~is_smoothed)
-    means = ari.mean(axis=0)
-    baseline = plain[means[plain].argmax()]
-    gains = means[smoothed] - means[baseline]
-    differences = ari[:, smoothed, None] - ari[:, None, plain]
-    lows, highs = _intervals(differences, len(smoothed) * callers_compared)
-    # A smoothing has to beat both the counts and the balanced map.
-    lows, highs = lows.min(axis=1), highs.min(axis=1)
-    proven = (lows > 0) & (gains >= LEAST_GAIN)
-    pick = int(np.where(proven, gains, -np.inf).argmax() if proven.any() else gains.argmax())
-    best, gain, interval = smoothed[pick], float(gains[pick]), (lows[pick], highs[pick])
-    kind, interval = KINDS[smoothings[best]], (float(interval[0]), float(interval[1]))
+    ari, placed = (
+        _gains(scores[name][usable], is_smoothed, callers_compared)
+        for name in ("ari", "distance_ari")
+    )
+    proven = (ari.lows > 0) & (placed.lows > 0) & (ari.means >= LEAST_GAIN)
+    promising = np.minimum(ari.means, placed.means) >= _PROMISING_GAIN
+    among = next(group for group in (proven, promising, is_smoothed) if group.any())
+    best, means = int(np.where(among, ari.means, -np.inf).argmax()), scores["ari"][usable].mean(0)
+    baseline = int(np.where(is_smoothed, -np.inf, means).argmax())
+    kind, gain = KINDS[smoothings[best]], float(ari.means[best])
+    interval = float(ari.lows[best]), float(ari.highs[best])
     change = (
         f"ARI from {means[baseline]:.2f} to {means[best]:.2f} "
         f"(95% interval of the gain: {interval[0]:+.2f} to {interval[1]:+.2f})"
     )
-    if not proven.any():
-        how = "beats" if gain <= 0 else "clearly beats"
-        sentence = (
-            f"Do not smooth: no method {how} the unsmoothed map. "
-            f"The best, {kind.description}, takes {change}."
+    if proven.any():
+        sentence = f"Smooth: {kind.description} raises {change}."
+        if len(controls := scores["invented"][np.isfinite(scores["invented"][:, best])]):
+            sentence += (
+                f" On a control without domains it finds {controls[:, best].mean():.0f} "
+                f"boundaries (unsmoothed: {controls[:, baseline].mean():.0f})."
+            )
+        recipe = smoothings[best], kind.smoother, dict(kind.settings)
+        return Verdict(caller, "smooth", sentence, *recipe, gain, interval)
+    advice: Advice = "do not smooth"
+    if promising.any():
+        advice = "cannot tell"
+        reason = f"{kind.description} takes {change}, but it takes more replicates to rule out chance"
+    elif interval[0] > 0 and gain >= LEAST_GAIN:
+        reason = f"{kind.description} raises {change}, but places boundaries no more accurately"
+    else:
+        reason = (
+            f"no method {'beats' if gain <= 0 else 'clearly beats'} the unsmoothed map. "
+            f"The best, {kind.description}, takes {change}"
         )
-        advised = smoothings[baseline]
-        return Verdict(caller, "do not smooth", sentence, advised, gain=gain, interval=interval)
-    sentence = f"Smooth: {kind.description} raises {change}."
-    if len(controls := invented[np.isfinite(invented[:, best])]):
-        sentence += (
-            f" On a control without domains it finds {controls[:, best].mean():.0f} boundaries "
-            f"(unsmoothed: {controls[:, baseline].mean():.0f})."
-        )
-    advised = smoothings[best]
-    return Verdict(
-        caller, "smooth", sentence, advised, kind.smoother, dict(kind.settings), gain, interval
-    )
+    sentence = f"{advice.capitalize()}: {reason}."
+    return Verdict(caller, advice, sentence, smoothings[baseline], gain=gain, interval=interval)
 
 
 def _why_no_verdict(is_smoothed: BoolArray, usable: BoolArray) -> str:
@@ -105,11 +111,22 @@ def _why_no_verdict(is_smoothed: BoolArray, usable: BoolArray) -> str:
     return ""
 
 
-def _intervals(differences: FloatArray, comparisons: int) -> tuple[FloatArray, FloatArray]:
-    """Student's intervals of the means along axis 0, widened for many comparisons (Bonferroni)."""
+class _Gains(NamedTuple):
+    means: FloatArray
+    lows: FloatArray
+    highs: FloatArray
+
+
+def _gains(scores: FloatArray, is_smoothed: BoolArray, callers_compared: int) -> _Gains:
+    """Each kind's least gain over the unsmoothed kinds, which is never positive for one of those.
+
+    The intervals are Student's, of paired differences, widened for all comparisons (Bonferroni).
+    """
     from scipy.special import stdtrit
 
-    count = len(differences)
+    differences = scores[:, :, None] - scores[:, None, ~is_smoothed]
+    count, comparisons = len(scores), is_smoothed.sum() * callers_compared
     quantile = stdtrit(count - 1, 1 - _ERROR_RATE / (2 * comparisons))
-    margin = quantile * differences.std(axis=0, ddof=1) / np.sqrt(count)
-    return differences.mean(axis=0) - margin, differences.mean(axis=0) + margin
+    means = differences.mean(axis=0)
+    margins = quantile * differences.std(axis=0, ddof=1) / np.sqrt(count)
+    return _Gains(*(bound.min(axis=1) for bound in (means, means - margins, means + margins)))

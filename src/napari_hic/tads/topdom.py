@@ -192,7 +192,10 @@ def _mark_candidates(signal: FloatArray, is_candidate: BoolArray) -> None:
         step += abs(signal[i + 1] - signal[i])
     if step == 0:
         return
-    y = signal / (step / last)
+    # Summed from the steps, as the published program does, whose rounding decides exact ties.
+    y, scale = signal.copy(), 1 / (step / last)
+    for i in range(last):
+        y[i + 1] = y[i] + (signal[i + 1] - signal[i]) * scale
     a = knots = 0
     while True:
         b = _next_knot(y, a)

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Runs lint, types and tests without a screen, installing what they need first.
+# Arguments go to pytest.
+DEBIAN_PACKAGES=(xvfb xauth gcc python3-dev) # cooltools, a reference in the tests, is built from source.
+PIP_ARGUMENTS=(--group dev)
+source "$(dirname "$0")/setup.sh"
+ruff check .
+ruff format --check .
+mypy
+xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" \
+  pytest --numprocesses=logical --dist=loadfile "$@"

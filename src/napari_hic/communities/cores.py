@@ -1,0 +1,201 @@
+"""Core communities: the parts of a peak's communities that stay together across its runs."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+
+from napari_hic.communities.landscape import Landscape
+from napari_hic.model.analysis import analysis
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
+from napari_hic.model.parallel import parallel_map, random_stream
+from napari_hic.model.partition import Partition
+from napari_hic.model.progress import check_cancelled
+from napari_hic.model.track import Track
+
+TRUSTED_SHARE = 0.1
+
+_MOST_ANCHORS = 8
+_ROUNDS_PER_GROUP = 8
+_MOST_ROUNDS = 200
+_STEPS_PER_SEARCH = 200_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cores(Partition):
+    """The labels of a cluster's center, with −1 outside the cores.
+
+    Attributes
+    ----------
+    center
+        The whole partition, with the fringe bins that are in no core.
+    support
+        Per bin, the share of the cluster's other runs that keep it with most of its community.
+    runs_in_cluster, share_of_runs
+        The size of the cluster. One with a single run has nothing to confirm it, so no cores.
+    """
+
+    center: Partition
+    support: Track
+    cluster: int
+    runs_in_cluster: int
+    share_of_runs: float
+
+    @property
+    def fraction(self) -> float:
+        """The share of the unmasked bins that are in cores."""
+        return float((self.labels >= 0).sum() / (self.center.labels >= 0).sum())
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the cluster holds enough of the runs (a tenth) for its cores to be reported."""
+        return self.runs_in_cluster > 1 and self.share_of_runs >= TRUSTED_SHARE
+
+    @property
+    def summary(self) -> str:
+        if self.runs_in_cluster == 1:
+            return "Only one run found this partition, so it has no cores."
+        found = f"{self.fraction:.0%} of bins are in cores"
+        if self.trusted:
+            return f"{found}."
+        return f"{found}, but this peak holds too few runs ({self.share_of_runs:.1%}) to trust them."
+
+
+@analysis
+def cores(
+    land: Landscape,
+    *,
+    cluster: Annotated[int, Ge(0)] = 0,
+    p: Annotated[float, Gt(0), Le(1)] = 0.9,
+) -> Cores:
+    """Find the part of each community that stays together in nearly all of a peak's runs.
+
+    Parameters
+    ----------
+    cluster
+        Which peak of the landscape; 0 holds the best partition.
+    p
+        The share of the peak's runs in which a core must lie within one community.
+    """
+    center = land.center(cluster)
+    runs = np.flatnonzero(land.clusters == cluster)
+    others = land.ensemble.partitions[runs[runs != land.centers[cluster]]]
+    labels, support = np.full_like(center.labels, -1), np.full(len(center.labels), np.nan)
+    if len(others):
+        spare = int((1 - p) * len(others) + 1e-9)
+        order = np.argsort(center.labels, kind="stable")
+        members = np.split(order, np.cumsum(np.bincount(center.labels + 1))[:-1])[1:]
+        found = parallel_map(partial(_core, others, spare), members, stage="Finding cores")
+        for label, (inside, kept) in enumerate(found):
+            labels[members[label][inside]], support[members[label]] = label, kept
+    track = Track(land.bins, support, "support")
+    return Cores(land.bins, labels, center, track, cluster, len(runs), len(runs) / len(land.clusters))
+
+
+def majority_labels(labels: IntArray) -> IntArray:
+    """The commonest label of each row; the lowest where there is a tie."""
+    return _majorities(np.ascontiguousarray(labels, np.int32), int(labels.max()) + 1)
+
+
+def _core(others: IntArray, spare: int, members: IntArray) -> tuple[BoolArray, FloatArray]:
+    """Which members form the core, and the support of each."""
+    labels = others[:, members]
+    astray = labels != majority_labels(labels)[:, None]
+    support = 1 - astray.mean(axis=0)
+    core = _largest_within(astray, spare)
+    # A core need not follow the majority, but it does follow each of its own bins. So bins
+    # are tried as anchors for as long as those not yet seen in a core could form a larger one.
+    untried = ~core
+    for _ in range(_MOST_ANCHORS):
+        if untried.sum() <= core.sum():
+            break
+        anchor = np.where(untried, support, -1).argmax()
+        found = _largest_within(labels != labels[:, [anchor]], spare)
+        untried &= ~found
+        untried[anchor] = False
+        core = found if found.sum() > core.sum() else core
+    return core, support
+
+
+def _largest_within(astray: BoolArray, spare: int) -> BoolArray:
+    """The most bins (columns) that between them go astray in at most ``spare`` runs (rows)."""
+    check_cancelled()
+    possible: BoolArray = astray.sum(axis=0) <= spare
+    astray = astray[astray[:, possible].any(axis=1)]
+    if len(astray) <= spare:
+        return possible
+    # Bins that go astray in the same runs are one group.
+    seen: dict[bytes, int] = {}
+    columns = np.ascontiguousarray(astray[:, possible].T)
+    groups = np.array([seen.setdefault(column.tobytes(), len(seen)) for column in columns])
+    _, firsts, weights = np.unique(groups, return_index=True, return_counts=True)
+    affordable = _STEPS_PER_SEARCH // (len(weights) * (len(astray) + 2 * spare))
+    rounds = max(min(_ROUNDS_PER_GROUP * len(weights), _MOST_ROUNDS, affordable), 1)
+    noise = random_stream(0).random((rounds, len(weights)))
+    patterns = columns[firsts]
+    chosen = _search(patterns, np.ascontiguousarray(patterns.T), weights, spare, noise)
+    possible[possible] = chosen[groups]
+    return possible
+
+
+@kernel
+def _majorities(labels: IntArray, count: int) -> IntArray:
+    found, votes = np.zeros(len(labels), np.int32), np.zeros(count, np.int32)
+    for run in range(len(labels)):
+        best = labels[run, 0]
+        for label in labels[run]:
+            votes[label] += 1
+            if votes[label] > votes[best] or (votes[label] == votes[best] and label < best):
+                best = label
+        for label in labels[run]:
+            votes[label] = 0
+        found[run] = best
+    return found
+
+
+@kernel
+def _search(
+    by_group: BoolArray, by_run: BoolArray, weights: IntArray, spare: int, noise: FloatArray
+) -> BoolArray:
+    """Choose groups of the most weight. The problem is NP-hard, so this is a local search.
+
+    Each round keeps a random part of the best choice so far, and fills up with the groups that
+    bring the most bins per further run given up.
+    """
+    count, runs = by_group.shape
+    costs = np.zeros(count, np.int32)
+    for group in range(count):
+        for run in range(runs):
+            costs[group] += by_group[group, run]
+    best, best_weight = np.zeros(count, np.bool_), -1
+    for turn in range(len(noise)):
+        missing, dropped, left, luck = costs.copy(), np.zeros(runs, np.bool_), spare, noise[turn]
+        while True:
+            pick, top = -1, 0.0
+            for group in range(count):
+                if 0 < missing[group] <= left:
+                    if best[group] and luck[group] < (turn % 8) / 8:
+                        pick = group
+                        break
+                    score = weights[group] * (0.2 + luck[group] if turn else 1) / missing[group]
+                    if left == spare and turn % 2:
+                        score = luck[group]
+                    if score > top:
+                        pick, top = group, score
+            if pick < 0:
+                break
+            for run in range(runs):
+                if by_group[pick, run] and not dropped[run]:
+                    dropped[run], left = True, left - 1
+                    for group in range(count):
+                        missing[group] -= by_run[run, group]
+        weight = 0
+        for group in range(count):
+            weight += weights[group] * (missing[group] == 0)
+        if weight >= best_weight:
+            best_weight = weight
+            for group in range(count):
+                best[group] = missing[group] == 0
+    return best

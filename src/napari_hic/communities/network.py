@@ -1,0 +1,139 @@
+"""A contact map as a network, and its null models."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from napari_hic.communities.sampler import LARGEST_SUM, Gains, compute_row
+from napari_hic.matrix.decay import mean_by_distance
+from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.errors import HicError
+from napari_hic.model.memory import require_memory
+from napari_hic.model.progress import check_cancelled
+
+NullModel = Literal["power-law", "observed"]
+
+_ALWAYS_DENSE_BINS = 4096
+_BYTES_PER_PIXEL = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """What all settings share for one balanced map. Make it with `Network.of`.
+
+    Attributes
+    ----------
+    matrix
+        A, with both triangles and the diagonal, divided by its sum 2m.
+    strength
+        k, the row sums of ``matrix``.
+    """
+
+    contacts: ContactMap
+    matrix: sparse.csr_array
+    strength: FloatArray
+
+    @classmethod
+    def of(cls, contacts: ContactMap) -> "Network":
+        if contacts.reach is not None and contacts.reach < len(contacts):
+            raise HicError(
+                "This map is known only near its diagonal, and communities need all of its "
+                "contacts; use the map before smoothing."
+            )
+        require_memory(_BYTES_PER_PIXEL * contacts.upper.nnz, "A network", contacts.bins)
+        if np.count_nonzero(contacts.upper.data) == np.count_nonzero(contacts.upper.diagonal()):
+            raise HicError(
+                f"The map of {contacts.bins.chrom} has no contacts between different bins, "
+                "so it has no communities."
+            )
+        matrix = contacts.to_sparse()
+        check_cancelled()
+        matrix.sort_indices()
+        matrix.data /= matrix.data.sum()
+        return cls(contacts, matrix, matrix.sum(axis=1))
+
+    @property
+    def nodes(self) -> int:
+        return int(self.contacts.valid.sum())
+
+    @cached_property
+    def diagonal_share(self) -> float:
+        return float(self.matrix.diagonal().sum())
+
+    def expected(self, alpha: float, null_model: NullModel) -> FloatArray:
+        """Per distance in bins, what multiplies ``k[i] * k[j]`` to give P; 0 at distance 0."""
+        decay = np.zeros(len(self.strength))
+        if null_model == "observed":
+            decay[1:] = self._mean_by_distance[1:]
+        else:
+            decay[1:] = np.arange(1.0, len(decay)) ** -alpha
+        return np.asarray(decay / (2 * (decay * self._pairs_by_distance).sum()))
+
+    def gains(self, alpha: float, gamma: float, null_model: NullModel) -> Gains:
+        """``A − γP`` for the sampler, at the finest scale at which its sums fit 32 bits."""
+        size, decay = len(self.strength), self.expected(alpha, null_model)
+        reached = np.cumsum(decay)
+        most_expected = (self.strength * (reached + reached[::-1])).max() * self.strength.max()
+        most_observed = (self.strength - self.matrix.diagonal()).max()
+        scale = LARGEST_SUM / max(most_observed, gamma * most_expected)
+        gains = Gains(
+            np.empty((0, 0), np.int32),
+            self.matrix.indptr.astype(np.int64),
+            self.matrix.indices.astype(np.int32, copy=False),
+            self.matrix.data,
+            scale,
+            self.strength * np.sqrt(gamma * scale),
+            np.concatenate([decay[:0:-1], decay]),
+        )
+        # Beyond small maps, rows are stored only where that takes no more than the contacts do.
+        if size > _ALWAYS_DENSE_BINS and size**2 > 3 * self.matrix.nnz:
+            return gains
+        require_memory(4 * size**2, "A network", self.contacts.bins)
+        dense = np.empty((size, size), np.int32)
+        _fill(gains, dense)
+        return gains._replace(dense=dense)
+
+    def quality(self, labels: IntArray, alpha: float, gamma: float, null_model: NullModel) -> float:
+        """Q of one partition, in floating point."""
+        matrix, decay = self.matrix, gamma * self.expected(alpha, null_model)
+        return _quality(matrix.indptr, matrix.indices, matrix.data, self.strength, decay, labels)
+
+    @cached_property
+    def _mean_by_distance(self) -> FloatArray:
+        return np.nan_to_num(mean_by_distance(self.contacts))
+
+    @cached_property
+    def _pairs_by_distance(self) -> FloatArray:
+        """The sum of ``k[i] * k[i + d]`` for each distance ``d``."""
+        size = len(self.strength)
+        return np.fft.irfft(np.abs(np.fft.rfft(self.strength, 2 * size)) ** 2)[:size]
+
+
+def _fill(gains: Gains, dense: IntArray) -> None:
+    for node, row in enumerate(dense):
+        check_cancelled()
+        compute_row(gains, node, 0, row)
+
+
+@kernel
+def _quality(
+    starts: IntArray,
+    columns: IntArray,
+    contacts: FloatArray,
+    strength: FloatArray,
+    decay: FloatArray,
+    labels: IntArray,
+) -> float:
+    total = 0.0
+    for i in range(len(labels)):
+        for at in range(starts[i], starts[i + 1]):
+            if columns[at] < i and labels[columns[at]] == labels[i]:
+                total += contacts[at]
+        for j in range(i):
+            if labels[j] == labels[i]:
+                total -= strength[i] * strength[j] * decay[i - j]
+    return 2 * total

@@ -1,0 +1,84 @@
+"""The reader, the samples and the writer that napari.yaml names."""
+
+from collections.abc import Callable
+from os import fspath
+from pathlib import Path
+from typing import Any
+
+import napari
+from napari.utils.notifications import show_error
+
+from napari_hic.gui.depiction import first_picture
+from napari_hic.gui.map_layers import METADATA_KEY, map_layer_data
+from napari_hic.gui.maps import Map
+from napari_hic.gui.opening import holds_map, open_map
+from napari_hic.gui.panel import show_panel
+from napari_hic.io.export import export
+from napari_hic.io.sample import sample_path
+from napari_hic.model.errors import HicError, MissingArgumentError
+from napari_hic.model.project import Entry
+
+SAMPLE_TRACKS = ("simulated_genes.bed", "simulated_peaks.narrowPeak")
+_NO_LAYERS = [(None,)]
+_MOST_TEXT_BYTES_READ_AT_ONCE = 5_000_000
+_INDEXED_SUFFIXES = (".cool", ".mcool", ".scool", ".hic")
+
+
+def get_reader(path: str | list[str]) -> Callable[[Any], list[Any]]:
+    return read_layers
+
+
+def read_layers(path: str | list[str]) -> list[Any]:
+    """A map's image layer. All else, and whatever takes long, is left to the Hi-C panel."""
+    paths = [fspath(one) for one in path] if isinstance(path, list) else [fspath(path)]
+    if (viewer := napari.current_viewer()) is None:
+        return [_layer_data(open_map(paths))]
+    panel = show_panel(viewer)
+    try:
+        if all(map(_opens_at_once, paths)) and holds_map(paths[0]):
+            panel.session.say("")
+            return [_layer_data(open_map(paths))]
+    except MissingArgumentError:
+        pass  # The panel asks.
+    except HicError as error:  # Raised, it would make napari offer other readers.
+        panel.session.complain(str(error))
+        return _NO_LAYERS
+    panel.opener.open(paths)
+    return _NO_LAYERS
+
+
+def genome_sample() -> list[Any]:
+    layers = read_layers(str(sample_path()))
+    if (viewer := napari.current_viewer()) is not None:
+        show_panel(viewer).opener.open_each([str(sample_path(name)) for name in SAMPLE_TRACKS])
+    return layers
+
+
+def cells_sample() -> list[Any]:
+    return read_layers(str(sample_path("simulated_cells.scool")))
+
+
+def write_layer(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
+    """Export the value behind a layer, not its pixels or its shapes."""
+    shown = attributes.get("metadata", {}).get(METADATA_KEY)
+    try:
+        if isinstance(shown, Entry):
+            export(shown.value, path)
+        elif isinstance(shown, Map) and (viewer := napari.current_viewer()) is not None:
+            export(show_panel(viewer).session.selection(shown).counts(), path)
+        else:
+            raise HicError("Only the layers of the Hi-C panel can be saved in this format.")
+    except HicError as error:
+        show_error(str(error))
+        return []
+    return [path]
+
+
+def _layer_data(opened: Map) -> Any:
+    return map_layer_data(opened, first_picture(opened, next(iter(opened.source.chromosomes))))
+
+
+def _opens_at_once(path: str) -> bool:
+    file = Path(path)
+    is_small = not file.is_file() or file.stat().st_size < _MOST_TEXT_BYTES_READ_AT_ONCE
+    return is_small or file.suffix.lower() in _INDEXED_SUFFIXES

@@ -1,0 +1,146 @@
+"""magicgui forms made from an analysis's signature."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from magicgui import widgets
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QAbstractSpinBox, QFormLayout, QWidget
+
+from napari_hic.gui.controls import column, folded, tooltip
+from napari_hic.model.parameters import BASE_PAIRS, Parameter, parameters_of
+from napari_hic.model.region import format_length, parse_length
+
+_LARGEST_NUMBER = 1_000_000_000
+_MOST_DECIMALS = 6
+
+
+class Form(QWidget):
+    """The settings of ``function``: those in ``main`` on show, and the rest folded away.
+
+    ``omit`` leaves out settings that something else supplies; ``defaults`` overrides others.
+    """
+
+    changed = Signal()
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        main: Collection[str] = (),
+        omit: Collection[str] = (),
+        defaults: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__()
+        self.parameters = {
+            name: parameter
+            for name, parameter in parameters_of(function).items()
+            if name not in (*omit, "workers")
+        }
+        self.fields = {name: _field(parameter) for name, parameter in self.parameters.items()}
+        self.set_values({name: p.default for name, p in self.parameters.items() if not p.required})
+        self.set_values(defaults or {})
+        self.rows, rare = _form_layout(), _form_layout()
+        for name, field in self.fields.items():
+            field.native.setToolTip(tooltip(self.parameters[name].help))
+            field.changed.connect(self._on_changed)
+            (self.rows if name in main else rare).addRow(label_of(name), field.native)
+        self.setLayout(column(self.rows))
+        if rare.rowCount():
+            self.layout().addWidget(folded("More settings", rare))
+
+    def values(self) -> dict[str, Any]:
+        """The checked settings. Raises `HicError` for one that cannot be read."""
+        return {name: _read(self.parameters[name], field) for name, field in self.fields.items()}
+
+    def set_values(self, values: Mapping[str, Any]) -> None:
+        """Show ``values`` without announcing a change. Unknown names are passed over."""
+        for name in values.keys() & self.fields.keys():
+            with self.fields[name].changed.blocked():
+                _write(self.parameters[name], self.fields[name], values[name])
+
+    def _on_changed(self) -> None:
+        self.changed.emit()
+
+
+def label_of(name: str) -> str:
+    return name.replace("_", " ").capitalize() if len(name) > 1 and name != "d_max" else name
+
+
+def limits_of(parameter: Parameter, step: float) -> tuple[float, float | None]:
+    """The lowest and highest values that a control with this step may offer."""
+    low, high = parameter.bound("ge"), parameter.bound("le")
+    if (above := parameter.bound("gt")) is not None:
+        low = above + step
+    if (below := parameter.bound("lt")) is not None:
+        high = below - step
+    return 0 if low is None else low, high
+
+
+def _form_layout() -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(3)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def _field(parameter: Parameter) -> Any:
+    if parameter.choices and parameter.many:
+        return widgets.Select(choices=list(parameter.choices))
+    if parameter.choices:
+        none = [("none", None)] if parameter.optional else []
+        return widgets.ComboBox(choices=none + [(str(c), c) for c in parameter.choices])
+    if parameter.type is bool:
+        return widgets.CheckBox()
+    if parameter.many or BASE_PAIRS in parameter.marks or parameter.type not in (int, float):
+        text = widgets.LineEdit()
+        text.native.setPlaceholderText("auto" if parameter.optional else "")
+        return text
+    return _spin_box(parameter)
+
+
+def _spin_box(parameter: Parameter) -> Any:
+    box: Any = widgets.SpinBox() if parameter.type is int else widgets.FloatSpinBox()
+    step = 1.0
+    if parameter.type is float:
+        small = parameter.default if isinstance(parameter.default, float) else 0
+        decimals = max(3, 1 - math.floor(math.log10(small or 1)))
+        box.native.setDecimals(min(decimals, _MOST_DECIMALS))
+        box.native.setStepType(QAbstractSpinBox.StepType.DefaultStepType)
+        box.native.setSingleStep(0.05)
+        step = 10.0 ** -box.native.decimals()
+    low, high = limits_of(parameter, step)
+    # One step below the lowest value stands for None.
+    box.min = parameter.type(low - step if parameter.optional else low)
+    box.max = parameter.type(_LARGEST_NUMBER if high is None else high)
+    box.native.setSpecialValueText("auto" if parameter.optional else "")
+    box.native.setKeyboardTracking(False)
+    box.native.setMinimumWidth(70)
+    return box
+
+
+def _read(parameter: Parameter, field: Any) -> Any:
+    if isinstance(field, widgets.LineEdit):
+        return parameter.parse(field.value)
+    is_number = isinstance(field, widgets.SpinBox | widgets.FloatSpinBox)
+    if is_number and parameter.optional and field.value == field.min:
+        return None
+    return parameter.check(field.value)
+
+
+def _write(parameter: Parameter, field: Any, value: Any) -> None:
+    if isinstance(field, widgets.LineEdit):
+        listed = [] if value is None else value if parameter.many else [value]
+        field.value = ", ".join(_text(parameter, item) for item in listed)
+    elif isinstance(field, widgets.SpinBox | widgets.FloatSpinBox):
+        field.value = field.min if value is None else min(max(value, field.min), field.max)
+    else:
+        field.value = list(value or ()) if parameter.many else value
+
+
+def _text(parameter: Parameter, value: Any) -> str:
+    if BASE_PAIRS in parameter.marks and parse_length(format_length(value)) == value:
+        return format_length(value)
+    return str(value)

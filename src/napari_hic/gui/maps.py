@@ -1,0 +1,136 @@
+"""The maps that are open, and the part of one that an analysis gets."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from threading import RLock
+from typing import Any, NamedTuple
+
+from napari_hic.io.in_memory import MapSource
+from napari_hic.io.read import open_source, read
+from napari_hic.matrix.normalize import normalize
+from napari_hic.model.bins import Bins
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.project import MapFiles
+from napari_hic.model.region import Region, match_chrom
+from napari_hic.model.source import Source
+from napari_hic.plots.pictures import level_sizes
+
+# Up to here every analysis of a whole chromosome takes seconds.
+_MOST_BINS_BY_DEFAULT = 3000
+_MAPS_REMEMBERED = 4
+
+
+class Frame(NamedTuple):
+    """A bulk map, or one cell of a stack."""
+
+    source: Source
+    cell: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.cell or file_title(self.source.path)
+
+
+def file_title(path: str) -> str:
+    return Path(Path(path.split("::")[0]).name.removesuffix(".gz")).stem
+
+
+@dataclass(eq=False)
+class Map:
+    """What an image layer shows: either ``files``, or a map that was ``computed``."""
+
+    name: str
+    frames: tuple[Frame, ...]
+    files: MapFiles | None = None
+    computed: ContactMap | None = None
+    _remembered: dict[Any, ContactMap] = field(default_factory=dict, init=False, repr=False)
+    _lock: Any = field(default_factory=RLock, init=False, repr=False)
+
+    @classmethod
+    def open(cls, files: MapFiles) -> "Map":
+        sources = [open_source(path, **files.options) for path in files.paths]
+        frames = [Frame(source, cell) for source in sources for cell in source.cells or (None,)]
+        shown = [frame for frame in frames if not files.cells or frame.name in files.cells]
+        return cls(files.name, tuple(shown), files)
+
+    @classmethod
+    def of(cls, name: str, computed: ContactMap) -> "Map":
+        return cls(name, (Frame(MapSource(computed)),), computed=computed)
+
+    def __deepcopy__(self, memo: Any) -> "Map":
+        """napari copies a layer's metadata to duplicate or save it; open files cannot be copied."""
+        return self
+
+    @property
+    def source(self) -> Source:
+        return self.frames[0].source
+
+    @property
+    def is_stack(self) -> bool:
+        return len(self.frames) > 1
+
+    def extent(self, chrom: str) -> Region | None:
+        """What the map covers of a chromosome, under its own spelling."""
+        own = match_chrom(chrom, self.source.chromosomes)
+        return None if own is None else self.source.chromosomes[own]
+
+    @cached_property
+    def bin_sizes(self) -> tuple[int, ...]:
+        """Those at which it can be analyzed."""
+        if self.computed is not None:
+            return (self.computed.bins.bin_size,)
+        stored = self.source.resolutions
+        return tuple(sorted({*stored, *level_sizes(stored, self._longest_bp)}))
+
+    @property
+    def default_bin_size(self) -> int:
+        least = self._longest_bp / _MOST_BINS_BY_DEFAULT
+        return next((size for size in self.bin_sizes if size >= least), self.bin_sizes[-1])
+
+    @property
+    def _longest_bp(self) -> int:
+        return max(extent.end - extent.start for extent in self.source.chromosomes.values())
+
+    def remember(self, key: Any, compute: Callable[[], ContactMap]) -> ContactMap:
+        """The display and the analyses ask for the same few maps, often at the same time."""
+        with self._lock:
+            found = self._remembered.pop(key, None)
+            self._remembered[key] = found = compute() if found is None else found
+            if len(self._remembered) > _MAPS_REMEMBERED:
+                del self._remembered[next(iter(self._remembered))]
+            return found
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The bins of a map that a job works on. Its methods read, so they belong in the job.
+
+    ``normalization`` holds the settings of `normalize`, or ``weights``: a name stored in the file.
+    """
+
+    map: Map
+    bins: Bins
+    normalization: Mapping[str, Any]
+    frame: int = 0
+
+    def counts(self) -> ContactMap:
+        """The values as stored, or as computed."""
+        if self.map.computed is not None:
+            return self.map.computed
+        source, cell = self.map.frames[self.frame]
+        return self.map.remember((self.frame, self.bins), lambda: source.read(self.bins, cell))
+
+    def balanced(self) -> ContactMap:
+        if self.map.computed is not None and self.map.computed.kind not in ("counts", "stored"):
+            return self.map.computed
+        key = (self.frame, self.bins, *sorted(self.normalization.items()))
+        return self.map.remember(key, self._balance)
+
+    def _balance(self) -> ContactMap:
+        if "weights" not in self.normalization:
+            return normalize(self.counts(), **self.normalization)
+        source, cell = self.map.frames[self.frame]
+        where = {"region": self.bins.region, "bin_size": self.bins.bin_size, "cell": cell}
+        return read(source.path, **{**source.options, **where, **self.normalization})

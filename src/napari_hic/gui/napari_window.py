@@ -1,0 +1,32 @@
+"""The parts of napari's window for which it has no public names, and its theme's colors."""
+
+from typing import Any
+
+from napari import Viewer
+from napari.utils.theme import get_theme
+from qtpy.QtWidgets import QMainWindow, QWidget
+
+
+def unwrapped(viewer: Viewer) -> Viewer:
+    """The viewer behind the proxy that napari hands to plugin widgets."""
+    return getattr(viewer, "__wrapped__", viewer)
+
+
+def main_window(viewer: Viewer) -> QMainWindow:
+    return viewer.window._qt_window
+
+
+def canvas_widget(viewer: Viewer) -> QWidget:
+    return viewer.window._qt_viewer.canvas.native
+
+
+def plot_colors(viewer: Viewer) -> dict[Any, Any]:
+    """matplotlib settings that make a plot look like part of the window."""
+    theme = get_theme(viewer.theme)
+    background, text = theme.background.as_hex(), theme.text.as_hex()
+    surfaces = ("figure.facecolor", "axes.facecolor", "legend.facecolor")
+    inks = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
+    lines = ("lines.color", "patch.edgecolor", "grid.color")
+    return (
+        dict.fromkeys(surfaces, background) | dict.fromkeys(inks + lines, text) | {"font.size": 8}
+    )

@@ -1,0 +1,91 @@
+"""Opening whatever the user drops or picks: a map, cells, an annotation or a project."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from os.path import commonprefix
+from pathlib import Path
+from typing import Any
+
+from qtpy.QtWidgets import QWidget
+
+from napari_hic.gui import dialogs
+from napari_hic.gui.maps import Map, file_title
+from napari_hic.gui.projects import Projects
+from napari_hic.gui.runner import Job
+from napari_hic.gui.session import Session
+from napari_hic.io.annotations import is_annotation, read_annotation
+from napari_hic.io.references import map_files
+from napari_hic.io.store import is_saved_work
+from napari_hic.model.annotation import Annotation
+from napari_hic.model.errors import HicError, MissingArgumentError
+from napari_hic.model.project import Entry
+
+
+def open_map(paths: Sequence[str], options: dict[str, Any] | None = None) -> Map:
+    """One file's map, or several files as a stack of cells."""
+    titles = [file_title(path) for path in paths]
+    name = titles[0] if len(paths) == 1 else f"{commonprefix(titles)} cells".strip()
+    return Map.open(map_files(name, tuple(paths), options or {}))
+
+
+class Opener:
+    """Files are read on a worker, since a text file may take a while."""
+
+    def __init__(self, session: Session, projects: Projects, parent: QWidget) -> None:
+        self._session, self._projects, self._parent = session, projects, parent
+        self._waiting: list[Annotation] = []
+        session.workspace.changed.connect(self._add_waiting_annotations)
+
+    def open_each(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            self.open([path])
+
+    def open(self, paths: Sequence[str], options: dict[str, Any] | None = None) -> None:
+        """Several ``paths`` are single cells, to be stacked."""
+        if not paths:
+            return
+        label = f"Opening {Path(paths[0]).name}"
+        done = self._session.guarded(partial(self._add, paths, options or {}))
+        self._session.say("")
+        self._session.runner.start(f"open {paths}", Job(label, partial(_read, paths, options), done))
+
+    def _add(self, paths: Sequence[str], options: dict[str, Any], found: Any) -> None:
+        workspace = self._session.workspace
+        if isinstance(found, MissingArgumentError):
+            if answers := dialogs.ask_missing(self._parent, str(found), found.arguments):
+                self.open(paths, options | answers)
+        elif isinstance(found, Map):
+            workspace.open(replace(found, name=workspace.free_name(found.name)))
+        elif isinstance(found, Annotation):
+            self._waiting.append(found)
+            self._session.say("" if workspace.maps else f"{found.name} will show once a map is open.")
+            self._add_waiting_annotations()
+        else:
+            self._projects.open(Path(paths[0]))
+
+    def _add_waiting_annotations(self) -> None:
+        """Dropped together with a map, an annotation may be read first; it is checked against it."""
+        workspace = self._session.workspace
+        while self._waiting and workspace.home is not None:
+            annotation, source = self._waiting.pop(0), workspace.home.source
+            try:
+                annotation.check_fits(source.chromosomes, lengths_known=source.lengths_known)
+            except HicError as error:
+                self._session.complain(str(error))
+            else:
+                workspace.put(Entry(workspace.free_name(annotation.name), annotation))
+
+
+def holds_map(path: str) -> bool:
+    return not (is_saved_work(path) or is_annotation(path))
+
+
+def _read(paths: Sequence[str], options: dict[str, Any] | None) -> Any:
+    """A map, an annotation, the question to ask first, or None for saved work."""
+    if len(paths) == 1 and not holds_map(paths[0]):
+        return None if is_saved_work(paths[0]) else read_annotation(paths[0])
+    try:
+        return open_map(paths, options)
+    except MissingArgumentError as question:
+        return question

@@ -1,0 +1,147 @@
+"""The Hi-C panel, and the docks that come with it."""
+
+from typing import Any
+
+from napari import Viewer
+from qtpy.QtCore import QSize, Qt
+from qtpy.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
+
+from napari_hic.gui.color_bar import ColorBar
+from napari_hic.gui.controls import Chooser, boxed, button, column, row
+from napari_hic.gui.dialogs import ask_open_paths
+from napari_hic.gui.napari_window import main_window, unwrapped
+from napari_hic.gui.navigator import Navigator
+from napari_hic.gui.opening import Opener
+from napari_hic.gui.plot_panel import PlotPanel
+from napari_hic.gui.projects import Projects
+from napari_hic.gui.session import Session
+from napari_hic.gui.status_bar import StatusBar
+from napari_hic.gui.tabs.communities import CommunitiesTab
+from napari_hic.gui.tabs.domains import DomainsTab
+from napari_hic.gui.tabs.export import ExportTab
+from napari_hic.gui.tabs.map import MapTab
+from napari_hic.gui.tabs.smoothing import SmoothingTab
+from napari_hic.gui.track_panel import TrackPanel
+from napari_hic.gui.warm_up import warm_up
+from napari_hic.model.region import format_length
+
+_WIDTH_PIXELS = 350
+_SCOPES = ("chromosome", "visible region", "all chromosomes")
+
+
+class HicPanel(QWidget):
+    """A viewer has one, made by `panel_of`. It outlives its dock, so closing that loses nothing."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__()
+        session = self.session = Session(viewer)
+        show = session.workspace.show
+        self.holder: QWidget | None = None
+        self.tracks, self.plots = TrackPanel(session), PlotPanel(session)
+        self.projects = Projects(session, self)
+        self.opener = Opener(session, self.projects, self)
+        self.navigator, self.status = Navigator(session), StatusBar(session)
+        self.maps = Chooser("The map that is shown and analyzed.", lambda name: show(map=name))
+        self.open_button = button(
+            "Open…",
+            "Open a map, a track, a list of domains or loops, or a saved project.",
+            lambda: self.opener.open_each(ask_open_paths(self, "Open")),
+        )
+        self.scope = Chooser("What Run works on.", lambda scope: show(scope=scope))
+        self.bin_size = Chooser(
+            "The bin size at which analyses run. The picture sharpens on its own as you zoom.",
+            lambda size: show(bin_size=size),
+        )
+        self.map_tab, self.domains_tab = MapTab(session), DomainsTab(session)
+        self.communities_tab = CommunitiesTab(session, self.plots)
+        self.smoothing_tab = SmoothingTab(session, self.plots, self.opener)
+        self.export_tab = ExportTab(session, self.projects)
+        self.tabs = QTabWidget()
+        self.tabs.setStyleSheet("QTabBar::tab { padding: 3px 4px; min-width: 0; }")
+        self.tabs.setUsesScrollButtons(False)
+        for title, tab in {
+            "Map": self.map_tab,
+            "Domains": self.domains_tab,
+            "Communities": self.communities_tab,
+            "Smooth?": self.smoothing_tab,
+            "Save": self.export_tab,
+        }.items():
+            self.tabs.addTab(_scrolling(tab), title)
+        self.setLayout(self._layout())
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self._dock_tracks_and_plots()
+        session.workspace.changed.connect(self._refresh)
+        session.workspace.changed.emit()
+        warm_up(session)
+
+    def sizeHint(self) -> QSize:
+        return QSize(_WIDTH_PIXELS, 600)
+
+    def _layout(self) -> Any:
+        maps, scope = row("Map", self.maps, self.open_button), row("Run on", self.scope, "at", self.bin_size)
+        maps.setStretch(2, 0)
+        scope.setStretch(1, 2)
+        layout = column(maps, self.navigator, ColorBar(self.session), scope, self.tabs, self.status)
+        layout.setContentsMargins(4, 0, 4, 0)
+        return layout
+
+    def _dock_tracks_and_plots(self) -> None:
+        viewer = self.session.viewer
+        window, areas = main_window(viewer), Qt.DockWidgetArea
+        # The side docks take the full height, which leaves the tracks as wide as the map.
+        window.setCorner(Qt.Corner.BottomLeftCorner, areas.LeftDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomRightCorner, areas.RightDockWidgetArea)
+        self._track_dock, self._plot_dock = (
+            viewer.window.add_dock_widget(widget, name=name, area="bottom")
+            for name, widget in (("Hi-C tracks", self.tracks), ("Hi-C plots", self.plots))
+        )
+        window.splitDockWidget(self._track_dock, self._plot_dock, Qt.Orientation.Vertical)
+        for dock in (self._track_dock, self._plot_dock):
+            dock.setTitleBarWidget(QWidget())  # They come and go with their contents.
+        self.plots.filled.connect(self._plot_dock.setVisible)
+
+    def _refresh(self) -> None:
+        workspace = self.session.workspace
+        chosen = workspace.map
+        self._track_dock.setVisible(chosen is not None)
+        self.maps.offer({name: name for name in workspace.maps}, workspace.view.map)
+        self.scope.offer({scope: scope for scope in _SCOPES}, workspace.view.scope)
+        sizes = {format_length(size): size for size in chosen.bin_sizes} if chosen else {}
+        self.bin_size.offer(sizes, chosen and workspace.selection().bins.bin_size)
+
+
+class HicWidget(QWidget):
+    """What napari's Plugins menu docks."""
+
+    def __init__(self, napari_viewer: Viewer) -> None:
+        super().__init__()
+        panel = panel_of(napari_viewer)
+        self.setLayout(column(panel))
+        self.setSizePolicy(panel.sizePolicy())
+        panel.holder = self  # Qt would delete the panel along with a forgotten holder.
+
+
+def panel_of(viewer: Viewer) -> HicPanel:
+    viewer = unwrapped(viewer)
+    window = main_window(viewer)
+    if not hasattr(window, "hic_panel"):
+        window.hic_panel = HicPanel(viewer)
+    panel: HicPanel = window.hic_panel
+    return panel
+
+
+def show_panel(viewer: Viewer) -> HicPanel:
+    dock, _ = viewer.window.add_plugin_dock_widget("napari-hic", "Hi-C")
+    dock.show()
+    return panel_of(viewer)
+
+
+def _scrolling(tab: QWidget) -> QScrollArea:
+    layout = column(tab)
+    layout.addStretch()
+    layout.setContentsMargins(2, 4, 2, 0)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(boxed(layout))
+    return area

@@ -1,0 +1,177 @@
+"""Keeps a shapes layer in step with each result that is drawn on the map."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from napari import Viewer
+from qtpy.QtCore import QObject, Signal
+
+from napari_hic.communities.cores import Cores
+from napari_hic.gui.entries import has_layer, holds_domains, is_visible, styled
+from napari_hic.gui.map_layers import METADATA_KEY
+from napari_hic.gui.outline_layer import OutlineLayer
+from napari_hic.gui.viewport import BP_PER_UNIT, Viewport
+from napari_hic.gui.workspace import Workspace
+from napari_hic.model.annotation import Annotation
+from napari_hic.model.domains import Domains
+from napari_hic.model.partition import Partition
+from napari_hic.model.project import Entry
+from napari_hic.model.region import Region
+from napari_hic.plots.outlines import (
+    DOMAIN_COLORS,
+    Outlines,
+    Side,
+    annotation_outlines,
+    community_outlines,
+    domain_outlines,
+)
+
+
+@dataclass(eq=False)
+class _Drawn:
+    drawing: OutlineLayer
+    color: str
+    look: tuple[Any, ...] = ()
+
+
+class ResultLayers(QObject):
+    """``reshaped`` gives an entry and all its intervals in bp, after napari's tools changed them."""
+
+    reshaped = Signal(object, object)
+
+    def __init__(self, viewer: Viewer, workspace: Workspace, viewport: Viewport) -> None:
+        super().__init__(workspace)
+        self._viewer, self._workspace, self._viewport = viewer, workspace, viewport
+        self._drawn: dict[str, _Drawn] = {}
+        self._updating = False
+        viewer.layers.events.removed.connect(self._on_removed)
+
+    def layer_of(self, name: str) -> Any:
+        return self._drawn[name].drawing.layer
+
+    def visible_outlines(self) -> list[Outlines]:
+        drawings = (drawn.drawing for drawn in self._drawn.values())
+        return [d.outlines for d in drawings if d.layer.visible and d.outlines is not None]
+
+    def redraw(self, name: str) -> None:
+        """Draw an entry again as it is, undoing whatever was done to its shapes."""
+        self._drawn[name].look = ()
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._updating:
+            return
+        self._updating = True
+        try:
+            extent = self._workspace.extent if self._workspace.view.is_cis else None
+            entries = [entry for entry in self._workspace.here() if has_layer(entry) and extent]
+            for name in self._drawn.keys() - {entry.name for entry in entries}:
+                self._viewer.layers.remove(self._forget(name))
+            sides = self._sides(entries)
+            for entry in entries:
+                assert extent is not None
+                self._draw(entry, extent, sides[entry.name])
+        finally:
+            self._updating = False
+
+    def _sides(self, entries: list[Entry]) -> dict[str, Side]:
+        """Each of two maps keeps its half; on one map, two sets of domains take a half each."""
+        view, viewport = self._workspace.view, self._viewport
+        if viewport.both_halves:
+            return {e.name: "lower" if e.map == view.compared_with else "upper" for e in entries}
+        sides: dict[str, Side] = {e.name: "upper" if viewport.triangle else "both" for e in entries}
+        shown = [entry.name for entry in entries if holds_domains(entry) and is_visible(entry)]
+        if len(shown) > 1 and not viewport.triangle:
+            order = [name for name in (*self._drawn, *shown) if name in shown]
+            for place, name in enumerate(dict.fromkeys(order)):
+                sides[name] = "lower" if place % 2 else "upper"
+        return sides
+
+    def _draw(self, entry: Entry, extent: Region, side: Side) -> None:
+        drawn = self._drawn.get(entry.name) or self._add(entry)
+        layer, value = drawn.drawing.layer, entry.value
+        layer.metadata = {METADATA_KEY: entry}
+        if layer.visible != is_visible(entry):
+            layer.visible = is_visible(entry)
+        look = (value, extent, side, self._viewport.triangle, entry.style.get("community"))
+        if not layer.visible:
+            drawn.look = ()
+        elif look != drawn.look:
+            drawn.look = look
+            outlines = _outlines(entry, extent, drawn.color, side)
+            drawn.drawing.show(outlines, joinable=holds_domains(entry))
+
+    def _add(self, entry: Entry) -> _Drawn:
+        used = [drawn.color for drawn in self._drawn.values()]
+        color = "" if isinstance(entry.value, Partition) else min(DOMAIN_COLORS, key=used.count)
+        drawn = self._drawn[entry.name] = _Drawn(
+            OutlineLayer(entry.name, self._viewport, self), color
+        )
+        layer, selected = drawn.drawing.layer, self._viewer.layers.selection.active
+        self._viewer.add_layer(layer)
+        if selected is not None:
+            self._viewer.layers.selection.active = selected  # Its contrast slider stays at hand.
+        layer.events.visible.connect(self._on_visible)
+        layer.events.name.connect(self._on_renamed)
+        layer.events.data.connect(self._on_reshaped)
+        return drawn
+
+    def _forget(self, name: str) -> Any:
+        drawing = self._drawn.pop(name).drawing
+        drawing.outlines = None
+        drawing.deleteLater()
+        return drawing.layer
+
+    def _entry_of(self, layer: Any) -> Entry | None:
+        """The entry behind a layer that the user, rather than `refresh`, has changed."""
+        names = (name for name, drawn in self._drawn.items() if drawn.drawing.layer is layer)
+        return None if self._updating else self._workspace.named(next(names, ""))
+
+    def _on_removed(self, event: Any) -> None:
+        if (entry := self._entry_of(event.value)) is not None:
+            self._forget(entry.name)
+            self._workspace.remove(entry)
+
+    def _on_visible(self, event: Any) -> None:
+        if (entry := self._entry_of(event.source)) is not None:
+            self._workspace.swap(entry, styled(entry, visible=event.source.visible))
+
+    def _on_renamed(self, event: Any) -> None:
+        entry = self._entry_of(event.source)
+        if entry is not None and entry.name != event.source.name:
+            name = self._workspace.free_name(event.source.name)
+            self._drawn[name] = self._drawn.pop(entry.name)
+            self._workspace.swap(entry, replace(entry, name=name))
+
+    def _on_reshaped(self, event: Any) -> None:
+        entry = self._entry_of(event.source)
+        if entry is None or event.action not in ("added", "changed", "removed"):
+            return
+        drawing = self._drawn[entry.name].drawing
+        if drawing.is_drawing or drawing.outlines is None or not holds_domains(entry):
+            return
+        boxes = drawing.outlines.boxes[:, :2]
+        shapes = [shape * BP_PER_UNIT for shape in event.source.data]
+        edited = [_interval(shape, boxes[drawing.drawn]) for shape in shapes]
+        others = np.delete(boxes, drawing.drawn, axis=0)
+        self.reshaped.emit(entry, np.vstack([others, *edited]).round().astype(np.int64))
+
+
+def _interval(shape: Any, earlier: Any) -> Any:
+    """A shape's start and end on the diagonal. Where only one side was dragged, that side counts."""
+    ends = np.array([shape.min(axis=0), shape.max(axis=0)])
+    is_new = np.abs(ends[..., None] - earlier.ravel()).min(axis=-1, initial=np.inf) > 50
+    weights = np.where(is_new.any(axis=1, keepdims=True), is_new, True)
+    return np.average(ends, axis=1, weights=weights)
+
+
+def _outlines(entry: Entry, extent: Region, color: str, side: Side) -> Outlines:
+    value = entry.value
+    if isinstance(value, Domains):
+        return domain_outlines(value, color, side)
+    if isinstance(value, Annotation):
+        return annotation_outlines(value, extent, color, side)
+    assert isinstance(value, Partition)
+    center = value.center if isinstance(value, Cores) else value
+    return community_outlines(value, center, entry.style.get("community"), side)

@@ -1,0 +1,112 @@
+"""Single cells: a stack of them, its composites and its boundaries."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from qtpy.QtWidgets import QWidget
+
+from napari_hic.gui import dialogs
+from napari_hic.gui.controls import boxed, button, check_box, column, folded, row
+from napari_hic.gui.forms import Form
+from napari_hic.gui.maps import Map, Selection
+from napari_hic.gui.opening import Opener
+from napari_hic.gui.runner import Job
+from napari_hic.gui.session import Session
+from napari_hic.gui.tasks import Task
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.studies.cells import CellStack, composite, composites, filter_cells, groups_by_name
+from napari_hic.studies.frequency import boundary_frequency
+
+
+def cells_of(selection: Selection) -> CellStack:
+    frames, bins = selection.map.frames, selection.bins
+    sources = list(dict.fromkeys(frame.source for frame in frames))
+    stack = CellStack.from_sources(sources, bins.region, bins.bin_size)
+    return stack if len(stack) == len(frames) else stack.select([frame.name for frame in frames])
+
+
+class Cells(QWidget):
+    def __init__(self, session: Session, opener: Opener) -> None:
+        super().__init__()
+        self._session = session
+        guarded = session.guarded
+        self.open_button = button(
+            "Open cells…",
+            "Open a .scool file, or a file for each cell, as one stack under napari's slider.",
+            lambda: opener.open(dialogs.ask_open_paths(self, "Open single cells")),
+        )
+        self.filter_form = Form(filter_cells, main=["min_contacts", "max_contacts"])
+        self.filter_button = button(
+            "Filter", "Keep the cells with this many contacts on this chromosome.", guarded(self._filter)
+        )
+        self.grouped = check_box(
+            "by group", "One for each name without its number, such as GM and PBMC.", lambda _: None
+        )
+        self.composite_button = button("Composite", "Add up the cells.", guarded(self._composite))
+        self.frequency_form = Form(boundary_frequency, main=["caller", "smoothing"])
+        self.frequency_button = button(
+            "Boundaries across cells",
+            "Call domains in every cell, and plot how often each boundary occurs.",
+            guarded(self._frequency),
+        )
+        self._tools = boxed(
+            column(
+                self.frequency_form,
+                self.frequency_button,
+                row(self.composite_button, self.grouped),
+                self.filter_form,
+                self.filter_button,
+            )
+        )
+        self.setLayout(column(folded("Single cells", self.open_button, self._tools)))
+        session.workspace.changed.connect(self._refresh)
+
+    def _stack(self) -> Map:
+        home = self._session.workspace.home
+        if home is None or home.files is None or not (home.is_stack or home.files.cells):
+            raise HicError("Open a stack of single cells first.")
+        return home
+
+    def _filter(self) -> None:
+        stack, settings = self._stack(), self.filter_form.values()
+        selection, files = self._session.selection(stack), stack.files
+        assert files is not None
+
+        def keep() -> tuple[Map, int]:
+            every = Map.open(replace(files, cells=()))
+            kept = filter_cells(cells_of(replace(selection, map=every)), **settings).names
+            frames = tuple(frame for frame in every.frames if frame.name in kept)
+            return Map(stack.name, frames, replace(files, cells=kept)), len(every.frames)
+
+        def show(outcome: tuple[Map, int]) -> None:
+            self._session.workspace.open(outcome[0])
+            self._session.say(f"Kept {len(outcome[0].frames)} of {outcome[1]} cells.")
+
+        self._session.runner.start("filter", Job("Filtering cells", keep, show, map=stack.name))
+
+    def _composite(self) -> None:
+        grouped = self.grouped.isChecked()
+
+        def compute(selection: Selection) -> Mapping[str, Result]:
+            cells = cells_of(selection)
+            if not grouped:
+                return {"Composite": composite(cells)}
+            groups = composites(cells, groups_by_name(cells))
+            return {f"Composite of {group}": summed for group, summed in groups.items()}
+
+        task = Task("Adding up cells", compute, then=self._session.choose_new_map)
+        self._session.analyze(task, of=self._stack())
+
+    def _frequency(self) -> None:
+        settings = self.frequency_form.values()
+        task = Task(
+            "Calling every cell",
+            lambda selection: {"Boundary frequency": boundary_frequency(cells_of(selection), **settings)},
+            repeatable=True,
+        )
+        self._session.analyze(task, of=self._stack())
+
+    def _refresh(self) -> None:
+        home = self._session.workspace.home
+        self._tools.setVisible(bool(home and home.files and (home.is_stack or home.files.cells)))

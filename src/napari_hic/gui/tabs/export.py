@@ -1,0 +1,141 @@
+"""The Save tab: projects, figures, and each result as a file, a methods paragraph or a script."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from qtpy.QtWidgets import QWidget
+
+from napari_hic.gui import dialogs
+from napari_hic.gui.controls import Chooser, button, check_box, column, heading, row
+from napari_hic.gui.lanes import lanes_of
+from napari_hic.gui.projects import Projects
+from napari_hic.gui.runner import Job
+from napari_hic.gui.session import Session
+from napari_hic.io.atomic import replacing
+from napari_hic.io.export import export, export_formats
+from napari_hic.io.methods import methods_text
+from napari_hic.io.replay import replay_script
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.model.project import Entry
+from napari_hic.plots.region import plot_region
+
+
+class ExportTab(QWidget):
+    def __init__(self, session: Session, projects: Projects) -> None:
+        super().__init__()
+        self._session = session
+        guarded = session.guarded
+        self.save_button = button(
+            "Save project…", "Save the maps' names, all results, edits and tracks, and the view.", projects.save_as
+        )
+        self.open_button = button(
+            "Open project…",
+            "Open saved work in place of this.",
+            lambda: [projects.open(Path(path)) for path in dialogs.ask_open_paths(self, "Open project")[:1]],
+        )
+        self.figure_button = button(
+            "Save figure…",
+            "The region in view with its domains, tracks, axes and color bar, as PDF, SVG or PNG.",
+            guarded(self._save_figure),
+        )
+        self.results = Chooser("A result or a track of this chromosome.")
+        self.everywhere = check_box(
+            "with the other chromosomes'", "Put the results of this name in one file.", lambda _: None
+        )
+        self.export_button = button(
+            "Export…", "As BED, BEDPE, bedGraph, bigWig, .cool or a table.", guarded(self._export)
+        )
+        self.remove_button = button("Remove", "Take it out of the project.", guarded(self._remove))
+        self.methods_button = button(
+            "Methods text…",
+            "A paragraph for a paper, with the settings and the citations.",
+            guarded(partial(self._offer_text, "Methods", methods_text, {".txt": "Text"})),
+        )
+        self.script_button = button(
+            "Python script…",
+            "A script that makes the same result again.",
+            guarded(partial(self._offer_text, "Script", replay_script, {".py": "Python"})),
+        )
+        self.setLayout(
+            column(
+                row(self.save_button, self.open_button),
+                self.figure_button,
+                heading("Results and tracks"),
+                self.results,
+                self.everywhere,
+                row(self.export_button, self.remove_button),
+                row(self.methods_button, self.script_button),
+            )
+        )
+        self._newest: Entry | None = None
+        session.workspace.changed.connect(self._refresh)
+
+    def _entry(self) -> Entry:
+        if (entry := self._session.workspace.named(self.results.value or "")) is None:
+            raise HicError("There are no results yet.")
+        return entry
+
+    def _remove(self) -> None:
+        self._session.workspace.remove(self._entry())
+
+    def _export(self) -> None:
+        entry = self._entry()
+        if not (formats := export_formats(entry.value)):
+            raise HicError(f"{entry.name} has no standard format, but it is saved with the project.")
+        namesakes = [e.value for e in self._session.workspace.entries if e.name == entry.name]
+        values = namesakes if self.everywhere.isChecked() and len(namesakes) > 1 else entry.value
+        if path := dialogs.ask_save_path(self, entry.name, formats):
+            self._write(path, partial(export, values, path))
+
+    def _offer_text(self, title: str, make: Callable[[Result], str], formats: dict[str, str]) -> None:
+        entry = self._entry()
+        text = make(entry.value)
+        wanted = dialogs.show_text(self, title, text)
+        if wanted and (path := dialogs.ask_save_path(self, f"{entry.name} {title}", formats)):
+            self._write(path, partial(_write_with, lambda file: file.write_text(text, "utf-8"), path))
+
+    def _save_figure(self) -> None:
+        session, view = self._session, self._session.workspace.view
+        picture, columns = session.map_layers.picture, session.visible_region()
+        if picture is None or columns is None:
+            raise HicError("Open a map first.")
+        if not (path := dialogs.ask_save_path(self, str(columns), dialogs.FIGURE_FORMATS)):
+            return
+        figure, names = Figure(), (view.map, view.compared_with)
+        plot_region(
+            figure,
+            picture,
+            columns if picture.rows == picture.columns else picture.rows,
+            columns,
+            title=(" / " if view.ratio else " above ").join(filter(None, names)),
+            scale=session.map_layers.scale,
+            colormap=view.colormap,
+            triangle=session.viewport.triangle,
+            both_halves=session.viewport.both_halves,
+            outlines=session.result_layers.visible_outlines(),
+            lanes=lanes_of(session.workspace),
+        )
+        # On this thread: matplotlib's settings are global, and the window's plots change them.
+        dialogs.save_figure(figure, path)
+        session.say(f"Saved {path.name}.")
+
+    def _write(self, path: Path, work: Callable[[], object]) -> None:
+        job = Job(f"Saving {path.name}", work, lambda _: self._session.say(f"Saved {path.name}."))
+        self._session.runner.start(f"save {path}", job)
+
+    def _refresh(self) -> None:
+        entries = self._session.workspace.here()
+        newest = entries[-1] if entries else None
+        chosen = newest.name if newest and newest is not self._newest else ...
+        self._newest = newest
+        self.results.offer({entry.name: entry.name for entry in reversed(entries)}, chosen)
+        chroms = {entry.chrom for entry in self._session.workspace.entries if entry.chrom}
+        self.everywhere.setVisible(len(chroms) > 1)
+
+
+def _write_with(write: Callable[[Path], object], path: Path) -> None:
+    with replacing(path) as scratch:
+        write(scratch)

@@ -1,0 +1,160 @@
+"""The Map tab: how the map is shown, normalized and smoothed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from qtpy.QtWidgets import QWidget
+
+from napari_hic.gui.controls import Chooser, button, check_box, column, folded, row, text_label
+from napari_hic.gui.depiction import VALUES
+from napari_hic.gui.forms import Form
+from napari_hic.gui.maps import Selection
+from napari_hic.gui.method_form import MethodForm, title_of
+from napari_hic.gui.runner import Job
+from napari_hic.gui.session import Session
+from napari_hic.gui.tasks import Task
+from napari_hic.matrix.correlation import hicrep
+from napari_hic.matrix.normalize import describe_balancing, normalize
+from napari_hic.matrix.smoothing import SMOOTHERS
+from napari_hic.matrix.thinning import subsample
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.plots.color_scale import CONTACT_COLORMAPS
+
+
+class MapTab(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._described: Selection | None = None
+        show, guarded = session.workspace.show, session.guarded
+        self.values = Chooser(
+            "Counts are the reads as stored. Balanced corrects for uneven coverage. "
+            "Observed/expected removes the fall with distance, and its Pearson correlation "
+            "brings out compartments.",
+            lambda values: show(values=values),
+        )
+        self.colors = Chooser("The color map.", lambda name: show(colormap=name))
+        self.fit_button = button(
+            "Fit to view", "Fit the colors to the part in view.", guarded(session.map_layers.fit_colors)
+        )
+        self.triangle = check_box(
+            "Triangle", "Lay the diagonal flat, above the tracks.", lambda on: show(triangle=on)
+        )
+        self.second_map = Chooser(
+            "A second map to show below the diagonal, scaled to the same depth.",
+            lambda name: show(compared_with=name),
+        )
+        self.ratio = check_box(
+            "Ratio", "Show the first map divided by the second.", lambda on: show(ratio=on)
+        )
+        self.hicrep_button = button(
+            "Similarity (HiCRep)",
+            "The two maps' correlation at equal distances: near 1 for replicates.",
+            guarded(self._correlate),
+        )
+        self.masking = text_label()
+        self.weights = Chooser(
+            "Compute the correction here, or use one that the file stores.",
+            guarded(lambda _: self._normalize()),
+        )
+        self.normalization = Form(normalize, main=["method", "mad_max"])
+        self.normalization.changed.connect(guarded(self._normalize))
+        self.smoothers = MethodForm("Method", SMOOTHERS)
+        self.smooth_button = button(
+            "Smooth", "Add a smoothed copy of this map as a new layer.", guarded(self.smooth)
+        )
+        self.thinning = Form(subsample, main=["fraction"])
+        self.thin_button = button(
+            "Thin", "Add a copy with fewer reads, to see what depth does.", guarded(self._thin)
+        )
+        self.setLayout(
+            column(
+                row("Show", self.values, self.triangle),
+                row("Colors", self.colors, self.fit_button),
+                row("Compare with", self.second_map),
+                row(self.ratio, self.hicrep_button),
+                self.masking,
+                folded("Normalization", row("Weights", self.weights), self.normalization),
+                folded("Smoothing", self.smoothers, self.smooth_button),
+                folded("Fewer reads", self.thinning, self.thin_button),
+            )
+        )
+        session.workspace.changed.connect(self._refresh)
+
+    def smooth(self) -> None:
+        """Smooth the chosen map, or if that is smoothed already, the one that it came from."""
+        workspace, name, smoother = self._session.workspace, self.smoothers.name, self.smoothers.call()
+
+        def compute(selection: Selection) -> Mapping[str, Result]:
+            # scHiCluster is defined on counts.
+            given = selection.counts() if name == "schicluster" else selection.balanced()
+            return {title_of(name): smoother(given)}
+
+        task = Task("Smoothing", compute, follows_map=True, then=self._session.choose_new_map)
+        self._session.analyze(task, of=workspace.unsmoothed)
+
+    def _thin(self) -> None:
+        settings = self.thinning.values()
+        title = f"{settings['fraction'] * 100:g}% of the reads"
+
+        def compute(selection: Selection) -> Mapping[str, Result]:
+            return {title: subsample(selection.counts(), **settings)}
+
+        self._session.analyze(Task("Thinning", compute, then=self._session.choose_new_map))
+
+    def _normalize(self) -> None:
+        stored = self.weights.value
+        settings: dict[str, Any] = {"weights": stored} if stored else self.normalization.values()
+        self._session.workspace.show(normalization=settings)
+
+    def _correlate(self) -> None:
+        workspace, first = self._session.workspace, self._session.selection()
+        second = workspace.selection(first.bins.region, workspace.maps[workspace.view.compared_with])
+
+        def compute(_: Selection) -> Mapping[str, Result]:
+            return {f"HiCRep with {second.map.name}": hicrep(first.counts(), second.counts())}
+
+        self._session.analyze(Task("Comparing the maps", compute, then=self._session.summarize))
+
+    def _refresh(self) -> None:
+        workspace = self._session.workspace
+        view, chosen = workspace.view, workspace.map
+        offered = VALUES[:1] if chosen and chosen.is_stack else VALUES if view.is_cis else VALUES[:2]
+        offered = VALUES[:1] if view.overview else offered
+        shown = view.values if view.values in offered else offered[-1]
+        self.values.offer({name: name for name in offered}, shown)
+        self.colors.offer({name: name for name in CONTACT_COLORMAPS}, view.colormap)
+        self.triangle.setChecked(view.triangle)
+        others = {name: name for name in workspace.maps if name != view.map}
+        self.second_map.offer({"nothing": ""} | others, view.compared_with)
+        self.second_map.setEnabled(bool(others))
+        self.ratio.setChecked(view.ratio)
+        for control in (self.ratio, self.hicrep_button):
+            control.setVisible(bool(view.compared_with))
+        self.normalization.set_values(view.normalization)
+        if chosen is None:
+            self.masking.setText("")
+            return
+        selection = workspace.selection()
+        stored = chosen.source.weight_names(selection.bins.bin_size)
+        choices = {"computed here": ""} | {f"the file's {name}": name for name in stored}
+        self.weights.offer(choices, selection.normalization.get("weights", ""))
+        self.normalization.setEnabled(not self.weights.value)
+        self._describe_masking()
+
+    def _describe_masking(self) -> None:
+        request = self._session.map_layers.request
+        selection = None if request is None or request.rows.map.is_stack else request.rows
+        if selection == self._described:
+            return
+        self._described = selection
+        self.masking.setText("")
+
+        def describe() -> str:
+            try:
+                return "" if selection is None else describe_balancing(selection.balanced())
+            except HicError as error:
+                return str(error)
+
+        self._session.runner.start("describe", Job("Balancing", describe, self.masking.setText))

@@ -1,0 +1,82 @@
+"""Finding the robust scales, and sweeps over alpha and gamma."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from napari_hic.communities.scales import find_robust_scales
+from napari_hic.communities.setting import Setting
+from napari_hic.communities.sweep import Sweep, sweep
+from napari_hic.gui.controls import button, column, folded, text_label, tooltip
+from napari_hic.gui.forms import Form
+from napari_hic.gui.session import Session
+from napari_hic.gui.tasks import Task
+from napari_hic.model.project import Entry
+
+_MOST_ROWS_SHOWN = 4
+
+
+class Scales(QWidget):
+    """``open_setting`` shows the landscape and the cores of one of a sweep's settings."""
+
+    def __init__(self, session: Session, open_setting: Callable[[Entry, Setting], None]) -> None:
+        super().__init__()
+        self._session, self._open_setting = session, session.guarded(open_setting)
+        self._listed: Sweep | None = None
+        self.find_button = button(
+            "Find robust scales",
+            "Try community sizes from a few bins to the whole chromosome, and list those at "
+            "which repeated runs agree.",
+            session.guarded(lambda: self._run("Robust scales", find_robust_scales)),
+        )
+        self.list = QListWidget()
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.itemClicked.connect(lambda item: self._open(self.list.row(item)))
+        self.none_found = text_label()
+        self.sweep_form = Form(sweep, main=["alphas", "gammas", "runs"])
+        self.sweep_button = button(
+            "Sweep",
+            "Measure every pairing of these alphas and gammas. The plots fill in as it runs.",
+            session.guarded(lambda: self._run("Sweep", partial(sweep, **self.sweep_form.values()))),
+        )
+        self.sweep_section = folded("Sweep alpha and gamma", self.sweep_form, self.sweep_button)
+        self.setLayout(column(self.find_button, self.list, self.none_found))
+        session.workspace.changed.connect(self._refresh)
+
+    def _run(self, title: str, analysis: Callable[..., Sweep]) -> None:
+        task = Task(
+            "Sweeping",
+            lambda selection: {title: analysis(selection.balanced())},
+            repeatable=True,
+            partial_title=title,
+            then=self._open_best,
+        )
+        self._session.analyze(task)
+
+    def _open_best(self, entries: list[Entry]) -> None:
+        if self._session.workspace.newest(Sweep) is entries[0] and self.list.count():
+            self.list.setCurrentRow(0)
+            self._open(0)
+
+    def _open(self, row: int) -> None:
+        entry: Any = self._session.workspace.newest(Sweep)
+        self._open_setting(entry, entry.value.scales[row].setting)
+
+    def _refresh(self) -> None:
+        found = self._session.workspace.latest(Sweep)
+        scales = [] if found is None else found.scales
+        self.list.setVisible(bool(scales))
+        self.none_found.setVisible(found is not None and not scales)
+        if found is self._listed or found is None:
+            return
+        self._listed = found
+        self.none_found.setText(found.summary)
+        self.list.clear()
+        for scale in scales:
+            item = QListWidgetItem(scale.summary, self.list)
+            item.setToolTip(tooltip(f"{scale.summary} Click to draw its cores."))
+        rows = min(len(scales), _MOST_ROWS_SHOWN)
+        self.list.setFixedHeight(rows * self.list.sizeHintForRow(0) + 8)

@@ -1,0 +1,91 @@
+"""Tasks: what a Run button computes, on one chromosome or on all."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from napari_hic.gui.maps import Selection
+from napari_hic.gui.runner import Job
+from napari_hic.gui.workspace import Workspace
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.model.progress import muted, publish, report
+from napari_hic.model.project import Entry
+from napari_hic.model.region import list_names
+
+_Finished = list[tuple[Mapping[str, Result], Selection]]
+
+
+@dataclass(frozen=True)
+class Task:
+    """``compute`` runs on a worker and gives results by title, which go into the workspace.
+
+    Attributes
+    ----------
+    label
+        Names the work for the user. A task replaces a running one of the same label.
+    repeatable
+        Whether it makes sense on every chromosome, rather than resting on this one's results.
+    follows_map
+        Whether to run it again when its map is made anew or moves on to another cell.
+    partial_title
+        The title for what the analysis publishes on its way.
+    then
+        Called on the GUI thread with the new entries.
+    """
+
+    label: str
+    compute: Callable[[Selection], Mapping[str, Result]]
+    repeatable: bool = False
+    follows_map: bool = False
+    partial_title: str = ""
+    then: Callable[[list[Entry]], object] | None = None
+
+
+def entries_of(
+    workspace: Workspace, results: Mapping[str, Result], selection: Selection
+) -> list[Entry]:
+    """Results under names that tell them from those of other maps."""
+    name = selection.map.name
+    suffix = "" if name == next(iter(workspace.files), name) else f" ({name})"
+    return [Entry(title + suffix, value, selection.bins.chrom, name) for title, value in results.items()]
+
+
+@dataclass
+class AllChromosomes:
+    """A task on each chromosome in turn, starting ``here``. One that fails does not stop the rest."""
+
+    workspace: Workspace
+    task: Task
+    here: Selection
+    tell: Callable[[str, bool], object]
+    failures: dict[str, str] = field(default_factory=dict)
+    shown: int = 0
+
+    def job(self) -> Job:
+        return Job(self.task.label, self._work, self._finish, self._show, self.here.map.name)
+
+    def _work(self) -> _Finished:
+        source, first = self.here.map.source, self.here.bins
+        chroms = list(dict.fromkeys([first.chrom, *source.chromosomes]))
+        finished: _Finished = []
+        for done, chrom in enumerate(chroms):
+            report(f"{self.task.label}: {chrom}", done, len(chroms))
+            selection = replace(self.here, bins=source.bins(chrom, first.bin_size))
+            try:
+                with muted():
+                    finished.append((self.task.compute(selection), selection))
+            except HicError as error:
+                self.failures[chrom] = str(error)
+            publish(list(finished))
+        return finished
+
+    def _show(self, finished: _Finished) -> None:
+        fresh, self.shown = finished[self.shown :], len(finished)
+        self.workspace.put(*(entry for pair in fresh for entry in entries_of(self.workspace, *pair)))
+
+    def _finish(self, finished: _Finished) -> None:
+        self._show(finished)
+        sentence = f"Finished {len(finished)} of {len(finished) + len(self.failures)} chromosomes."
+        if self.failures:
+            sentence += f" Not {list_names(self.failures)}: {next(iter(self.failures.values()))}"
+        self.tell(sentence, bool(self.failures))

@@ -1,0 +1,105 @@
+"""The ruler, the tracks and the hover readout under the map."""
+
+from matplotlib import rc_context
+from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+from matplotlib.figure import Figure
+from qtpy.QtCore import QPoint, QTimer
+from qtpy.QtWidgets import QSizePolicy, QWidget
+
+from napari_hic.gui.controls import column, text_label
+from napari_hic.gui.hover import describe_point
+from napari_hic.gui.lanes import lanes_of
+from napari_hic.gui.napari_window import canvas_widget, plot_colors
+from napari_hic.gui.overview import Genome
+from napari_hic.gui.session import Session
+from napari_hic.model.errors import HicError
+from napari_hic.model.region import Region
+from napari_hic.plots.style import literal
+from napari_hic.plots.tracks import draw_lanes, draw_ruler
+
+_RULER_PIXELS, _LANE_PIXELS, _LEAST_LANE_PIXELS, _ALL_LANES_PIXELS = 20, 36, 26, 110
+_PIXELS_PER_NAME = 14
+
+
+class TrackPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.canvas = FigureCanvasQTAgg(Figure())
+        self.readout = text_label(wrap=False)
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(self.canvas, self.readout))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        # Each gathers a burst of events into one update.
+        self._redraw = QTimer(self, interval=0, singleShot=True)
+        self._redraw.timeout.connect(self._draw)
+        self._hover = QTimer(self, interval=30, singleShot=True)
+        self._hover.timeout.connect(self._describe)
+        session.viewport.moved.connect(self._redraw.start)
+        session.workspace.changed.connect(self._redraw.start)
+        self.canvas.mpl_connect("resize_event", lambda _: self._redraw.start())
+        session.viewer.cursor.events.position.connect(self._on_cursor)
+        session.viewer.events.theme.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        colors, figure = plot_colors(self._session.viewer), self.canvas.figure
+        figure.clear()
+        figure.set_facecolor(colors["figure.facecolor"])
+        with rc_context(colors):
+            self.axes = figure.add_axes((0, 0, 1, 1))
+            self.axes.spines[["left", "right", "bottom"]].set_visible(False)
+            self.axes.xaxis.tick_top()
+            self.axes.tick_params(pad=1, labelsize=colors["font.size"], colors=colors["text.color"])
+        self._redraw.start()
+
+    def _draw(self) -> None:
+        session, regions = self._session, self._session.regions
+        lanes = lanes_of(session.workspace)
+        each = min(_LANE_PIXELS, max(_LEAST_LANE_PIXELS, _ALL_LANES_PIXELS // max(len(lanes), 1)))
+        height = _RULER_PIXELS + 1 + each * len(lanes)
+        self.canvas.setFixedHeight(height)
+        self.axes.set_position((0, 0, 1, 1 - _RULER_PIXELS / height))
+        self.axes.set_visible(regions is not None)
+        if regions is not None:
+            start, end = self._span()
+            extent = regions[1]
+            shown = Region(
+                extent.chrom, max(int(start), extent.start), min(int(end) + 1, extent.end)
+            )
+            with rc_context(plot_colors(session.viewer)):
+                draw_ruler(self.axes, start, end, extent)
+                if session.workspace.view.overview:
+                    self._name_chromosomes(start, end)
+                try:
+                    draw_lanes(self.axes, lanes if shown.start < shown.end else [], shown)
+                except HicError as error:
+                    session.complain(str(error))
+        self.canvas.draw_idle()
+
+    def _span(self) -> tuple[float, float]:
+        """The positions at this panel's edges, which need not be flush with the canvas's."""
+        viewport, corner = self._session.viewport, QPoint(0, 0)
+        map_canvas = canvas_widget(self._session.viewer)
+        offset = self.canvas.mapToGlobal(corner).x() - map_canvas.mapToGlobal(corner).x()
+        start = viewport.span()[0] + offset * viewport.bp_per_pixel
+        return start, start + self.canvas.width() * viewport.bp_per_pixel
+
+    def _name_chromosomes(self, start: float, end: float) -> None:
+        chosen = self._session.workspace.map
+        assert chosen is not None
+        genome = Genome.of(chosen.source)
+        edges, names = genome.starts * genome.bin_size, {}
+        room, last = _PIXELS_PER_NAME * self._session.viewport.bp_per_pixel, start
+        for bins, middle in zip(genome.chromosomes, (edges[:-1] + edges[1:]) / 2, strict=True):
+            if last + room < middle < end:
+                names[last := middle] = literal(bins.chrom.removeprefix("chr"))
+        self.axes.set_xticks(list(names), list(names.values()))
+
+    def _on_cursor(self) -> None:
+        if not self._hover.isActive():
+            self._hover.start()
+
+    def _describe(self) -> None:
+        loci = self._session.viewport.loci(self._session.viewer.cursor.position)
+        self.readout.setText(describe_point(self._session, *loci))

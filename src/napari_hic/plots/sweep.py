@@ -1,0 +1,195 @@
+"""The views of a sweep. A click on a point means its `Setting`."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from matplotlib import colormaps, rcParams
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, PowerNorm
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.typing import ColorType
+from numpy.typing import ArrayLike
+
+from napari_hic.communities.divisions import Division
+from napari_hic.communities.landscape import ROBUST_DISTANCE
+from napari_hic.communities.setting import Setting
+from napari_hic.communities.sweep import Sweep
+from napari_hic.model.arrays import FloatArray
+from napari_hic.plots.hotspots import Hotspots
+from napari_hic.plots.style import label_lengths, literal
+
+_SIZE_LABEL = "Effective community size"
+_DISTANCE_LABEL = "Mean distance"
+_MARKERS = {"robust": "o", "degenerate": "s", "local maxima": "^", "trivial": "x"}
+_FEW_ALPHA_COLORS = ("tab:blue", "tab:orange", "tab:green", "tab:purple")
+_FULL_PEAK_AREA = 160
+_END_CELL_RATIO = 1.15
+
+
+def plot_robustness_curve(axes: Axes, sweep: Sweep, divisions: Sequence[Division] = ()) -> Hotspots:
+    """Mean distance between runs against size: a line per α, and a marker shape per class.
+
+    The robust scales are ringed, and dotted lines mark the sizes of known ``divisions``.
+    """
+    for alpha, color, settings in _by_alpha(sweep):
+        axes.plot(*_size_and_distance(settings).T, color=color, lw=1.2, label=f"α = {alpha:g}")
+        for kind, marker in _MARKERS.items():
+            points = _size_and_distance([s for s in settings if s.kind == kind])
+            axes.plot(*points.T, marker, color=color, markersize=4.5)
+    axes.axhspan(0, ROBUST_DISTANCE, color="tab:green", alpha=0.12, linewidth=0)
+    keys = [
+        Line2D([], [], ls="", marker=marker, color=rcParams["text.color"], ms=4.5, label=kind)
+        for kind, marker in _MARKERS.items()
+        if any(setting.kind == kind for setting in sweep.settings)
+    ]
+    _ring(axes, _size_and_distance(sweep.scales), rcParams["text.color"])
+    _legend(axes, keys)
+    axes.set_ylabel(_DISTANCE_LABEL)
+    axes.set_ylim(bottom=-0.03 * axes.get_ylim()[1])
+    _size_axis(axes, axes.xaxis)
+    _mark_divisions(axes, divisions)
+    return _hotspots(axes, _size_and_distance(sweep.settings), sweep.settings)
+
+
+def plot_size_curve(axes: Axes, sweep: Sweep) -> Hotspots:
+    """Effective size against γ, a line per α."""
+    for alpha, color, settings in _by_alpha(sweep):
+        gammas, sizes = [s.gamma for s in settings], [s.effective_size for s in settings]
+        axes.plot(gammas, sizes, "o-", color=color, lw=1.2, ms=3.5, label=f"α = {alpha:g}")
+    _legend(axes)
+    axes.set_xlabel("Resolution γ")
+    _size_axis(axes, axes.yaxis)
+    return _hotspots(axes, [(s.gamma, s.effective_size) for s in sweep.settings], sweep.settings)
+
+
+def plot_core_fractions(axes: Axes, sweep: Sweep, divisions: Sequence[Division] = ()) -> Hotspots:
+    """The share of bins in cores against size: a marker per peak that holds a tenth of the runs.
+
+    Its area is the peak's share of the runs, and its color the peak's quality over the best.
+    """
+    peaks = [(setting, peak) for setting in sweep.settings for peak in setting.peaks]
+    xy = np.array([(s.effective_size, peak.core_fraction) for s, peak in peaks]).reshape(-1, 2)
+    quality = [peak.relative_quality for _, peak in peaks]
+    markers = axes.scatter(
+        xy[:, 0],
+        xy[:, 1],
+        s=[_FULL_PEAK_AREA * peak.share for _, peak in peaks],
+        c=quality,
+        cmap="viridis",
+        norm=Normalize(min([*quality, 0.999]), 1),
+        edgecolors=rcParams["text.color"],
+        linewidths=0.4,
+        alpha=0.85,
+    )
+    bare = [setting for setting in sweep.settings if not setting.peaks]
+    bare_xy = np.array([(setting.effective_size, 0) for setting in bare]).reshape(-1, 2)
+    if bare:
+        axes.plot(*bare_xy.T, "x", color="gray", markersize=4)
+    _colorbar(axes, markers, "Quality / best")
+    axes.set(ylabel="Share of bins in cores", ylim=(-0.05, 1.08))
+    _size_axis(axes, axes.xaxis)
+    _mark_divisions(axes, divisions)
+    texts = [
+        f"{setting.summary}\nThis peak holds {peak.share:.0%} of runs; "
+        f"{peak.core_fraction:.0%} of bins are in its cores."
+        for setting, peak in peaks
+    ] + [f"{setting.summary}\nNo peak holds enough runs to have cores." for setting in bare]
+    return Hotspots(axes, np.vstack([xy, bare_xy]), texts, [s for s, _ in peaks] + bare)
+
+
+def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] = ()) -> Hotspots:
+    """Mean distance over size and α. A setting's cell reaches halfway to its neighbors.
+
+    Trivial settings are gray, and the robust scales are ringed.
+    """
+    colors = colormaps["viridis_r"].with_extremes(bad="gray")
+    # A root spreads the colors over the low distances, where robust and fragile part.
+    scale = ScalarMappable(PowerNorm(0.5, 0, 1), colors)
+    alphas = sweep.alphas
+    for row, (_, _, settings) in enumerate(_by_alpha(sweep)):
+        settings.sort(key=lambda setting: setting.effective_size)
+        sizes = np.array([setting.effective_size for setting in settings])
+        inner = np.sqrt(sizes[1:] * sizes[:-1])
+        edges = np.r_[sizes[0] / _END_CELL_RATIO, inner, sizes[-1] * _END_CELL_RATIO]
+        values = [[np.nan if s.kind == "trivial" else s.mean_distance for s in settings]]
+        axes.pcolormesh(edges, [row - 0.5, row + 0.5], values, cmap=colors, norm=scale.norm)
+
+    def cells(settings: Sequence[Setting]) -> FloatArray:
+        return np.array([(s.effective_size, alphas.index(s.alpha)) for s in settings]).reshape(-1, 2)
+
+    _ring(axes, cells(sweep.scales), "black")
+    axes.set_yticks(range(len(alphas)), [f"{alpha:.3g}" for alpha in alphas])
+    axes.set_ylabel("Decay exponent α")
+    _colorbar(axes, scale, _DISTANCE_LABEL)
+    _size_axis(axes, axes.xaxis)
+    _mark_divisions(axes, divisions)
+    return _hotspots(axes, cells(sweep.settings), sweep.settings, radius_pixels=60)
+
+
+def _by_alpha(sweep: Sweep) -> Iterator[tuple[float, ColorType, list[Setting]]]:
+    """Each α with its color and its settings, by rising γ."""
+    alphas = sweep.alphas
+    colors: Sequence[ColorType] = _FEW_ALPHA_COLORS
+    if len(alphas) > len(colors):
+        colors = [tuple(rgba) for rgba in colormaps["turbo"](np.linspace(0.1, 0.9, len(alphas)))]
+    for alpha, color in zip(alphas, colors, strict=False):
+        yield alpha, color, [setting for setting in sweep.settings if setting.alpha == alpha]
+
+
+def _size_and_distance(settings: Sequence[Setting]) -> FloatArray:
+    return np.array([(s.effective_size, s.mean_distance) for s in settings]).reshape(-1, 2)
+
+
+def _ring(axes: Axes, xy: FloatArray, color: ColorType) -> None:
+    axes.plot(*xy.T, "o", markersize=11, fillstyle="none", color=color, clip_on=False)
+
+
+def _legend(axes: Axes, keys: Sequence[Line2D] = ()) -> None:
+    handles = [*axes.get_legend_handles_labels()[0], *keys]
+    axes.legend(
+        handles=handles,
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        ncols=1 + len(handles) // 11,
+        frameon=False,
+        fontsize="small",
+    )
+
+
+def _colorbar(axes: Axes, scale: ScalarMappable, label: str) -> None:
+    # Inside the axes' own space, the bar goes when the axes are cleared for the next result.
+    bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.02, 0, 0.025, 1)), label=label)
+    bar.ax.ticklabel_format(useOffset=False)
+
+
+def _size_axis(axes: Axes, axis: Axis) -> None:
+    (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
+    axis.set_major_locator(LogLocator(subs=(1, 3)))
+    axis.set_minor_formatter(NullFormatter())
+    axis.set_label_text(_SIZE_LABEL)
+    label_lengths(axis)
+
+
+def _mark_divisions(axes: Axes, divisions: Sequence[Division]) -> None:
+    """Names go above the plot, on two levels by turns so that neighbors do not collide."""
+    for at, division in enumerate(sorted(divisions, key=lambda d: d.effective_size)):
+        axes.axvline(division.effective_size, color=rcParams["text.color"], ls=":", lw=0.9)
+        axes.annotate(
+            literal(division.name),
+            (division.effective_size, 1),
+            xycoords=("data", "axes fraction"),
+            xytext=(0, 3 + 10 * (at % 2)),
+            textcoords="offset points",
+            ha="center",
+            fontsize="x-small",
+        )
+
+
+def _hotspots(
+    axes: Axes, xy: ArrayLike, settings: Sequence[Setting], radius_pixels: float = 20
+) -> Hotspots:
+    texts = [setting.summary for setting in settings]
+    return Hotspots(axes, np.asarray(xy, float), texts, settings, radius_pixels)

@@ -1,0 +1,196 @@
+"""HiCseg: Lévy-Leduc et al. (2014), Bioinformatics 30, i386."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from annotated_types import Ge
+
+from napari_hic.matrix.symmetric import main_diagonal
+from napari_hic.model.analysis import analysis, record
+from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.memory import require_memory
+from napari_hic.model.track import Track
+from napari_hic.tads import segmentation
+from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
+from napari_hic.tads.segmentation import Model, Pixels, best_by_number, best_segmentation
+
+_DISTRIBUTIONS = {
+    "gaussian": segmentation.GAUSSIAN,
+    "poisson": segmentation.POISSON,
+    "negative-binomial": segmentation.NEGATIVE_BINOMIAL,
+}
+# Scores closer than this share of their scale are equal but for rounding.
+_TIE = 1e-13
+_MOST_TABLE_STEPS = 2e11
+
+
+@dataclass(frozen=True, eq=False)
+class HicsegDomains(Domains):
+    """HiCseg's domains.
+
+    Attributes
+    ----------
+    segments
+        How many segments were fitted. Gaps then cut some of them into several domains.
+    likelihood
+        If it was asked for, the best score with 1, 2, 3... segments, NaN where there is none.
+    """
+
+    segments: int = 0
+    likelihood: FloatArray | None = None
+
+
+@analysis
+def hicseg(
+    contacts: ContactMap,
+    *,
+    penalty: Annotated[float, Ge(0)] = 0.0,
+    segments: Annotated[int, Ge(1)] | None = None,
+    distribution: Literal["poisson", "gaussian", "negative-binomial"] = "poisson",
+    background: Literal["per-segment", "common"] = "per-segment",
+    diagonal: bool = False,
+    max_segments: Annotated[int, Ge(1)] | None = None,
+    curve: bool = False,
+    bridge: Bridge = None,
+) -> HicsegDomains:
+    """Call domains as the blocks on the diagonal that explain the map best (HiCseg).
+
+    Parameters
+    ----------
+    penalty
+        How much a boundary must improve the fit, in units of one bin's share of the contacts.
+        A larger penalty gives fewer, larger domains.
+    segments
+        Cut the map into exactly this many segments, whatever the penalty.
+    distribution
+        The noise that the fit assumes. poisson suits balanced and smoothed maps too;
+        negative-binomial needs counts that vary more than Poisson counts do.
+    background
+        Whether the contacts outside the domains have a level for each domain, or one in common.
+    diagonal
+        Fit the main diagonal and the empty bins too, as the published program does. A heavy
+        diagonal then breaks the map into tiny domains.
+    max_segments
+        The most segments allowed, and the end of the likelihood curve.
+    curve
+        Also find the likelihood of every number of segments, which takes much longer.
+    bridge
+        The most masked or empty bins in a row that a domain may span. Unless it is set, 0, except
+        in maps so sparse that bins are empty by chance.
+    """
+    measured = contacts.valid if diagonal else bins_with_contacts(contacts)
+    valid = outside_gaps(measured, bridge)
+    pixels = Pixels.of(contacts, np.flatnonzero(measured))
+    size = len(pixels.kept)
+    possible = max((size + diagonal) // 2, 1)
+    allowed = min(max_segments or possible, possible)
+    if segments is not None and segments > allowed:
+        raise HicError(f"This map can have at most {allowed:,} segments, not {segments:,}.")
+    edges, likelihood = np.array([0, size]), None
+    if size >= 2:
+        model = _model(contacts, pixels.kept, distribution, background == "common", diagonal)
+        scale = _score_scale(contacts, model)
+        slack, cost = _TIE * scale, (penalty / size + 10 * _TIE) * scale
+        if segments is None:
+            edges = best_segmentation(pixels, model, cost, slack)
+        found, most = segments or len(edges) - 1, max_segments or size // 2
+        if segments or curve or found > most:
+            length = max(found, min(max_segments or 2 * found + 10, allowed)) if curve else found
+            _check_table_fits(contacts, size, length)
+            scores, edges_for = best_by_number(pixels, model, length, slack)
+            penalized = scores - cost * np.arange(length)
+            edges = edges_for(segments or int(penalized[:most].argmax()) + 1)
+            if curve:
+                likelihood = scores - (scale if distribution == "gaussian" else 0)
+    pieces = Domains.between(contacts.bins, pixels.kept[edges[1:-1]], valid)
+    means = _mean_contacts(pixels, pieces, diagonal)
+    levels = np.full(len(contacts), np.nan)
+    levels[valid] = np.repeat(means, pieces.ends - pieces.starts)
+    signal = Track(contacts.bins, levels, "mean contact in domain")
+    scored = pieces.starts, pieces.ends, valid, {"mean_contact": means}
+    return HicsegDomains(contacts.bins, *scored, signal, len(edges) - 1, likelihood)
+
+
+def _model(
+    contacts: ContactMap, kept: IntArray, distribution: str, common: bool, diagonal: bool
+) -> Model:
+    mean = dispersion = math.nan
+    if common or distribution == "negative-binomial":
+        mean, variance = _far_corner(contacts, kept)
+        if mean == 0 and distribution != "gaussian":
+            raise HicError(
+                "This model is estimated from the map's far corner, which holds no contacts; "
+                "use the poisson distribution with the per-segment background."
+            )
+        if distribution == "negative-binomial":
+            if not variance > mean:
+                raise HicError(
+                    "The negative binomial needs counts that vary more than Poisson counts, and "
+                    "those of this map's far corner do not; use the poisson distribution."
+                )
+            dispersion = mean**2 / (variance - mean)
+            record(dispersion=dispersion)
+    return Model(_DISTRIBUTIONS[distribution], diagonal, mean if common else math.nan, dispersion)
+
+
+def _far_corner(contacts: ContactMap, kept: IntArray) -> tuple[float, float]:
+    """The mean and variance of the cells of the first quarter's rows, three quarters away."""
+    quarter = len(kept) // 4
+    if quarter < 2 or (contacts.reach or len(contacts)) < len(contacts):
+        raise HicError(
+            "This model is estimated from the map's far corner, and this map has none; "
+            "use the poisson or gaussian distribution with the per-segment background."
+        )
+    corner = contacts.upper[kept[:quarter]][:, kept[3 * quarter :]].tocoo()
+    values = corner.data[corner.col >= corner.row]
+    cells = quarter * (len(kept) - 3 * quarter) - quarter * (quarter - 1) // 2
+    mean = float(values.sum()) / cells
+    return mean, (float(values @ values) - cells * mean**2) / (cells - 1)
+
+
+def _score_scale(contacts: ContactMap, model: Model) -> float:
+    """What the scores grow with: the sum of the fitted cells, or for the Gaussian of their squares."""
+    values = contacts.upper.data
+    left_out = main_diagonal(contacts.upper) * (not model.diagonal)
+    if model.distribution == segmentation.GAUSSIAN:
+        scale = float(np.einsum("i,i", values, values) - left_out @ left_out)
+    else:
+        scale = float(values.sum() - left_out.sum())
+    if not math.isfinite(scale):
+        raise HicError("The values of this map are too large to fit; normalize it first.")
+    return max(scale, 0.0)
+
+
+def _check_table_fits(contacts: ContactMap, size: int, numbers: int) -> None:
+    if numbers * size**2 / 2 > _MOST_TABLE_STEPS:
+        raise HicError(
+            f"Trying every number of segments up to {numbers:,} on {size:,} bins would take too "
+            "long; use the penalty instead, larger bins or a smaller region."
+        )
+    require_memory(12 * size * numbers, "HiCseg's table for a map", contacts.bins)
+
+
+def _mean_contacts(pixels: Pixels, domains: Domains, diagonal: bool) -> FloatArray:
+    sums, cells = np.zeros((2, len(domains)))
+    _sum_triangles(pixels, domains.starts, domains.ends, int(not diagonal), sums, cells)
+    return np.asarray(sums / np.where(cells > 0, cells, np.nan))
+
+
+@kernel
+def _sum_triangles(
+    pixels: Pixels, starts: IntArray, ends: IntArray, skip: int, sums: FloatArray, cells: FloatArray
+) -> None:
+    for k in range(len(starts)):
+        for a in range(pixels.ranks[starts[k]], pixels.ranks[ends[k]]):
+            row = pixels.kept[a]
+            cells[k] += pixels.ranks[min(ends[k], row + pixels.reach)] - a - skip
+            for at in range(pixels.starts[row], pixels.starts[row + 1]):
+                if pixels.columns[at] >= ends[k]:
+                    break
+                if pixels.columns[at] >= row + skip:
+                    sums[k] += pixels.data[at]
