@@ -1,11 +1,12 @@
 from .communities.compare import compare_annotation as compare_annotation
 from .communities.cores import Cores as Cores
 from .communities.cores import cores as cores
+from .communities.embedding import embed as embed
 from .communities.landscape import Landscape as Landscape
 from .communities.landscape import landscape as landscape
 from .communities.louvain import Ensemble as Ensemble
 from .communities.louvain import louvain as louvain
-from .communities.scales import find_gamma as find_gamma
+from .communities.peaks import compare_peaks as compare_peaks
 from .communities.scales import find_robust_scales as find_robust_scales
 from .communities.sweep import Sweep as Sweep
 from .communities.sweep import sweep as sweep
@@ -45,6 +46,7 @@ from .studies.assessment import assess_smoothing as assess_smoothing
 from .studies.confidence import boundary_confidence as boundary_confidence
 from .tads.catch import catch as catch
 from .tads.compare import compare_domains as compare_domains
+from .tads.editing import edit_domains as edit_domains
 from .tads.hicseg import hicseg as hicseg
 from .tads.insulation import insulation as insulation
 from .tads.topdom import topdom as topdom

@@ -11,6 +11,7 @@ from napari_hic.communities.setting import Setting
 from napari_hic.communities.sweep import Sweep
 from napari_hic.model.analysis import analysis
 from napari_hic.model.arrays import FloatArray, IntArray
+from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.progress import report
@@ -44,7 +45,12 @@ class Match:
 class Comparison(Result):
     """A `Match` for each division that an annotation gives."""
 
+    sweep: Sweep
     matches: tuple[Match, ...]
+
+    @property
+    def bins(self) -> Bins:
+        return self.sweep.bins
 
     @property
     def divisions(self) -> list[Division]:
@@ -96,6 +102,7 @@ def compare_annotation(sweep: Sweep, annotation: Known) -> Comparison:
         report("Comparing partitions", at, len(sweep.settings))
         scores[:, at] = [adjusted_mutual_information(d.labels, setting.labels) for d in known]
     return Comparison(
+        sweep,
         tuple(
             Match(division, sweep.settings[ami.argmax()], ami)
             for division, ami in zip(known, scores, strict=True)

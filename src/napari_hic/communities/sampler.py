@@ -274,11 +274,13 @@ def _gain_of_lone(row: IntArray, labels: IntArray, own: int, floor: int) -> int:
 @kernel
 def _pick_lone(row: IntArray, labels: IntArray, own: int, floor: int, draw: int) -> int:
     low = 0
-    while draw >= (gain := _gain_of_lone(row[low : low + _STEP], labels[low:], own, floor)):
-        draw -= gain
-        low += _STEP
-    while (draw := draw - (row[low] - own) * ((labels[low] == ALONE) & (row[low] > floor))) >= 0:
-        low += 1
+    for step in (_STEP, 1):
+        while True:
+            gain = _gain_of_lone(row[low : low + step], labels[low:], own, floor)
+            if draw < gain:
+                break
+            draw -= gain
+            low += step
     return low
 
 

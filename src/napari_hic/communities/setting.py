@@ -9,6 +9,7 @@ from napari_hic.communities.cores import TRUSTED_SHARE, cores
 from napari_hic.communities.landscape import Kind, Landscape
 from napari_hic.communities.network import NullModel
 from napari_hic.model.arrays import IntArray
+from napari_hic.model.region import format_length
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,14 @@ class Setting:
     @property
     def name(self) -> str:
         return f"{self.null_name}, γ = {self.gamma:g}"
+
+    @property
+    def headline(self) -> str:
+        """A robust scale in a few words."""
+        return (
+            f"{format_length(self.effective_size)}: {self.agreement:.0%} of runs agree, "
+            f"{self.core_fraction:.0%} in cores"
+        )
 
     @property
     def summary(self) -> str:

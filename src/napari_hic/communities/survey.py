@@ -1,7 +1,7 @@
 """Measuring many settings of one map: a few runs first, and more without repeating those."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -12,10 +12,7 @@ from napari_hic.communities.ensemble import Ensemble, sample
 from napari_hic.communities.landscape import TRIVIAL_ALONE_SHARE, TRIVIAL_LARGEST_SHARE, landscape
 from napari_hic.communities.network import Network, NullModel
 from napari_hic.communities.setting import Setting
-from napari_hic.model.contacts import ContactMap
-from napari_hic.model.history import History
 from napari_hic.model.parallel import available_cores, parallel_map
-from napari_hic.model.parameters import parameters_of
 from napari_hic.model.progress import muted, report
 
 Point = tuple[float, float]
@@ -102,14 +99,6 @@ class Survey:
             with muted():
                 result = work(task)
             yield result
-
-
-def unfinished_history(
-    function: Callable[..., Any], contacts: ContactMap, arguments: Mapping[str, Any]
-) -> History:
-    """The history of a result that ``function`` publishes before its last."""
-    parameters = {name: arguments[name] for name in parameters_of(function)}
-    return History(function.__name__, parameters, {"contacts": contacts.history}, {"finished": False})
 
 
 def _measure(

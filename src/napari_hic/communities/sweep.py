@@ -1,25 +1,27 @@
 """Landscapes over a grid of α and γ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Gt, Le, MinLen
 
+from napari_hic.communities.cores import cores
 from napari_hic.communities.distances import check_pairs_fit
-from napari_hic.communities.louvain import Alpha, Gamma
+from napari_hic.communities.landscape import landscape
+from napari_hic.communities.louvain import Alpha, Gamma, louvain
 from napari_hic.communities.network import Network, NullModel
-from napari_hic.communities.robustness import Scale, robust_scales
+from napari_hic.communities.robustness import robust_scales
 from napari_hic.communities.setting import Setting
-from napari_hic.communities.survey import QUICK_RUNS, Method, Survey, unfinished_history
+from napari_hic.communities.survey import QUICK_RUNS, Method, Survey
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.model.analysis import analysis, record
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
-from napari_hic.model.parameters import Seed, Workers
+from napari_hic.model.history import History, Result
+from napari_hic.model.parameters import Seed, Workers, documented_like, parameters_of
 from napari_hic.model.progress import publish
 from napari_hic.model.region import format_length
 from napari_hic.model.tables import table
@@ -67,14 +69,14 @@ class Sweep(Result):
         return sorted({setting.alpha for setting in self.settings})
 
     @property
-    def scales(self) -> list[Scale]:
+    def scales(self) -> list[Setting]:
         """The robust scales among these settings, best first."""
-        return robust_scales(self.settings)
+        return robust_scales(self.settings, self.bins.bin_size)
 
     @property
     def summary(self) -> str:
         if scales := self.scales:
-            sizes = ", ".join(format_length(scale.size) for scale in scales)
+            sizes = ", ".join(format_length(scale.effective_size) for scale in scales)
             return f"Robust at {sizes}{' (best first)' * (len(scales) > 1)}."
         if all(setting.kind == "trivial" for setting in self.settings):
             return "No robust scale: every setting gives one large community or single bins."
@@ -89,7 +91,7 @@ class Sweep(Result):
 
     def highlights(self) -> list[Setting]:
         """A few settings from small to large: the robust scales, or else a spread of sizes."""
-        chosen = [scale.setting for scale in self.scales[:_MOST_HIGHLIGHTS]]
+        chosen = self.scales[:_MOST_HIGHLIGHTS]
         if not chosen:
             others = [setting for setting in self.settings if setting.kind != "trivial"]
             others = sorted(others or self.settings, key=lambda setting: setting.effective_size)
@@ -104,6 +106,9 @@ class Sweep(Result):
 
 @balances_first
 @analysis
+@documented_like(louvain)
+@documented_like(landscape)
+@documented_like(cores)
 def sweep(
     contacts: ContactMap,
     *,
@@ -129,27 +134,10 @@ def sweep(
         each alpha to cover the sizes from single bins to the whole map.
     runs
         How many independent divisions to make at each setting.
-    null_model
-        What contact is expected at each distance: a power law with the exponent alpha, or the
-        mean observed in this map, which needs no alpha.
-    d_max
-        How different a partition must be from all better peaks to start its own: 0 is
-        identical, and 1 nothing in common.
-    p
-        The share of a peak's runs in which a core must lie within one community.
-    seed
-        The same seed gives the same divisions.
-    workers
-        How many processor cores to use; all by default. It never changes the result.
     """
-    history = unfinished_history(sweep, contacts, locals())
+    survey = start_survey(sweep, contacts, locals())
     check_pairs_fit(runs)
     alphas = alphas_that_differ(alphas, null_model)
-    survey = Survey(
-        Method(Network.of(contacts), null_model, d_max, p, seed),
-        workers,
-        lambda settings: publish(Sweep(contacts.bins, settings, d_max, p, history=history)),
-    )
     quick_runs = min(runs, QUICK_RUNS)
     if gammas is None:
         survey.cover_sizes(alphas, quick_runs, _SIZE_STEP)
@@ -160,6 +148,20 @@ def sweep(
         survey.measure(points, quick_runs, "Quick pass", final=False)
     survey.measure(points, runs, f"Extending to {runs:,} runs", final=True)
     return Sweep(contacts.bins, survey.settings, d_max, p)
+
+
+def start_survey(
+    function: Callable[..., Sweep], contacts: ContactMap, arguments: Mapping[str, Any]
+) -> Survey:
+    """A survey with the ``arguments`` of ``function``, which publishes a sweep as it grows."""
+    given = {name: arguments[name] for name in parameters_of(function)}
+    history = History(function.__name__, given, {"contacts": contacts.history}, {"finished": False})
+    d_max, p = given["d_max"], given["p"]
+    return Survey(
+        Method(Network.of(contacts), given["null_model"], d_max, p, given["seed"]),
+        given["workers"],
+        lambda settings: publish(Sweep(contacts.bins, settings, d_max, p, history=history)),
+    )
 
 
 def alphas_that_differ(alphas: Sequence[float], null_model: NullModel) -> list[float]:

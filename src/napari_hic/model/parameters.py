@@ -4,11 +4,12 @@ Validation, the window's forms and the command's options all come from here.
 """
 
 import inspect
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import docstring_parser
 import numpy as np
@@ -25,6 +26,7 @@ BASE_PAIRS = "base pairs"
 Length = Annotated[int, Ge(1), BASE_PAIRS]
 Seed = Annotated[int, Ge(0)]
 Workers = Annotated[int, Ge(1)] | None
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,23 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
         for name, declared in inspect.signature(function).parameters.items()
         if declared.kind is declared.KEYWORD_ONLY and not data_types(hints[name])
     }
+
+
+def documented_like(other: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """Give the settings that a function's docstring leaves out the help that ``other`` has."""
+
+    def complete(function: _Function) -> _Function:
+        text = inspect.getdoc(function) or ""
+        text += "" if "\nParameters\n" in text else "\n\nParameters\n----------"
+        lent = docstring_parser.parse(other.__doc__ or "", docstring_parser.Style.NUMPYDOC).params
+        for entry in lent:
+            name = entry.arg_name
+            if name in inspect.signature(function).parameters and f"\n{name}\n" not in text:
+                text += f"\n{name}\n{textwrap.indent(entry.description or '', '    ')}"
+        function.__doc__ = text
+        return function
+
+    return complete
 
 
 def summary_of(function: Callable[..., Any]) -> str:

@@ -5,7 +5,9 @@ Plots take the colors of text, lines and backgrounds from ``rcParams``, so they 
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
 from matplotlib.ticker import FuncFormatter
 
 from napari_hic.model.arrays import FloatArray, IntArray
@@ -28,3 +30,9 @@ def community_colors(labels: IntArray) -> FloatArray:
 def label_lengths(axis: Axis) -> None:
     """Make an axis of base pairs read as kb and Mb."""
     axis.set_major_formatter(FuncFormatter(lambda length, _: format_length(length)))
+
+
+def color_bar(axes: Axes, scale: ScalarMappable, label: str) -> None:
+    # Inside the axes' own space, the bar goes when the axes are cleared for the next result.
+    bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.02, 0, 0.025, 1)), label=label)
+    bar.ax.ticklabel_format(useOffset=False)

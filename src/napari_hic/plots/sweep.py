@@ -13,13 +13,15 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
+from napari_hic.communities.compare import Comparison
 from napari_hic.communities.divisions import Division
 from napari_hic.communities.landscape import ROBUST_DISTANCE
 from napari_hic.communities.setting import Setting
 from napari_hic.communities.sweep import Sweep
 from napari_hic.model.arrays import FloatArray
+from napari_hic.model.region import format_length
 from napari_hic.plots.hotspots import Hotspots
-from napari_hic.plots.style import label_lengths, literal
+from napari_hic.plots.style import color_bar, label_lengths, literal
 
 _SIZE_LABEL = "Effective community size"
 _DISTANCE_LABEL = "Mean distance"
@@ -88,7 +90,7 @@ def plot_core_fractions(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
     bare_xy = np.array([(setting.effective_size, 0) for setting in bare]).reshape(-1, 2)
     if bare:
         axes.plot(*bare_xy.T, "x", color="gray", markersize=4)
-    _colorbar(axes, markers, "Quality / best")
+    color_bar(axes, markers, "Quality / best")
     axes.set(ylabel="Share of bins in cores", ylim=(-0.05, 1.08))
     _size_axis(axes, axes.xaxis)
     _mark_divisions(axes, divisions)
@@ -123,10 +125,34 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
     _ring(axes, cells(sweep.scales), "black")
     axes.set_yticks(range(len(alphas)), [f"{alpha:.3g}" for alpha in alphas])
     axes.set_ylabel("Decay exponent α")
-    _colorbar(axes, scale, _DISTANCE_LABEL)
+    color_bar(axes, scale, _DISTANCE_LABEL)
     _size_axis(axes, axes.xaxis)
     _mark_divisions(axes, divisions)
     return _hotspots(axes, cells(sweep.settings), sweep.settings, radius_pixels=60)
+
+
+def plot_comparison_table(axes: Axes, comparison: Comparison) -> Hotspots:
+    """For each known division: its sizes, and the most similar setting of the sweep."""
+    header = ["", "Median size", "Effective size", "Most similar", "α", "γ", "AMI", "Class"]
+    rows = [
+        [
+            literal(match.division.name),
+            *map(format_length, (match.division.median_size, match.division.effective_size)),
+            format_length(match.setting.effective_size),
+            *(f"{match.setting.alpha:g}", f"{match.setting.gamma:g}", f"{match.ami:.2f}"),
+            match.setting.kind,
+        ]
+        for match in comparison.matches
+    ]
+    lefts = (0, 0.18, 0.32, 0.48, 0.62, 0.69, 0.77, 0.85)
+    for y, cells in enumerate([header, *rows]):
+        for x, cell in zip(lefts, cells, strict=True):
+            axes.text(x, y, cell, va="center", weight="normal" if y else "bold", in_layout=False)
+    axes.axhline(0.5, color=rcParams["text.color"], linewidth=0.6)
+    axes.set(xlim=(0, 1), ylim=(max(len(rows), 4) + 0.5, -0.5))
+    axes.set_axis_off()
+    spots = [(x + 0.03, y, m.setting) for y, m in enumerate(comparison.matches, 1) for x in lefts]
+    return _hotspots(axes, [spot[:2] for spot in spots], [spot[2] for spot in spots], 60)
 
 
 def _by_alpha(sweep: Sweep) -> Iterator[tuple[float, ColorType, list[Setting]]]:
@@ -157,12 +183,6 @@ def _legend(axes: Axes, keys: Sequence[Line2D] = ()) -> None:
         frameon=False,
         fontsize="small",
     )
-
-
-def _colorbar(axes: Axes, scale: ScalarMappable, label: str) -> None:
-    # Inside the axes' own space, the bar goes when the axes are cleared for the next result.
-    bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.02, 0, 0.025, 1)), label=label)
-    bar.ax.ticklabel_format(useOffset=False)
 
 
 def _size_axis(axes: Axes, axis: Axis) -> None:
