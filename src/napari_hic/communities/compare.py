@@ -106,7 +106,7 @@ def compare_annotation(sweep: Sweep, annotation: Known) -> Comparison:
         tuple(
             Match(division, sweep.settings[ami.argmax()], ami)
             for division, ami in zip(known, scores, strict=True)
-        )
+        ),
     )
 
 

@@ -60,7 +60,7 @@ class Cores(Partition):
         found = f"{self.fraction:.0%} of bins are in cores"
         if self.trusted:
             return f"{found}."
-        return f"{found}, but this peak holds too few runs ({self.share_of_runs:.1%}) to trust them."
+        return f"{found}, but this peak has too few runs ({self.share_of_runs:.1%}) to trust them."
 
 
 @analysis
@@ -91,7 +91,9 @@ def cores(
         for label, (inside, kept) in enumerate(found):
             labels[members[label][inside]], support[members[label]] = label, kept
     track = Track(land.bins, support, "support")
-    return Cores(land.bins, labels, center, track, cluster, len(runs), len(runs) / len(land.clusters))
+    return Cores(
+        land.bins, labels, center, track, cluster, len(runs), len(runs) / len(land.clusters)
+    )
 
 
 def majority_labels(labels: IntArray) -> IntArray:
@@ -173,17 +175,7 @@ def _search(
     for turn in range(len(noise)):
         missing, dropped, left, luck = costs.copy(), np.zeros(runs, np.bool_), spare, noise[turn]
         while True:
-            pick, top = -1, 0.0
-            for group in range(count):
-                if 0 < missing[group] <= left:
-                    if best[group] and luck[group] < (turn % 8) / 8:
-                        pick = group
-                        break
-                    score = weights[group] * (0.2 + luck[group] if turn else 1) / missing[group]
-                    if left == spare and turn % 2:
-                        score = luck[group]
-                    if score > top:
-                        pick, top = group, score
+            pick = _next_group(missing, weights, best, luck, left, turn, left == spare)
             if pick < 0:
                 break
             for run in range(runs):
@@ -199,3 +191,27 @@ def _search(
             for group in range(count):
                 best[group] = missing[group] == 0
     return best
+
+
+@kernel
+def _next_group(
+    missing: IntArray,
+    weights: IntArray,
+    best: BoolArray,
+    luck: FloatArray,
+    left: int,
+    turn: int,
+    is_first: bool,
+) -> int:
+    """The group to add with ``left`` runs still to spare, or −1 if none fits."""
+    pick, top = -1, 0.0
+    for group in range(len(missing)):
+        if 0 < missing[group] <= left:
+            if best[group] and luck[group] < (turn % 8) / 8:
+                return group
+            score = weights[group] * (0.2 + luck[group] if turn else 1) / missing[group]
+            if is_first and turn % 2:
+                score = luck[group]
+            if score > top:
+                pick, top = group, score
+    return pick

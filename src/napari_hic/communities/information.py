@@ -56,6 +56,8 @@ def _expected_information(first_sizes: IntArray, second_sizes: IntArray) -> floa
     def log_choose(n: IntArray | int, k: IntArray) -> FloatArray:
         return np.asarray(log_factorial[n] - log_factorial[k] - log_factorial[n - k])
 
-    chance = np.exp(log_choose(a, shared) + log_choose(total - a, b - shared) - log_choose(total, b))
+    chance = np.exp(
+        log_choose(a, shared) + log_choose(total - a, b - shared) - log_choose(total, b)
+    )
     information = shared / total * np.log(total * shared / (a * b))
     return float((repeats_a[row] * repeats_b[column] * chance * information).sum())

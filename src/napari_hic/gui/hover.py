@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from napari_hic.gui.overview import Genome
 from napari_hic.gui.entries import has_layer, is_visible
+from napari_hic.gui.overview import Genome
 from napari_hic.gui.session import Session
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.bins import Bins

@@ -11,7 +11,12 @@ from napari_hic.gui.controls import Chooser, column, row, tooltip
 from napari_hic.gui.forms import Form
 from napari_hic.model.parameters import parameters_of, summary_of
 
-_SPELLINGS = {"topdom": "TopDom", "hicseg": "HiCseg", "catch": "CaTCH", "schicluster": "scHiCluster"}
+_SPELLINGS = {
+    "topdom": "TopDom",
+    "hicseg": "HiCseg",
+    "catch": "CaTCH",
+    "schicluster": "scHiCluster",
+}
 
 
 def title_of(name: str) -> str:
@@ -53,7 +58,9 @@ class MethodForm(QWidget):
     def choose(self, name: str, settings: Mapping[str, Any]) -> None:
         """Select a method, with these settings and the defaults for the rest."""
         self.chooser.setCurrentText(title_of(name))
-        self.form.set_values({n: p.default for n, p in self.form.parameters.items()} | dict(settings))
+        self.form.set_values(
+            {n: p.default for n, p in self.form.parameters.items()} | dict(settings)
+        )
 
     def _switch(self) -> None:
         shown = self.form

@@ -48,7 +48,9 @@ class Opener:
         label = f"Opening {Path(paths[0]).name}"
         done = self._session.guarded(partial(self._add, paths, options or {}))
         self._session.say("")
-        self._session.runner.start(f"open {paths}", Job(label, partial(_read, paths, options), done))
+        self._session.runner.start(
+            f"open {paths}", Job(label, partial(_read, paths, options), done)
+        )
 
     def _add(self, paths: Sequence[str], options: dict[str, Any], found: Any) -> None:
         workspace = self._session.workspace
@@ -59,7 +61,9 @@ class Opener:
             workspace.open(replace(found, name=workspace.free_name(found.name)))
         elif isinstance(found, Annotation):
             self._waiting.append(found)
-            self._session.say("" if workspace.maps else f"{found.name} will show once a map is open.")
+            self._session.say(
+                "" if workspace.maps else f"{found.name} will show once a map is open."
+            )
             self._add_waiting_annotations()
         else:
             self._projects.open(Path(paths[0]))

@@ -78,7 +78,10 @@ class HicPanel(QWidget):
         return QSize(_WIDTH_PIXELS, 600)
 
     def _layout(self) -> Any:
-        maps, scope = row("Map", self.maps, self.open_button), row("Run on", self.scope, "at", self.bin_size)
+        maps, scope = (
+            row("Map", self.maps, self.open_button),
+            row("Run on", self.scope, "at", self.bin_size),
+        )
         maps.setStretch(2, 0)
         scope.setStretch(1, 2)
         layout = column(maps, self.navigator, ColorBar(self.session), scope, self.tabs, self.status)

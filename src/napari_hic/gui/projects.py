@@ -60,7 +60,9 @@ class Projects(QObject):
     def open(self, path: Path) -> None:
         """A project takes the workspace's place; a single saved result joins it."""
         done = self._session.guarded(partial(self._on_loaded, path))
-        self._session.runner.start("project", Job(f"Opening {path.name}", partial(load, path), done))
+        self._session.runner.start(
+            "project", Job(f"Opening {path.name}", partial(load, path), done)
+        )
 
     def eventFilter(self, watched: Any, event: QEvent) -> bool:
         if event.type() != QEvent.Type.Close or self._may_discard("closing"):
@@ -88,7 +90,10 @@ class Projects(QObject):
         if not isinstance(loaded, Project):
             chrom = getattr(getattr(loaded, "bins", None), "chrom", "")
             workspace = self._session.workspace
-            workspace.put(Entry(workspace.free_name(path.stem), loaded, chrom), chrom=chrom or workspace.view.chrom)
+            workspace.put(
+                Entry(workspace.free_name(path.stem), loaded, chrom),
+                chrom=chrom or workspace.view.chrom,
+            )
             self._saved.append(loaded)
             return
         project = self._with_sources_found(loaded)
@@ -98,7 +103,9 @@ class Projects(QObject):
         def open_maps() -> tuple[list[Map], list[str]]:
             return [Map.open(files) for files in project.maps], changed_paths(project)
 
-        job = Job(f"Opening {path.name}", open_maps, lambda opened: self._restore(path, project, *opened))
+        job = Job(
+            f"Opening {path.name}", open_maps, lambda opened: self._restore(path, project, *opened)
+        )
         self._session.runner.start("project", job)
 
     def _with_sources_found(self, project: Project) -> Project | None:
@@ -117,7 +124,9 @@ class Projects(QObject):
     def _restore(self, path: Path, project: Project, maps: list[Map], changed: list[str]) -> None:
         session, saved = self._session, project.view
         self._saved, self._name = [entry.value for entry in project.entries], path.stem
-        view = View(**{field.name: saved[field.name] for field in fields(View) if field.name in saved})
+        view = View(
+            **{field.name: saved[field.name] for field in fields(View) if field.name in saved}
+        )
         session.runner.cancel()
         session.workspace.restore(maps, project.entries, view)
         if "start" in saved and not view.second_chrom:
@@ -125,4 +134,6 @@ class Projects(QObject):
             session.map_layers.keep_limits(*saved["limits"])
         if changed:
             names = list_names(Path(file).name for file in changed)
-            session.complain(f"{names} changed after this was saved, so the results may not fit it.")
+            session.complain(
+                f"{names} changed after this was saved, so the results may not fit it."
+            )

@@ -116,7 +116,9 @@ class Session(QObject):
 
         self._following.pop(task.label, None)
         on_partial = show_partial if task.partial_title else None
-        job = Job(task.label, partial(task.compute, selection), finish, on_partial, selection.map.name)
+        job = Job(
+            task.label, partial(task.compute, selection), finish, on_partial, selection.map.name
+        )
         (self.runner.follow if live else self.runner.start)(task.label, job)
 
     def _follow_maps(self) -> None:

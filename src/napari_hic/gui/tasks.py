@@ -47,7 +47,9 @@ def entries_of(
     """Results under names that tell them from those of other maps."""
     name = selection.map.name
     suffix = "" if name == next(iter(workspace.files), name) else f" ({name})"
-    return [Entry(title + suffix, value, selection.bins.chrom, name) for title, value in results.items()]
+    return [
+        Entry(title + suffix, value, selection.bins.chrom, name) for title, value in results.items()
+    ]
 
 
 @dataclass
@@ -81,7 +83,9 @@ class AllChromosomes:
 
     def _show(self, finished: _Finished) -> None:
         fresh, self.shown = finished[self.shown :], len(finished)
-        self.workspace.put(*(entry for pair in fresh for entry in entries_of(self.workspace, *pair)))
+        self.workspace.put(
+            *(entry for pair in fresh for entry in entries_of(self.workspace, *pair))
+        )
 
     def _finish(self, finished: _Finished) -> None:
         self._show(finished)

@@ -9,8 +9,8 @@ from qtpy.QtCore import QObject, Signal
 from napari_hic.gui.entries import holds_domains, is_visible
 from napari_hic.gui.maps import Map, Selection
 from napari_hic.model.annotation import Annotation
-from napari_hic.model.domains import Domains
 from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
@@ -79,7 +79,9 @@ class Workspace(QObject):
     def unsmoothed(self) -> Map | None:
         """The chosen map or, if that is a smoothed one, the map that it was made from."""
         entry = self.named(self.view.map)
-        is_smoothed = entry and isinstance(entry.value, ContactMap) and entry.value.kind == "smoothed"
+        is_smoothed = (
+            entry and isinstance(entry.value, ContactMap) and entry.value.kind == "smoothed"
+        )
         return self.maps.get(entry.map, self.map) if entry and is_smoothed else self.map
 
     @property

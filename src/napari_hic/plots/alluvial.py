@@ -129,7 +129,10 @@ def _draw_ribbons(
     """A ribbon for each pair of blocks that share bins, colored by those bins' mean position."""
     pairs = left.block * (right.block.max() + 1) + right.block
     _, first, ribbon, sizes = np.unique(pairs, True, True, True)
-    starts, ends = _ribbon_edges(left, right, first, sizes), _ribbon_edges(right, left, first, sizes)
+    starts, ends = (
+        _ribbon_edges(left, right, first, sizes),
+        _ribbon_edges(right, left, first, sizes),
+    )
     top, bottom = starts[..., None] + (ends - starts)[..., None] * _CURVE
     xs = np.linspace(x + _HALF_WIDTH, x + 1 - _HALF_WIDTH, len(_CURVE))
     rgb = _color(np.bincount(ribbon, share_of_chromosome) / sizes)

@@ -120,7 +120,9 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
         axes.pcolormesh(edges, [row - 0.5, row + 0.5], values, cmap=colors, norm=scale.norm)
 
     def cells(settings: Sequence[Setting]) -> FloatArray:
-        return np.array([(s.effective_size, alphas.index(s.alpha)) for s in settings]).reshape(-1, 2)
+        return np.array([(s.effective_size, alphas.index(s.alpha)) for s in settings]).reshape(
+            -1, 2
+        )
 
     _ring(axes, cells(sweep.scales), "black")
     axes.set_yticks(range(len(alphas)), [f"{alpha:.3g}" for alpha in alphas])

@@ -38,7 +38,9 @@ class Cells(QWidget):
         )
         self.filter_form = Form(filter_cells, main=["min_contacts", "max_contacts"])
         self.filter_button = button(
-            "Filter", "Keep the cells with this many contacts on this chromosome.", guarded(self._filter)
+            "Filter",
+            "Keep the cells with this many contacts on this chromosome.",
+            guarded(self._filter),
         )
         self.grouped = check_box(
             "by group", "One for each name without its number, such as GM and PBMC.", lambda _: None
@@ -102,7 +104,9 @@ class Cells(QWidget):
         settings = self.frequency_form.values()
         task = Task(
             "Calling every cell",
-            lambda selection: {"Boundary frequency": boundary_frequency(cells_of(selection), **settings)},
+            lambda selection: {
+                "Boundary frequency": boundary_frequency(cells_of(selection), **settings)
+            },
             repeatable=True,
         )
         self._session.analyze(task, of=self._stack())

@@ -1,7 +1,6 @@
 """The Communities tab: landscapes and their cores, and the sections that lead to them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.communities.cores import Cores, cores
-from napari_hic.communities.embedding import Embedding, embed
+from napari_hic.communities.embedding import embed
 from napari_hic.communities.landscape import Landscape, landscape
 from napari_hic.communities.louvain import louvain
 from napari_hic.communities.peaks import compare_peaks
@@ -18,7 +17,6 @@ from napari_hic.communities.sweep import Sweep
 from napari_hic.gui.controls import Chooser, boxed, button, column, folded, row, text_label, tooltip
 from napari_hic.gui.entries import styled
 from napari_hic.gui.forms import Form
-from napari_hic.gui.maps import Selection
 from napari_hic.gui.plot_panel import PlotPanel
 from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.known_structure import KnownStructure
@@ -46,10 +44,15 @@ class CommunitiesTab(QWidget):
             guarded(self._sample),
         )
         self.verdict = text_label()
-        self.peak_form, self.core_form = Form(landscape, main=["d_max"]), Form(cores, main=["p"], omit=["cluster"])
+        self.peak_form, self.core_form = (
+            Form(landscape, main=["d_max"]),
+            Form(cores, main=["p"], omit=["cluster"]),
+        )
         self.embedding_form = Form(embed, main=["method"])
         self.peak = Chooser("The peak whose cores are drawn.", guarded(self._show_peak))
-        self.other_peak = Chooser("Mark the bins in which another peak differs.", guarded(self._compare_peaks))
+        self.other_peak = Chooser(
+            "Mark the bins in which another peak differs.", guarded(self._compare_peaks)
+        )
         self.community = Chooser(
             "Draw one community's blocks off the diagonal. Clicking it on the map does the same.",
             self._select_community,
@@ -64,7 +67,14 @@ class CommunitiesTab(QWidget):
         )
         self.scales, self.known = Scales(session, self._open_setting), KnownStructure(session)
         self.setLayout(
-            column(self.scales, self.form, self.run_button, self._result, self.scales.sweep_section, self.known)
+            column(
+                self.scales,
+                self.form,
+                self.run_button,
+                self._result,
+                self.scales.sweep_section,
+                self.known,
+            )
         )
         for form in (self.peak_form, self.embedding_form):
             form.changed.connect(guarded(self._cluster_again))
@@ -90,7 +100,9 @@ class CommunitiesTab(QWidget):
     def _cluster_again(self) -> None:
         if (entry := self._session.workspace.newest(Landscape)) is not None:
             digest = self._digest()
-            self._session.continue_from(entry, Task(_LABEL, lambda _: digest(entry.value)), live=True)
+            self._session.continue_from(
+                entry, Task(_LABEL, lambda _: digest(entry.value)), live=True
+            )
 
     def _digest(self) -> Callable[[Any], Mapping[str, Result]]:
         """From runs to their landscape and the cores of its largest peak, as the forms are now."""
@@ -106,7 +118,9 @@ class CommunitiesTab(QWidget):
 
         return digest
 
-    def _on_landscape(self, label: str, compute: Callable[[Landscape], Mapping[str, Result]]) -> None:
+    def _on_landscape(
+        self, label: str, compute: Callable[[Landscape], Mapping[str, Result]]
+    ) -> None:
         entry = self._session.workspace.newest(Landscape)
         if entry is None or not isinstance(land := entry.value, Landscape):
             raise HicError("Find communities first.")

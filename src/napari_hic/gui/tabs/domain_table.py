@@ -34,7 +34,9 @@ class _Columns(QAbstractTableModel):
     def sort(self, column: int, order: Any = Qt.SortOrder.AscendingOrder) -> None:
         self.beginResetModel()
         self._sorting, columns = (column, order), list(self.columns.values())
-        rising = np.argsort(columns[column % len(columns)], kind="stable") if columns else self.order[:0]
+        rising = (
+            np.argsort(columns[column % len(columns)], kind="stable") if columns else self.order[:0]
+        )
         self.order = rising if order == Qt.SortOrder.AscendingOrder else rising[::-1]
         self.endResetModel()
 
@@ -69,7 +71,9 @@ class DomainTable(QTableView):
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
-        self.horizontalHeader().setDefaultSectionSize(self.fontMetrics().horizontalAdvance("000,000,0000"))
+        self.horizontalHeader().setDefaultSectionSize(
+            self.fontMetrics().horizontalAdvance("000,000,0000")
+        )
         self.setFixedHeight(200)
         self.setToolTip(tooltip("Click a heading to sort, and a row to go there."))
         self.clicked.connect(self._on_click)
@@ -77,7 +81,9 @@ class DomainTable(QTableView):
     def show_domains(self, domains: Domains | None) -> None:
         if domains is not self._domains and domains is not None:
             starts, ends = (domains.bins.position(side) for side in (domains.starts, domains.ends))
-            self._columns.show({"start": starts, "end": ends, "size": ends - starts, **domains.scores})
+            self._columns.show(
+                {"start": starts, "end": ends, "size": ends - starts, **domains.scores}
+            )
         self._domains = domains
 
     def _on_click(self, index: Any) -> None:

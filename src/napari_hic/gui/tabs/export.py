@@ -29,12 +29,17 @@ class ExportTab(QWidget):
         self._session = session
         guarded = session.guarded
         self.save_button = button(
-            "Save project…", "Save the maps' names, all results, edits and tracks, and the view.", projects.save_as
+            "Save project…",
+            "Save the maps' names, all results, edits and tracks, and the view.",
+            projects.save_as,
         )
         self.open_button = button(
             "Open project…",
             "Open saved work in place of this.",
-            lambda: [projects.open(Path(path)) for path in dialogs.ask_open_paths(self, "Open project")[:1]],
+            lambda: [
+                projects.open(Path(path))
+                for path in dialogs.ask_open_paths(self, "Open project")[:1]
+            ],
         )
         self.figure_button = button(
             "Save figure…",
@@ -43,7 +48,9 @@ class ExportTab(QWidget):
         )
         self.results = Chooser("A result or a track of this chromosome.")
         self.everywhere = check_box(
-            "with the other chromosomes'", "Put the results of this name in one file.", lambda _: None
+            "with the other chromosomes'",
+            "Put the results of this name in one file.",
+            lambda _: None,
         )
         self.export_button = button(
             "Export…", "As BED, BEDPE, bedGraph, bigWig, .cool or a table.", guarded(self._export)
@@ -84,18 +91,24 @@ class ExportTab(QWidget):
     def _export(self) -> None:
         entry = self._entry()
         if not (formats := export_formats(entry.value)):
-            raise HicError(f"{entry.name} has no standard format, but it is saved with the project.")
+            raise HicError(
+                f"{entry.name} has no standard format, but it is saved with the project."
+            )
         namesakes = [e.value for e in self._session.workspace.entries if e.name == entry.name]
         values = namesakes if self.everywhere.isChecked() and len(namesakes) > 1 else entry.value
         if path := dialogs.ask_save_path(self, entry.name, formats):
             self._write(path, partial(export, values, path))
 
-    def _offer_text(self, title: str, make: Callable[[Result], str], formats: dict[str, str]) -> None:
+    def _offer_text(
+        self, title: str, make: Callable[[Result], str], formats: dict[str, str]
+    ) -> None:
         entry = self._entry()
         text = make(entry.value)
         wanted = dialogs.show_text(self, title, text)
         if wanted and (path := dialogs.ask_save_path(self, f"{entry.name} {title}", formats)):
-            self._write(path, partial(_write_with, lambda file: file.write_text(text, "utf-8"), path))
+            self._write(
+                path, partial(_write_with, lambda file: file.write_text(text, "utf-8"), path)
+            )
 
     def _save_figure(self) -> None:
         session, view = self._session, self._session.workspace.view

@@ -25,22 +25,32 @@ class KnownStructure(QWidget):
         super().__init__()
         self._session = session
         guarded = session.guarded
-        self.annotation = Chooser("Subcompartments, compartments or domains, loaded or called here.")
+        self.annotation = Chooser(
+            "Subcompartments, compartments or domains, loaded or called here."
+        )
         self.compare_button = button(
             "Compare", "Find the scale of the sweep that is most like it.", guarded(self._compare)
         )
         self.orientation = Chooser("A track that is high in the A compartment, such as genes.")
         self.compartments_button = button(
-            "Find A and B", "The map's leading eigenvector, as a track.", guarded(self._compartments)
+            "Find A and B",
+            "The map's leading eigenvector, as a track.",
+            guarded(self._compartments),
         )
         self.decay_form = Form(distance_decay, main=["fit_from", "fit_to"])
         self.decay_button = button(
-            "Fit alpha", "Plot contact probability against distance, and fit its slope.", guarded(self._decay)
+            "Fit alpha",
+            "Plot contact probability against distance, and fit its slope.",
+            guarded(self._decay),
         )
         self.setLayout(
             column(
                 folded("Compare with an annotation", row(self.annotation, self.compare_button)),
-                folded("A/B compartments", row("A is high in", self.orientation), self.compartments_button),
+                folded(
+                    "A/B compartments",
+                    row("A is high in", self.orientation),
+                    self.compartments_button,
+                ),
                 folded("Distance decay", self.decay_form, self.decay_button),
             )
         )
@@ -90,4 +100,6 @@ class KnownStructure(QWidget):
         self.annotation.offer({name: name for name in known})
         guides = annotation_names(entries, "genes") + annotation_names(entries, "signal", "peaks")
         newly_possible = guides[0] if guides and self.orientation.count() < 2 else ...
-        self.orientation.offer({**{name: name for name in guides}, "(unoriented)": None}, newly_possible)
+        self.orientation.offer(
+            {**{name: name for name in guides}, "(unoriented)": None}, newly_possible
+        )

@@ -36,7 +36,9 @@ class MapTab(QWidget):
         )
         self.colors = Chooser("The color map.", lambda name: show(colormap=name))
         self.fit_button = button(
-            "Fit to view", "Fit the colors to the part in view.", guarded(session.map_layers.fit_colors)
+            "Fit to view",
+            "Fit the colors to the part in view.",
+            guarded(session.map_layers.fit_colors),
         )
         self.triangle = check_box(
             "Triangle", "Lay the diagonal flat, above the tracks.", lambda on: show(triangle=on)
@@ -84,7 +86,11 @@ class MapTab(QWidget):
 
     def smooth(self) -> None:
         """Smooth the chosen map, or if that is smoothed already, the one that it came from."""
-        workspace, name, smoother = self._session.workspace, self.smoothers.name, self.smoothers.call()
+        workspace, name, smoother = (
+            self._session.workspace,
+            self.smoothers.name,
+            self.smoothers.call(),
+        )
 
         def compute(selection: Selection) -> Mapping[str, Result]:
             # scHiCluster is defined on counts.
@@ -110,7 +116,9 @@ class MapTab(QWidget):
 
     def _correlate(self) -> None:
         workspace, first = self._session.workspace, self._session.selection()
-        second = workspace.selection(first.bins.region, workspace.maps[workspace.view.compared_with])
+        second = workspace.selection(
+            first.bins.region, workspace.maps[workspace.view.compared_with]
+        )
 
         def compute(_: Selection) -> Mapping[str, Result]:
             return {f"HiCRep with {second.map.name}": hicrep(first.counts(), second.counts())}
@@ -120,7 +128,9 @@ class MapTab(QWidget):
     def _refresh(self) -> None:
         workspace = self._session.workspace
         view, chosen = workspace.view, workspace.map
-        offered = VALUES[:1] if chosen and chosen.is_stack else VALUES if view.is_cis else VALUES[:2]
+        offered = (
+            VALUES[:1] if chosen and chosen.is_stack else VALUES if view.is_cis else VALUES[:2]
+        )
         offered = VALUES[:1] if view.overview else offered
         shown = view.values if view.values in offered else offered[-1]
         self.values.offer({name: name for name in offered}, shown)

@@ -82,7 +82,9 @@ class SmoothingTab(QWidget):
     def _study(self, title: str, study: Callable[[Any], Result]) -> None:
         workspace = self._session.workspace
         original = workspace.unsmoothed
-        simulations = [e.value for e in workspace.here(Simulation) if original and e.map == original.name]
+        simulations = [
+            e.value for e in workspace.here(Simulation) if original and e.map == original.name
+        ]
 
         def compute(selection: Selection) -> Mapping[str, Result]:
             if selection.map.is_stack:
@@ -117,7 +119,9 @@ class SmoothingTab(QWidget):
             workspace.show(map=entry.map)
             session.choose_new_map(entries)
 
-        session.continue_from(entry, Task("Applying the advice", compute, follows_map=True, then=show))
+        session.continue_from(
+            entry, Task("Applying the advice", compute, follows_map=True, then=show)
+        )
 
     def _simulate(self) -> None:
         workspace, title = self._session.workspace, f"Simulated {self.simulators.name}"
