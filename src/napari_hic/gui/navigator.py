@@ -1,6 +1,5 @@
 """Going places: the locus box, the chromosome chooser, the genome overview and the keys."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,7 @@ class Navigator(QWidget):
         self.setLayout(layout)
         attempt = session.guarded(self.step)
         for key, step in _KEYS.items():
-            session.viewer.bind_key(key, lambda _, go=partial(attempt, *step): go(), overwrite=True)
+            session.viewer.bind_key(key, lambda _, step=step: attempt(*step), overwrite=True)
         # Last, so that it follows napari's own zoom on a double click.
         session.viewer.mouse_double_click_callbacks.append(self._on_double_click)
         session.workspace.changed.connect(self._refresh)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ from napari_hic.model.project import Entry
 def open_map(paths: Sequence[str], options: dict[str, Any] | None = None) -> Map:
     """One file's map, or several files as a stack of cells."""
     titles = [file_title(path) for path in paths]
-    name = titles[0] if len(paths) == 1 else f"{commonprefix(titles)} cells".strip()
+    name = titles[0] if len(paths) == 1 else f"{Path(paths[0]).absolute().parent.name} cells"
     return Map.open(map_files(name, tuple(paths), options or {}))
 
 
@@ -69,7 +68,7 @@ class Opener:
             self._projects.open(Path(paths[0]))
 
     def _add_waiting_annotations(self) -> None:
-        """Dropped together with a map, an annotation may be read first; it is checked against it."""
+        """An annotation is checked against the map, but may be read before it."""
         workspace = self._session.workspace
         while self._waiting and workspace.home is not None:
             annotation, source = self._waiting.pop(0), workspace.home.source

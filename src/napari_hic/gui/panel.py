@@ -72,7 +72,7 @@ class HicPanel(QWidget):
         self._dock_tracks_and_plots()
         session.workspace.changed.connect(self._refresh)
         session.workspace.changed.emit()
-        warm_up(session)
+        warm_up()
 
     def sizeHint(self) -> QSize:
         return QSize(_WIDTH_PIXELS, 600)

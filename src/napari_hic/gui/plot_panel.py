@@ -1,5 +1,6 @@
 """The docked matplotlib panel, which shows the plots of this chromosome's results."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 from matplotlib import rc_context
@@ -11,13 +12,21 @@ from qtpy.QtWidgets import QSizePolicy, QWidget
 from napari_hic.gui.controls import Chooser, button, column, row, text_label
 from napari_hic.gui.dialogs import FIGURE_FORMATS, ask_save_path
 from napari_hic.gui.napari_window import plot_colors
-from napari_hic.gui.plot_catalog import Plot, plots_of
 from napari_hic.gui.session import Session
-from napari_hic.io.atomic import replacing
+from napari_hic.io.figures import save_figure
+from napari_hic.model.project import Entry
+from napari_hic.plots.figures import Drawing, figures_of
 from napari_hic.plots.hotspots import Hotspots
 
 _SAVED_INCHES = (7.1, 3.8)
-_SAVED_DPI = 300
+_HINT = "Point at a marker to read it, and click to see it on the map."
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    entry: Entry
+    draw: Drawing = field(compare=False)
 
 
 class _ThemedCanvas(FigureCanvasQTAgg):
@@ -70,7 +79,11 @@ class PlotPanel(QWidget):
 
     def _list_plots(self) -> None:
         """A new result shows its first plot, unless another of its plots is on show."""
-        plots = plots_of(self._session.workspace)
+        plots = [
+            Plot(title if title == entry.name else f"{entry.name}: {title}", entry, draw)
+            for entry in self._session.workspace.here()
+            for title, draw in figures_of(entry.value).items()
+        ]
         newest = plots[-1].entry if plots else None
         current, chosen = self.chooser.value, None
         if newest is not None and newest.value is not self._newest:
@@ -96,7 +109,7 @@ class PlotPanel(QWidget):
         self.canvas.draw_idle()
         with rc_context(self.canvas.colors):
             self.hotspots = plot.draw(figure)
-        self.readout.setText(plot.hint)
+        self.readout.setText(_HINT if self.hotspots else "")
 
     def _point_at(self, event: Any) -> int | None:
         return None if self.hotspots is None else self.hotspots.nearest(event.x, event.y)
@@ -104,7 +117,7 @@ class PlotPanel(QWidget):
     def _on_hover(self, event: Any) -> None:
         index = self._point_at(event)
         if self.hotspots is not None and self._drawn is not None:
-            self.readout.setText(self._drawn.hint if index is None else self.hotspots.texts[index])
+            self.readout.setText(_HINT if index is None else self.hotspots.texts[index])
         shapes = Qt.CursorShape
         self.canvas.setCursor(shapes.ArrowCursor if index is None else shapes.PointingHandCursor)
 
@@ -120,6 +133,5 @@ class PlotPanel(QWidget):
             return
         figure = Figure(_SAVED_INCHES, layout="constrained")
         plot.draw(figure)
-        with replacing(path) as scratch:
-            figure.savefig(scratch, format=path.suffix[1:], dpi=_SAVED_DPI)
+        save_figure(figure, path)
         self._session.say(f"Saved {path.name}.")

@@ -36,7 +36,7 @@ class _Drawn:
 
 
 class ResultLayers(QObject):
-    """``reshaped`` gives an entry and all its intervals in bp, after napari's tools changed them."""
+    """``reshaped`` gives an entry and all its intervals in bp, once napari's tools move one."""
 
     reshaped = Signal(object, object)
 
@@ -159,7 +159,7 @@ class ResultLayers(QObject):
 
 
 def _interval(shape: Any, earlier: Any) -> Any:
-    """A shape's start and end on the diagonal. Where only one side was dragged, that side counts."""
+    """A shape's start and end on the diagonal. Where one side was dragged, that side counts."""
     ends = np.array([shape.min(axis=0), shape.max(axis=0)])
     is_new = np.abs(ends[..., None] - earlier.ravel()).min(axis=-1, initial=np.inf) > 50
     weights = np.where(is_new.any(axis=1, keepdims=True), is_new, True)

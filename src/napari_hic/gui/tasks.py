@@ -54,7 +54,7 @@ def entries_of(
 
 @dataclass
 class AllChromosomes:
-    """A task on each chromosome in turn, starting ``here``. One that fails does not stop the rest."""
+    """A task on each chromosome in turn, starting ``here``. A failure does not stop the rest."""
 
     workspace: Workspace
     task: Task

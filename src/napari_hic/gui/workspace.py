@@ -179,6 +179,10 @@ class Workspace(QObject):
         self.entries = [new if entry is old else entry for entry in self.entries]
         self._announce()
 
+    def keep(self, entry: Entry, detail: str) -> None:
+        """Rename an entry, so that running its analysis again does not replace it."""
+        self.swap(entry, replace(entry, name=self.free_name(f"{entry.name}, {detail}")))
+
     def remove(self, *entries: Entry) -> None:
         self.entries = [entry for entry in self.entries if entry not in entries]
         self._announce()

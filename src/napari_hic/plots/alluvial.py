@@ -1,4 +1,8 @@
-"""The alluvial diagram: how bins regroup from one scale to the next."""
+"""The alluvial diagram: how bins regroup from one scale to the next.
+
+The `alluvial` package makes an artist per ribbon, and takes some 25 times as long for the scales
+of one chromosome, which is too slow for a plot that fills in while a sweep runs.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

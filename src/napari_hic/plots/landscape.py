@@ -14,7 +14,7 @@ from napari_hic.model.region import format_length
 from napari_hic.plots.hotspots import Hotspots
 from napari_hic.plots.style import color_bar
 
-_GRID, _BLUR_CELLS, _MARGIN = (150, 70), 3.5, 0.16
+_GRID, _BLUR_CELLS, _MARGIN = (150, 70), 3.3, 0.2
 _LEVELS = 9
 # In lone runs: the weight of the plain that the hills rise from, and where that plain is cut off.
 _PLAIN_WEIGHT, _SHORE_WEIGHT = 0.35, 0.04

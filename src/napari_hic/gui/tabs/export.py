@@ -15,6 +15,7 @@ from napari_hic.gui.runner import Job
 from napari_hic.gui.session import Session
 from napari_hic.io.atomic import replacing
 from napari_hic.io.export import export, export_formats
+from napari_hic.io.figures import save_figure
 from napari_hic.io.methods import methods_text
 from napari_hic.io.replay import replay_script
 from napari_hic.model.errors import HicError
@@ -132,7 +133,7 @@ class ExportTab(QWidget):
             lanes=lanes_of(session.workspace),
         )
         # On this thread: matplotlib's settings are global, and the window's plots change them.
-        dialogs.save_figure(figure, path)
+        save_figure(figure, path)
         session.say(f"Saved {path.name}.")
 
     def _write(self, path: Path, work: Callable[[], object]) -> None:

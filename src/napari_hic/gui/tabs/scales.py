@@ -63,7 +63,7 @@ class Scales(QWidget):
 
     def _open(self, row: int) -> None:
         entry: Any = self._session.workspace.newest(Sweep)
-        self._open_setting(entry, entry.value.scales[row].setting)
+        self._open_setting(entry, entry.value.scales[row])
 
     def _refresh(self) -> None:
         found = self._session.workspace.latest(Sweep)
@@ -76,7 +76,7 @@ class Scales(QWidget):
         self.none_found.setText(found.summary)
         self.list.clear()
         for scale in scales:
-            item = QListWidgetItem(scale.summary, self.list)
+            item = QListWidgetItem(scale.headline, self.list)
             item.setToolTip(tooltip(f"{scale.summary} Click to draw its cores."))
         rows = min(len(scales), _MOST_ROWS_SHOWN)
         self.list.setFixedHeight(rows * self.list.sizeHintForRow(0) + 8)
