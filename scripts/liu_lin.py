@@ -16,8 +16,8 @@ from napari_hic.io.in_memory import MapSource
 from napari_hic.plots.assessment import plot_depths, plot_map_grid, plot_violins
 from napari_hic.studies.cells import CellStack
 from napari_hic.studies.depths import assess_depths
-from napari_hic.studies.scoring import CALLER_LABELS
 from napari_hic.studies.simulations import simulate_blocks, simulate_domains
+from napari_hic.tads.callers import CALLER_LABELS
 from napari_hic.tads.compare import adjusted_rand_index
 
 SETUPS = {"paper": {"design": "paper", "caller_settings": "paper"}, "default": {}}
@@ -79,7 +79,12 @@ def studies(data, replicates, setup):
         yield name, f"{title}, the authors' matrix", contacts, truth | once
     yield "study1", "Study 1, new draws", simulate_blocks(), many
     yield "study2", "Study 2, new draws", simulate_domains(), many
-    yield "k562_sub", "Study 3, the authors' subsample", data.map("k562_sub"), {"reference": bulk} | once
+    yield (
+        "k562_sub",
+        "Study 3, the authors' subsample",
+        data.map("k562_sub"),
+        {"reference": bulk} | once,
+    )
     yield "study3", "Study 3, new subsamples of K562", bulk, {"fraction": 0.1} | many
     yield "hesc", "hESC", data.map("hesc"), once if setup == "paper" else many
     for group in ("GM", "PBMC"):

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from napari_hic.model.arrays import FloatArray, IntArray, kernel, vector_kernel
 from napari_hic.model.progress import check_cancelled
+from napari_hic.model.triangle import band_of
 
 
 def times_vector(upper: sparse.csr_array, vector: FloatArray) -> FloatArray:
@@ -45,6 +46,14 @@ def without_diagonals(upper: sparse.csr_array, count: int) -> sparse.csr_array:
     if count == 0:
         return upper
     return scaled_by_distance(upper, (np.arange(upper.shape[0]) >= count).astype(np.float64))
+
+
+def within_band(upper: sparse.csr_array, width: int) -> sparse.csr_array:
+    """A copy of the first ``width`` diagonals, made without touching the other pixels."""
+    band = band_of(upper, min(width, upper.shape[0]))
+    rows, distances = np.nonzero(band)
+    cells = tuple(index.astype(upper.indices.dtype) for index in (rows, rows + distances))
+    return sparse.csr_array((band[rows, distances], cells), upper.shape)
 
 
 def main_diagonal(upper: sparse.csr_array) -> FloatArray:

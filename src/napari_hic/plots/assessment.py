@@ -1,6 +1,7 @@
 """Plots of a smoothing assessment, of a depth series and of boundaries across cells."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any, Literal
 
 import numpy as np
@@ -26,12 +27,14 @@ from napari_hic.plots.style import label_lengths, literal
 from napari_hic.studies.assessment import Assessment
 from napari_hic.studies.depths import DepthSeries
 from napari_hic.studies.kinds import KINDS
-from napari_hic.studies.scoring import CALLER_LABELS
+from napari_hic.tads.callers import CALLER_LABELS
 
 Score = Literal["ari", "f1", "invented"]
 
 _SCORE_LABELS = {"ari": "ARI", "f1": "Boundary F1", "invented": "Boundaries on the control"}
-_CALLER_COLORS = dict(zip(CALLER_LABELS, ("#3987e5", "#eb6834", "#1baf7a", "#b36ae2"), strict=True))
+_CALLER_COLORS = dict(
+    zip(CALLER_LABELS, cycle(("#3987e5", "#eb6834", "#1baf7a", "#b36ae2", "#c9a400")))
+)
 _SMOOTHER_HUES = {
     "random_walk": "Blues",
     "random_walk_with_restart": "Oranges",

@@ -24,16 +24,10 @@ from napari_hic.model.tables import table
 from napari_hic.studies.cells import CellStack
 from napari_hic.studies.designs import choose_design
 from napari_hic.studies.kinds import KINDS, PAPER_KINDS, KindName, make_kind, make_kinds
-from napari_hic.studies.scoring import (
-    CALLER_LABELS,
-    CallerName,
-    Example,
-    Procedure,
-    Scored,
-    score_replicate,
-)
+from napari_hic.studies.scoring import Example, Procedure, Scored, score_replicate
 from napari_hic.studies.simulated import Simulation
 from napari_hic.studies.verdict import Verdict, judge
+from napari_hic.tads.callers import CALLER_LABELS, CallerName
 
 if TYPE_CHECKING:
     import pandas as pd

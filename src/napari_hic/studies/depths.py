@@ -15,8 +15,8 @@ from napari_hic.model.history import Result
 from napari_hic.model.progress import Monitor, current_monitor, publish
 from napari_hic.studies.assessment import Assessment, assess_smoothing
 from napari_hic.studies.cells import CellStack
-from napari_hic.studies.scoring import CALLER_LABELS
 from napari_hic.studies.simulated import Simulation
+from napari_hic.tads.callers import CALLER_LABELS
 
 if TYPE_CHECKING:
     import pandas as pd

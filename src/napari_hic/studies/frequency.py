@@ -14,7 +14,8 @@ from napari_hic.model.parameters import Workers
 from napari_hic.model.track import Track
 from napari_hic.studies.cells import CellStack
 from napari_hic.studies.kinds import KindName, make_kind
-from napari_hic.studies.scoring import CallerName, Procedure
+from napari_hic.studies.scoring import Procedure
+from napari_hic.tads.callers import CallerName
 
 
 @analysis

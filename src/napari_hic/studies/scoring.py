@@ -1,7 +1,7 @@
 """Scoring one replicate: every kind of map through every caller, against the reference."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +16,6 @@ from napari_hic.studies.kinds import make_kinds
 from napari_hic.tads.callers import CALLERS
 from napari_hic.tads.compare import adjusted_rand_index, boundary_agreement
 
-CallerName = Literal["topdom", "hicseg", "catch", "insulation"]
-CALLER_LABELS = {
-    "topdom": "TopDom",
-    "hicseg": "HiCseg",
-    "catch": "CaTCH",
-    "insulation": "Insulation",
-}
 Calls = dict[str, dict[str, Domains]]
 """By smoothing, then by caller."""
 
@@ -108,7 +101,9 @@ def score_replicate(
         rng = random_stream(design.seed, replicate, 1)
         control = procedure.call_kinds(without_domains(sample, rng))
     shape = len(procedure.smoothings), len(procedure.callers)
-    scores = {name: np.zeros(shape) for name in ("ari", "distance_ari", "f1", "domains", "invented")}
+    scores = {
+        name: np.zeros(shape) for name in ("ari", "distance_ari", "f1", "domains", "invented")
+    }
     for at in np.ndindex(shape):
         smoothing, caller = procedure.smoothings[at[0]], procedure.callers[at[1]]
         found, wanted = calls[smoothing][caller], references[caller]

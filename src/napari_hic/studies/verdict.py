@@ -89,7 +89,9 @@ def judge(
     advice: Advice = "do not smooth"
     if promising.any():
         advice = "cannot tell"
-        reason = f"{kind.description} takes {change}, but it takes more replicates to rule out chance"
+        reason = (
+            f"{kind.description} takes {change}, but it takes more replicates to rule out chance"
+        )
     elif interval[0] > 0 and gain >= LEAST_GAIN:
         reason = f"{kind.description} raises {change}, but places boundaries no more accurately"
     else:

@@ -1,7 +1,7 @@
 """CaTCH's hierarchy of merged segments, from a sparse map.
 
-A ratio is worked out again only when one of its two segments has changed, so most levels cost
-one look at each join.
+A sum or a ratio is worked out again only when its segments have changed, so most levels cost one
+look at each join.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from napari_hic.matrix.symmetric import main_diagonal, row_sums
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.memory import require_memory
@@ -19,81 +20,116 @@ _LEVELS_PER_CHUNK = 25
 _SHORTEST_ADJUSTED, _LONG_ENOUGH_TO_ADJUST = 8, 17
 # Ratios of whole counts can be exactly equal, and must be so however the map is scaled.
 _TIE = 1e-10
-_LEFT, _RIGHT, _SETTLED = range(3)
-_RATIO, _BOTH = range(2)
+# What is remembered at each edge: of the join there, and of the segment that starts there.
+_LEFT, _RIGHT, _SETTLED, _END = range(4)
+_RATIO, _BOTH, _OWN = range(3)
 
 
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
     """The bin edge ``edges[k]`` joins two segments from level ``firsts[k]`` to before ``stops[k]``.
 
-    Levels count thousandths of reciprocal insulation.
+    Levels count thousandths of reciprocal insulation. ``excess`` has, per level, the share of the
+    contacts that lie within its segments, less the share that distance and coverage would put there.
     """
 
     edges: IntArray
     firsts: IntArray
     stops: IntArray
+    excess: FloatArray
 
     def joins(self, level: int) -> IntArray:
         return np.sort(self.edges[(self.firsts <= level) & (level < self.stops)])
 
-    def count(self, weights: FloatArray | None = None) -> FloatArray:
-        """Per level, the number of joins, or the sum of their ``weights``."""
-        born, gone = (np.bincount(at, weights, TOP_LEVEL + 2) for at in (self.firsts, self.stops))
-        return np.asarray(np.cumsum(born - gone)[:-1], np.float64)
+    def highest_levels(self, size: int) -> IntArray:
+        """For each of ``size + 1`` bin edges, the last level at which it is a join, or 0."""
+        highest = np.zeros(size + 1, np.int64)
+        np.maximum.at(highest, self.edges, self.stops - 1)
+        return highest
 
 
 class _Rows(NamedTuple):
-    """``sums[at]`` adds up a row's pixels as far as ``at``, without the diagonal."""
+    """``sums[at]`` adds up a row's pixels as far as ``at``, without the diagonal.
+
+    By a segment's length, ``cells`` counts the known cells above its diagonal, and ``expected``
+    adds up the means of their diagonals. ``coverage`` adds up the row sums, in units of their mean.
+    """
 
     starts: IntArray
     columns: IntArray
     sums: FloatArray
     kept: IntArray
+    cells: FloatArray
+    expected: FloatArray
+    coverage: FloatArray
 
 
-def build_hierarchy(contacts: ContactMap) -> Hierarchy:
-    """All the levels, on the map with its masked bins closed up."""
-    upper, kept = contacts.upper, np.flatnonzero(contacts.valid)
-    require_memory(8 * upper.nnz, "CaTCH on a map", contacts.bins, growth=1)
-    rows, size = _Rows(upper.indptr, upper.indices, np.empty(upper.nnz), kept), len(kept)
-    _accumulate(rows, upper.data)
+def build_hierarchy(contacts: ContactMap, kept: IntArray) -> Hierarchy:
+    """All the levels, on the map closed up to its ``kept`` bins. The others must hold only zeros."""
+    rows, size = _rows_of(contacts, kept), len(kept)
     edges = np.append(np.arange(0, max(size - 1, 1), 2), size)
-    count, known, values = len(edges), np.full((size + 1, 3), -1), np.zeros((size + 1, 2))
+    count, known, values = len(edges), np.full((size + 1, 4), -1), np.zeros((size + 1, 3))
     # Per edge, the level since which it has been a join, and the last level at which it was one.
     lives = np.full((size + 1, 2), -2)
     lives[edges] = 0
-    ended = []
+    ended, excess = [], np.zeros(TOP_LEVEL + 1)
     for first in range(1, TOP_LEVEL + 1, _LEVELS_PER_CHUNK):
         report("Merging domains", first - 1, TOP_LEVEL)
         log = np.empty((count * _LEVELS_PER_CHUNK, 3), np.int64)
-        count, logged = _climb(rows, edges, count, first, known, values, lives, log)
+        count, logged = _climb(rows, edges, count, first, known, values, lives, log, excess)
         ended.append(log[:logged].copy())
     last = np.flatnonzero(lives[1:-1, 1] >= 0) + 1
     joins, firsts, lasts = np.vstack((*ended, np.column_stack((last, lives[last])))).T
-    return Hierarchy(kept[joins], firsts.copy(), lasts + 1)
+    return Hierarchy(kept[joins], firsts.copy(), lasts + 1, excess / (rows.expected[-1] or 1))
+
+
+def _rows_of(contacts: ContactMap, kept: IntArray) -> _Rows:
+    upper, size = contacts.upper, len(kept)
+    require_memory(8 * upper.nnz, "CaTCH on a map", contacts.bins, growth=1)
+    sums, by_distance = np.empty(upper.nnz), np.zeros(size + 1)
+    ranks = np.searchsorted(kept, np.arange(len(contacts))).astype(np.uint32)
+    _accumulate(upper.indptr, upper.indices, upper.data, kept, ranks, sums, by_distance)
+    distances = np.arange(size)
+    known = (distances > 0) & (distances < (contacts.reach or size))
+    cells, expected = (
+        np.append(0.0, np.cumsum(np.cumsum(per_cell)))
+        for per_cell in (known, by_distance[:size] / (size - distances))
+    )
+    coverage = np.append(0.0, np.cumsum((row_sums(upper) - main_diagonal(upper))[kept]))
+    coverage *= size / (coverage[-1] or 1)
+    return _Rows(upper.indptr, upper.indices, sums, kept, cells, expected, coverage)
 
 
 @kernel
-def _accumulate(rows: _Rows, data: FloatArray) -> None:
-    for row in rows.kept:
-        first, stop = rows.starts[row], rows.starts[row + 1]
-        if first < stop and rows.columns[first] == row:
-            rows.sums[first] = 0.0
+def _accumulate(
+    starts: IntArray,
+    columns: IntArray,
+    data: FloatArray,
+    kept: IntArray,
+    ranks: IntArray,
+    sums: FloatArray,
+    by_distance: FloatArray,
+) -> None:
+    for row in kept:
+        first, stop = starts[row], starts[row + 1]
+        if first < stop and columns[first] == row:
+            sums[first] = 0.0
             first += 1
-        values, sums, total = data[first:stop], rows.sums[first:stop], 0.0
+        values, row_columns, row_sums = data[first:stop], columns[first:stop], sums[first:stop]
+        total, own = 0.0, ranks[row]
         for at in range(len(values)):
             total += values[at]
-            sums[at] = total
+            row_sums[at] = total
+            by_distance[np.uint32(ranks[np.uint32(row_columns[at])] - own)] += values[at]
 
 
 @kernel
 def _triangle(rows: _Rows, a: int, b: int) -> float:
     """The sum above the diagonal of the segment from ``a`` to before ``b``."""
-    starts, columns, sums, kept = rows
-    last, total = kept[b - 1], 0.0
+    starts, columns, sums, kept = rows.starts, rows.columns, rows.sums, rows.kept
+    total = 0.0
     for k in range(a, b - 1):
-        row = kept[k]
+        row, last = kept[k], kept[b - 1]
         first = low = starts[row]
         high = min(starts[row + 1], first + last - row + 1)
         # In a row without holes that guess is right.
@@ -110,26 +146,35 @@ def _triangle(rows: _Rows, a: int, b: int) -> float:
 
 
 @kernel
-def _ratio(rows: _Rows, a: int, b: int, c: int, both: float) -> float:
-    """ρ of the segments a to b and b to c, whose joint triangle sums to ``both``."""
-    p, q = b - a, c - b
-    inside = _triangle(rows, a, b) + _triangle(rows, b, c)
-    return (max(both - inside, 0.0) / (p * q - 1)) / (2 * inside / (p * (p - 1) + q * (q - 1)))
+def _own_sum(rows: _Rows, a: int, b: int, known: IntArray, values: FloatArray) -> float:
+    if known[a, _END] != b:
+        known[a, _END], values[a, _OWN] = b, _triangle(rows, a, b)
+    return float(values[a, _OWN])
+
+
+@kernel
+def _ratio(cells: FloatArray, p: int, q: int, inside: float, both: float) -> float:
+    """ρ of segments of p and q bins, whose triangles sum to ``inside`` and joint one to ``both``."""
+    within = cells[p] + cells[q]
+    return float(max(both - inside, 0.0) / (cells[p + q] - within - 1) / (inside / within))
 
 
 @kernel
 def _refresh(rows: _Rows, a: int, b: int, c: int, known: IntArray, values: FloatArray) -> None:
+    inside = _own_sum(rows, a, b, known, values) + _own_sum(rows, b, c, known, values)
     values[b, _BOTH] = _triangle(rows, a, c)
-    values[b, _RATIO] = _ratio(rows, a, b, c, values[b, _BOTH])
+    values[b, _RATIO] = _ratio(rows.cells, b - a, c - b, inside, values[b, _BOTH])
     known[b, _LEFT], known[b, _RIGHT], known[b, _SETTLED] = a, c, 0
 
 
 @kernel
 def _adjusted(rows: _Rows, a: int, b: int, c: int, ratio: float, both: float) -> int:
     for shift in (1, -1, 2, -2):
-        shifted = _ratio(rows, a, b + shift, c, both)
+        to = b + shift
+        inside = _triangle(rows, a, to) + _triangle(rows, to, c)
+        shifted = _ratio(rows.cells, to - a, c - to, inside, both)
         if shifted < ratio - _TIE:
-            b, ratio = b + shift, shifted
+            b, ratio = to, shifted
     return b
 
 
@@ -143,19 +188,22 @@ def _climb(
     values: FloatArray,
     lives: IntArray,
     log: IntArray,
+    excess: FloatArray,
 ) -> tuple[int, int]:
     """Take the first ``count`` edges through a chunk of levels. Returns their count and the log's.
 
     An edge that becomes a join again has its earlier life put in the ``log``.
     """
-    logged = 0
+    logged, expected, coverage = 0, rows.expected, rows.coverage
     for level in range(first, first + _LEVELS_PER_CHUNK):
         threshold, staying = (TOP_LEVEL - level) / TOP_LEVEL - _TIE, 1
         for k in range(1, count - 1):
             a, b, c = edges[staying - 1], edges[k], edges[k + 1]
             if known[b, _LEFT] != a or known[b, _RIGHT] != c:
                 _refresh(rows, a, b, c, known, values)
-            if not values[b, _RATIO] >= threshold:
+            if values[b, _RATIO] >= threshold:
+                known[a, _END], values[a, _OWN] = c, values[b, _BOTH]
+            else:
                 edges[staying] = b
                 staying += 1
         edges[staying] = edges[count - 1]
@@ -176,4 +224,10 @@ def _climb(
                     logged += 1
                 lives[b, 0] = level
             lives[b, 1] = level
+        for k in range(count - 1):
+            a, b = edges[k], edges[k + 1]
+            if known[a, _END] != b:
+                _own_sum(rows, a, b, known, values)
+            bias = (coverage[b] - coverage[a]) / (b - a)
+            excess[level] += values[a, _OWN] - expected[b - a] * bias**2
     return count, logged

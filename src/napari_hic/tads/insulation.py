@@ -71,7 +71,10 @@ def insulation(
     pieces = Domains.between(contacts.bins, cuts, valid)
     strength_at = np.full(len(contacts) + 1, np.nan)
     strength_at[cuts] = strengths
-    scores = {"start_strength": strength_at[pieces.starts], "end_strength": strength_at[pieces.ends]}
+    scores = {
+        "start_strength": strength_at[pieces.starts],
+        "end_strength": strength_at[pieces.ends],
+    }
     signal = Track(contacts.bins, score, "log2 insulation score")
     return Domains(contacts.bins, pieces.starts, pieces.ends, valid, scores, signal)
 

@@ -44,7 +44,9 @@ class Pixels(NamedTuple):
     @classmethod
     def of(cls, contacts: ContactMap, kept: IntArray) -> "Pixels":
         upper, ranks = contacts.upper, np.searchsorted(kept, np.arange(len(contacts) + 1))
-        return cls(upper.indptr, upper.indices, upper.data, kept, ranks, contacts.reach or len(ranks))
+        return cls(
+            upper.indptr, upper.indices, upper.data, kept, ranks, contacts.reach or len(ranks)
+        )
 
 
 def best_segmentation(pixels: Pixels, model: Model, penalty: float, slack: float) -> IntArray:

@@ -1,0 +1,71 @@
+"""Plots about domain calls: their agreement, peaks at their boundaries, HiCseg's likelihood."""
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from napari_hic.model.errors import HicError
+from napari_hic.model.region import list_names
+from napari_hic.plots.hotspots import Hotspots
+from napari_hic.plots.style import color_bar, label_lengths, literal
+from napari_hic.tads.compare import MEASURES, DomainComparison
+from napari_hic.tads.enrichment import Enrichment
+from napari_hic.tads.hicseg import HicsegDomains
+
+_LINE_COLOR = "#3987e5"
+_MOST_CALLS_WITH_NUMBERS = 10
+
+
+def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ari") -> Hotspots:
+    """Every call against every other. A hotspot's value is (call, reference), by their numbers."""
+    if measure not in MEASURES:
+        raise HicError(f"There is no measure '{measure}'; choose from {list_names(MEASURES)}.")
+    values, names = comparison.measures[measure], comparison.names
+    image = axes.imshow(values, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    color_bar(axes, image, MEASURES[measure])
+    labels, few = [literal(name) for name in names], len(names) <= _MOST_CALLS_WITH_NUMBERS
+    size = "small" if few else "xx-small"
+    axes.set_yticks(range(len(names)), labels, fontsize=size)
+    slant = {"rotation": 20 if few else 90, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(names)), labels, fontsize=size, **slant)
+    axes.tick_params(length=0)
+    pairs = list(np.ndindex(values.shape))
+    for i, j in pairs if few else ():
+        color = "white" if values[i, j] > 0.55 else "black"
+        axes.text(j, i, f"{values[i, j]:.2f}", ha="center", va="center", color=color)
+    texts = [f"{names[i]} against {names[j]}: {values[i, j]:.2f}" for i, j in pairs]
+    return Hotspots(axes, np.array(pairs, float)[:, ::-1], texts, pairs)
+
+
+def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
+    """The density of peaks by distance from a boundary. A hotspot's value is that distance."""
+    offsets, profile = enrichment.offsets, enrichment.profile
+    axes.plot(offsets, profile, marker=".", color=_LINE_COLOR)
+    guide = {"color": rcParams["text.color"], "linestyle": ":", "linewidth": 0.8}
+    axes.axhline(1, **guide)
+    axes.axvline(0, **guide)
+    axes.set(xlabel="Distance from the boundary", ylabel="Times the overall density")
+    axes.set_title(literal(enrichment.name), fontsize="medium")
+    label_lengths(axes.xaxis)
+    known = np.isfinite(profile)
+    points = np.column_stack((offsets, profile))[known]
+    texts = [f"{fold:.2f} times the overall density" for fold in profile[known]]
+    return Hotspots(axes, points, texts, offsets[known].tolist())
+
+
+def plot_likelihood(domains: HicsegDomains, axes: Axes) -> Hotspots:
+    """The fit by number of segments, with the chosen one marked. A hotspot's value is a number."""
+    if domains.likelihood is None:
+        raise HicError("These domains have no likelihood curve; run HiCseg with curve=True.")
+    numbers = np.flatnonzero(np.isfinite(domains.likelihood)) + 1
+    gains = domains.likelihood[numbers - 1] - domains.likelihood[0]
+    axes.plot(numbers, gains, color=_LINE_COLOR)
+    chosen = numbers == domains.segments
+    label = f"{domains.segments:,} segments"
+    axes.plot(numbers[chosen], gains[chosen], "o", color=rcParams["text.color"], label=label)
+    axes.set(xlabel="Segments", ylabel="Gain in log-likelihood")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(frameon=False, loc="lower right")
+    texts = [f"{number:,} segments" for number in numbers]
+    return Hotspots(axes, np.column_stack((numbers, gains)), texts, numbers.tolist())
