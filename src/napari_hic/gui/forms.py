@@ -19,7 +19,7 @@ _MOST_DECIMALS = 6
 class Form(QWidget):
     """The settings of ``function``: those in ``main`` on show, and the rest folded away.
 
-    ``omit`` leaves out settings that something else supplies; ``defaults`` overrides others.
+    ``omit`` leaves out settings that something else supplies. Without ``folds``, all show.
     """
 
     changed = Signal()
@@ -30,7 +30,7 @@ class Form(QWidget):
         *,
         main: Collection[str] = (),
         omit: Collection[str] = (),
-        defaults: Mapping[str, Any] | None = None,
+        folds: bool = True,
     ) -> None:
         super().__init__()
         self.parameters = {
@@ -40,19 +40,21 @@ class Form(QWidget):
         }
         self.fields = {name: _field(parameter) for name, parameter in self.parameters.items()}
         self.set_values({name: p.default for name, p in self.parameters.items() if not p.required})
-        self.set_values(defaults or {})
         self.rows, rare = _form_layout(), _form_layout()
         for name, field in self.fields.items():
             field.native.setToolTip(tooltip(self.parameters[name].help))
             field.changed.connect(self._on_changed)
-            (self.rows if name in main else rare).addRow(label_of(name), field.native)
+            (self.rows if name in main or not folds else rare).addRow(label_of(name), field.native)
         self.setLayout(column(self.rows))
         if rare.rowCount():
             self.layout().addWidget(folded("More settings", rare))
 
     def values(self) -> dict[str, Any]:
         """The checked settings. Raises `HicError` for one that cannot be read."""
-        return {name: _read(self.parameters[name], field) for name, field in self.fields.items()}
+        return {name: self.value(name) for name in self.fields}
+
+    def value(self, name: str) -> Any:
+        return _read(self.parameters[name], self.fields[name])
 
     def set_values(self, values: Mapping[str, Any]) -> None:
         """Show ``values`` without announcing a change. Unknown names are passed over."""

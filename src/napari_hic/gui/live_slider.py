@@ -20,7 +20,11 @@ class LiveSlider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self._parameter: Parameter | None = None
         self._step: float = 1
-        self.valueChanged.connect(lambda ticks: on_move(round(ticks * self._step, 6)))
+        self.valueChanged.connect(lambda _: on_move(self.setting))
+
+    @property
+    def setting(self) -> float:
+        return float(round(self.value() * self._step, 6))
 
     def show_value(self, parameter: Parameter, value: float | None) -> None:
         """A setting with no upper bound gets room for a few times its value."""

@@ -10,13 +10,9 @@ from qtpy.QtWidgets import QWidget
 from napari_hic.gui.controls import Chooser, column, row, tooltip
 from napari_hic.gui.forms import Form
 from napari_hic.model.parameters import parameters_of, summary_of
+from napari_hic.tads.callers import CALLER_LABELS
 
-_SPELLINGS = {
-    "topdom": "TopDom",
-    "hicseg": "HiCseg",
-    "catch": "CaTCH",
-    "schicluster": "scHiCluster",
-}
+_SPELLINGS = CALLER_LABELS | {"schicluster": "scHiCluster"}
 
 
 def title_of(name: str) -> str:
@@ -54,13 +50,6 @@ class MethodForm(QWidget):
     def call(self) -> Callable[..., Any]:
         """The chosen function, with the settings as they are now."""
         return partial(self._methods[self.name], **self.form.values())
-
-    def choose(self, name: str, settings: Mapping[str, Any]) -> None:
-        """Select a method, with these settings and the defaults for the rest."""
-        self.chooser.setCurrentText(title_of(name))
-        self.form.set_values(
-            {n: p.default for n, p in self.form.parameters.items()} | dict(settings)
-        )
 
     def _switch(self) -> None:
         shown = self.form

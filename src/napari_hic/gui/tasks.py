@@ -44,12 +44,17 @@ class Task:
 def entries_of(
     workspace: Workspace, results: Mapping[str, Result], selection: Selection
 ) -> list[Entry]:
-    """Results under names that tell them from those of other maps."""
-    name = selection.map.name
-    suffix = "" if name == next(iter(workspace.files), name) else f" ({name})"
+    name, chrom = selection.map.name, selection.bins.chrom
     return [
-        Entry(title + suffix, value, selection.bins.chrom, name) for title, value in results.items()
+        Entry(entry_name(workspace, title, name), value, chrom, name)
+        for title, value in results.items()
     ]
+
+
+def entry_name(workspace: Workspace, title: str, map_name: str) -> str:
+    """A result's name, which tells it from those of other maps."""
+    is_first = map_name == next(iter(workspace.files), map_name)
+    return title if is_first else f"{title} ({map_name})"
 
 
 @dataclass

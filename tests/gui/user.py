@@ -1,0 +1,191 @@
+"""Drives the real window with the mouse and the keyboard."""
+
+import time
+
+import napari
+import numpy as np
+from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from qtpy.QtGui import QDropEvent, QMouseEvent
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication, QScrollArea
+from superqt import QCollapsible
+
+from napari_hic.gui.napari_window import canvas_widget, main_window
+from napari_hic.gui.panel import panel_of
+from napari_hic.gui.viewport import BP_PER_UNIT
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    """``clicks`` counts the clicks, with those that open a tab or a folded section."""
+
+    def __init__(self, size=(1366, 768), theme="dark"):
+        self.viewer = napari.Viewer(show_welcome_screen=False)
+        self.viewer.theme = theme
+        self.window = main_window(self.viewer)
+        self.window.setGeometry(0, 0, *size)
+        self.clicks = 0
+        QTest.qWaitForWindowExposed(self.window)
+
+    @property
+    def panel(self):
+        return panel_of(self.viewer)
+
+    @property
+    def session(self):
+        return self.panel.session
+
+    @property
+    def workspace(self):
+        return self.session.workspace
+
+    @property
+    def message(self):
+        return self.panel.status.message.text()
+
+    def result(self, name):
+        entry = self.workspace.named(name)
+        assert entry, f"No {name} among {[e.name for e in self.workspace.here()]}: {self.message}"
+        return entry.value
+
+    def wait(self, quiet_seconds=0.12):
+        """Until no job has run for a moment."""
+        give_up = (busy_at := time.monotonic()) + 300
+        while time.monotonic() - busy_at < quiet_seconds:
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            before = time.monotonic()
+            time.sleep(0.005)
+            QApplication.processEvents()
+            if self.session.runner.running or time.monotonic() - before > 0.03:
+                busy_at = time.monotonic()
+            assert busy_at < give_up
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        event = QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        self.viewer.window._qt_viewer.dropEvent(event)
+        self.wait()
+
+    def reveal(self, control):
+        """Open the tab and the sections that hide a control, and scroll to it."""
+        holders = [control]
+        while holders[-1] is not self.window:
+            holders.append(holders[-1].parentWidget())
+        for holder in reversed(holders):
+            tabs = self.panel.tabs
+            if isinstance(holder, QCollapsible) and not holder.isExpanded():
+                self.click(holder.toggleButton())
+            elif tabs.indexOf(holder) not in (-1, tabs.currentIndex()):
+                middle = tabs.tabBar().tabRect(tabs.indexOf(holder)).center()
+                self.click(tabs.tabBar(), middle)
+            if holder is control.parentWidget():
+                break
+        for holder in holders:
+            if isinstance(holder, QScrollArea):
+                holder.ensureWidgetVisible(control)
+        assert control.isVisible()
+        assert control.isEnabled()
+
+    def click(self, control, at=None, *, wait=True):
+        self.reveal(control)
+        self.clicks += 1
+        QTest.mouseClick(control, LEFT, PLAIN, at or QPoint(8, control.height() // 2))
+        if wait:
+            self.wait()
+
+    def choose(self, chooser, text):
+        self.reveal(chooser)
+        labels = [chooser.itemText(at) for at in range(chooser.count())]
+        matching = [at for at, label in enumerate(labels) if label == text]
+        matching += [at for at, label in enumerate(labels) if text in label]
+        assert matching, f"{text} is not among {labels}"
+        self.clicks += 1
+        chooser.setCurrentIndex(matching[0])
+        self.wait()
+
+    def type(self, field, text):
+        field = getattr(field, "native", field)
+        self.reveal(field)
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Delete)
+        QTest.keyClicks(field, str(text))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.wait()
+
+    def go(self, locus):
+        self.type(self.panel.navigator.locus, locus)
+
+    def slide(self, slider, *positions):
+        self.reveal(slider)
+        slider.setSliderDown(True)
+        for position in positions:
+            slider.setSliderPosition(position)
+            QApplication.processEvents()
+        slider.setSliderDown(False)
+        self.wait()
+
+    def press(self, key, modifier=PLAIN):
+        QTest.keyClick(canvas_widget(self.viewer), key, modifier)
+        self.wait()
+
+    def pixel_of(self, row_bp, column_bp):
+        viewport = self.session.viewport
+        world = viewport.affine[:2, :2] @ (row_bp, column_bp)
+        corner = [viewport.span(axis)[0] for axis in (0, 1)]
+        y, x = (world - corner) / viewport.bp_per_pixel
+        return QPointF(x, y)
+
+    def drag_on_map(self, *points, press=QEvent.Type.MouseButtonPress):
+        """Press at the first (row, column), move through the rest, and let go."""
+        steps = [(press, points[0])] + [(QEvent.Type.MouseMove, point) for point in points[1:]]
+        for kind, point in [*steps, (QEvent.Type.MouseButtonRelease, points[-1])]:
+            _send_mouse(canvas_widget(self.viewer), kind, self.pixel_of(*point))
+            QTest.qWait(25)  # napari passes on only so many moves a second.
+        self.wait()
+
+    def hover_on_map(self, *point):
+        _send_mouse(canvas_widget(self.viewer), None, self.pixel_of(*point))
+        self.wait()
+        return self.panel.tracks.readout.text()
+
+    def point_in_plot(self, wanted, *, click=True):
+        """Go to the first marker whose value is ``wanted``, and return what the panel says of it."""
+        plots = self.panel.plots
+        spots, canvas = plots.hotspots, plots.canvas
+        index = next(at for at, value in enumerate(spots.values) if wanted(value))
+        x, y = spots.axes.transData.transform(spots.xy[index])
+        at = QPointF(x, canvas.height() - y)
+        _send_mouse(canvas, None, at)
+        text = plots.readout.text()
+        if click:
+            self.click(canvas, at.toPoint())
+        return text
+
+    def boxes(self, name):
+        """A shapes layer's (top, left, bottom, right) in bp."""
+        shapes = self.viewer.layers[name].data
+        corners = [(*shape.min(axis=0), *shape.max(axis=0)) for shape in shapes]
+        return np.round(np.array(corners, float).reshape(-1, 4) * BP_PER_UNIT, -2).astype(int)
+
+    def screenshot(self, path):
+        self.wait()
+        self.window.grab().save(str(path))
+
+    def close(self):
+        self.viewer.close()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _send_mouse(widget, kind, at):
+    """A ``kind`` of None moves the mouse with no button down."""
+    none = Qt.MouseButton.NoButton
+    kind, is_hover = kind or QEvent.Type.MouseMove, kind is None
+    changed = none if kind == QEvent.Type.MouseMove else LEFT
+    held = none if is_hover or kind == QEvent.Type.MouseButtonRelease else LEFT
+    QApplication.sendEvent(
+        widget, QMouseEvent(kind, at, widget.mapToGlobal(at), changed, held, PLAIN)
+    )
