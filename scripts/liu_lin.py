@@ -1,6 +1,6 @@
 """Rerun the studies of Liu and Lin (2025), and write their tables and figures.
 
-Each study runs twice: with the paper's design and caller settings, and with this package's defaults.
+Each study runs twice: with the paper's design and caller settings, and with our defaults.
 """
 
 import argparse

@@ -1,11 +1,11 @@
-import cooler
 import numpy as np
 import pytest
+from scipy import sparse
 
 import napari_hic as hic
 from napari_hic.matrix.correlation import pearson_map
 from napari_hic.matrix.thinning import split_reads
-from tests.matrix.maps import decaying_counts, write_cooler
+from tests.matrix.maps import decaying_counts
 from tests.shared_data import as_map
 
 
@@ -19,11 +19,14 @@ def test_pearson_map_correlates_the_valid_rows():
 
 
 @pytest.mark.parametrize(("radius", "fraction"), [(0, 0.5), (3, 0.5), (1, 0.001), (20, 0.0001)])
-def test_hicrep_agrees_with_the_package(five_chromosomes, tmp_path, radius, fraction):
-    package = pytest.importorskip("hicrep")
+def test_hicrep_agrees_with_the_package(five_chromosomes, radius, fraction):
+    package = pytest.importorskip("hicrep.hicrep")
     parts = split_reads(hic.read(five_chromosomes, region="chr22"), fraction=fraction)
-    files = [write_cooler(part, tmp_path / f"{at}.cool") for at, part in enumerate(parts)]
-    (theirs,) = package.hicrepSCC(*map(cooler.Cooler, files), radius, 5_000_000, False)
+    # These are the steps of its hicrepSCC, whose own check of the files fails under pandas 3.
+    bands = [package.trimDiags(sparse.coo_matrix(part.upper), 51, False) for part in parts]
+    if radius:
+        bands = [package.meanFilterSparse(band, radius) for band in bands]
+    theirs = package.sccByDiag(*bands, 51)
     assert hic.hicrep(*parts, radius=radius).score == pytest.approx(theirs, abs=1e-9)
 
 

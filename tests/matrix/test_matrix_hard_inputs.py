@@ -1,16 +1,14 @@
-"""Every analysis of the package gives a sound result or a refusal on maps that break other tools."""
+"""Every analysis gives a sound result or a refusal on maps that break other tools."""
 
 import numpy as np
 import pytest
-from scipy import linalg, sparse
 
 import napari_hic as hic
 from napari_hic.matrix.correlation import pearson_map
 from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.matrix.thinning import resample
 from napari_hic.model import memory
-from tests.matrix.maps import decaying_counts
-from tests.shared_data import as_map
+from tests.matrix.hard_maps import MAPS, long_sparse_map, mid_chromosome
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -30,37 +28,22 @@ ANALYSES = SMOOTHERS | {
 DRAWS = {"subsample", "multinomial", "resample"}
 
 
-def with_nan_rows():
-    counts = decaying_counts(40)
-    counts[:3] = counts[:, :3] = counts[20] = counts[:, 20] = np.nan
-    return counts
-
-
-# Each map, and the analyses that must refuse it. Compartments may refuse any: none has them.
-MAPS = {
-    "one bin": (np.array([[5.0]]), {"schicluster", "distance_decay", "hicrep"}),
-    "two bins": (np.array([[0, 3.0], [3, 0]]), {"distance_decay", "hicrep"}),
-    "five bins": (decaying_counts(5), set()),
-    "zero": (np.zeros((20, 20)), set(ANALYSES) - DRAWS - {"box_filter"}),
-    "missing": (np.full((20, 20), np.nan), set(ANALYSES) - DRAWS - {"box_filter"}),
-    "diagonal": (np.diag(np.arange(1.0, 21)), {"schicluster", "distance_decay", "hicrep"}),
-    "constant": (np.full((9, 9), 7.0), {"hicrep"}),
-    "pieces": (linalg.block_diag(decaying_counts(20), decaying_counts(15), 0, 4), set()),
-    "NaN rows": (with_nan_rows(), set()),
-    "huge": (decaying_counts(30) * 2.0**33, set()),
-    "tiny": (decaying_counts(30) * 1e-12, DRAWS),
-    "thin": (decaying_counts(200, depth=0.15), set()),
+# The analyses that must refuse a map. Compartments may refuse any: none has them.
+REFUSING = {
+    "one bin": {"schicluster", "distance_decay", "hicrep"},
+    "two bins": {"distance_decay", "hicrep"},
+    "zero": set(ANALYSES) - DRAWS - {"box_filter"},
+    "missing": set(ANALYSES) - DRAWS - {"box_filter"},
+    "diagonal": {"schicluster", "distance_decay", "hicrep"},
+    "constant": {"hicrep"},
+    "tiny": DRAWS,
 }
 
 
 @pytest.mark.parametrize("name", ANALYSES)
 @pytest.mark.parametrize("case", MAPS)
 def test_a_sound_result_or_a_refusal(case, name):
-    matrix, refusing = MAPS[case]
-    end = 5_000_000 + 1000 * len(matrix) - 300
-    contacts = hic.ContactMap.from_matrix(
-        matrix, chrom="X", bin_size=1000, start=5_000_000, end=end
-    )
+    contacts, refusing = mid_chromosome(MAPS[case]), REFUSING.get(case, ())
     try:
         result = ANALYSES[name](contacts)
     except hic.HicError:
@@ -86,9 +69,7 @@ def test_a_sound_result_or_a_refusal(case, name):
 
 @pytest.fixture(scope="module")
 def long_map():
-    size, random = 50_000, np.random.default_rng(0)
-    diagonals = [random.poisson(20 / (1 + d), size - d) * 1.0 for d in range(6)]
-    return as_map(sparse.diags_array(diagonals, offsets=range(6)), bin_size=1000)
+    return long_sparse_map()
 
 
 def test_indices_whose_products_overflow(long_map):

@@ -32,7 +32,6 @@ def matrix_of(name, kind):
     return np.maximum(walked + walked.T, 0) / 2
 
 
-@cache
 def map_of(name, kind):
     return as_map(matrix_of(name, kind))
 

@@ -40,6 +40,7 @@ _LEAST_OVER_NOISE = 1.1
 _LEAST_EIGENVALUE = 1e-4
 # The share of its variance that one step explains is under 0.35 for the compartments of GM12878.
 _ARM_LIKE = 0.7
+_OVERTONE_LIKE = 0.9
 _LEAST_ORIENTING_CORRELATION = 0.1
 # How much better a later eigenvector must follow the track to be preferred.
 _CLEARLY_BETTER = 1.5
@@ -110,7 +111,9 @@ def compartments(contacts: ContactMap, *, orient_by: Track | None = None) -> Com
     valid = contacts.valid
     eigenvalues, vectors = _leading_patterns(contacts)
     arms = [_step_share(vector) > _ARM_LIKE for vector in vectors]
-    chosen = arms.index(False) if not all(arms) else 0
+    # Arms bring overtones with them, which change sign a few times but make no checkerboard.
+    alternating = [at for at in range(1, len(arms)) if not arms[at] and _alternates(vectors[at])]
+    chosen = alternating[0] if arms[0] and alternating else 0
     correlation = None
     if orient_by is not None:
         fits = np.array([_correlation(vector, orient_by.values[valid]) for vector in vectors])
@@ -201,6 +204,12 @@ def _step_share(vector: FloatArray) -> float:
     left = np.arange(1, size)
     explained = np.cumsum(centered)[:-1] ** 2 * size / (left * (size - left))
     return float(explained.max() / max(centered @ centered, np.finfo(float).tiny))
+
+
+def _alternates(vector: FloatArray) -> bool:
+    """Whether the variance is spread over more than three runs of one sign."""
+    runs = np.add.reduceat(vector**2, np.flatnonzero(np.diff(np.sign(vector), prepend=2)))
+    return bool(np.sort(runs)[-3:].sum() < _OVERTONE_LIKE * runs.sum())
 
 
 def _correlation(vector: FloatArray, track: FloatArray) -> float:

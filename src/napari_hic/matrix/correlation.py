@@ -18,6 +18,7 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.memory import require_memory
+from napari_hic.model.parallel import derived_seed
 from napari_hic.model.parameters import Length, Seed
 from napari_hic.model.progress import check_cancelled, report
 from napari_hic.model.region import chrom_key, format_length
@@ -147,7 +148,9 @@ def _at_equal_depth(first: ContactMap, second: ContactMap, seed: int) -> list[Co
     reads = [contacts.upper.data.sum() for contacts in maps]
     if min(reads) > 0:
         deeper = int(np.argmax(reads))
-        maps[deeper] = subsample(maps[deeper], fraction=min(reads) / max(reads), seed=seed)
+        # The other map may be a subsample under this very seed, and would share its noise.
+        fraction, seed = min(reads) / max(reads), derived_seed(seed, 0)
+        maps[deeper] = subsample(maps[deeper], fraction=fraction, seed=seed)
     return maps
 
 

@@ -31,6 +31,11 @@ def random_stream(seed: int, *index: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=index))
 
 
+def derived_seed(seed: int, *index: int) -> int:
+    """A seed for an inner analysis, whose draws are independent of those of ``seed`` itself."""
+    return int(random_stream(seed, *index).integers(2**62))
+
+
 def parallel_map(
     function: Callable[[_Item], _Value],
     items: Sequence[_Item],

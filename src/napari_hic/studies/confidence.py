@@ -18,7 +18,7 @@ from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.memory import available_bytes
-from napari_hic.model.parallel import available_cores, parallel_map, random_stream
+from napari_hic.model.parallel import available_cores, derived_seed, parallel_map
 from napari_hic.model.parameters import Seed, Workers
 from napari_hic.model.progress import muted
 from napari_hic.model.tables import table
@@ -106,7 +106,7 @@ def boundary_confidence(
     del contacts
 
     def found_again(number: int) -> BoolArray:
-        drawn = resample(read, seed=int(random_stream(seed, number).integers(2**62)))
+        drawn = resample(read, seed=derived_seed(seed, number))
         others = call(drawn if weights is None else apply_weights(drawn, weights)).boundaries
         first = np.searchsorted(others, edges - tolerance)
         return np.asarray(np.searchsorted(others, edges + tolerance, side="right") > first)

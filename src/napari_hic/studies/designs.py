@@ -15,7 +15,7 @@ from napari_hic.model.contacts import ContactMap, Kind
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
-from napari_hic.model.parallel import random_stream
+from napari_hic.model.parallel import derived_seed, random_stream
 from napari_hic.model.progress import check_cancelled
 from napari_hic.model.region import format_length
 from napari_hic.studies.cells import CellStack, composite
@@ -49,7 +49,7 @@ class Design:
     seed: int
 
     def trial(self, replicate: int) -> Trial:
-        seed = int(random_stream(self.seed, replicate).integers(2**62))
+        seed = derived_seed(self.seed, replicate)
         return self.draw(replicate, self.windows[replicate % len(self.windows)], seed)
 
 

@@ -20,7 +20,7 @@ def small_map() -> ContactMap:
 
 def warm_main_job(counts: ContactMap) -> None:
     balanced = normalize(counts)
-    # The sampler takes the longest to compile, so it goes first. These runs differ among themselves.
+    # The sampler is slowest to compile, so it goes first. These runs differ among themselves.
     cores(landscape(louvain(balanced, gamma=1.2, runs=40, workers=1), d_max=1), p=0.5)
     for caller in CALLERS.values():
         caller(balanced)

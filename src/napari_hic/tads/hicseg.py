@@ -16,6 +16,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.memory import require_memory
 from napari_hic.model.track import Track
 from napari_hic.tads import segmentation
+from napari_hic.tads.band import pairs_of
 from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
 from napari_hic.tads.segmentation import Model, Pixels, best_by_number, best_segmentation
 
@@ -26,6 +27,7 @@ _DISTRIBUTIONS = {
 }
 # Scores closer than this share of their scale are equal but for rounding.
 _TIE = 1e-13
+_NOISE_DIAGONALS = 10
 _MOST_TABLE_STEPS = 2e11
 
 
@@ -49,7 +51,7 @@ class HicsegDomains(Domains):
 def hicseg(
     contacts: ContactMap,
     *,
-    penalty: Annotated[float, Ge(0)] = 0.0,
+    penalty: Annotated[float, Ge(0)] | None = None,
     segments: Annotated[int, Ge(1)] | None = None,
     distribution: Literal["poisson", "gaussian", "negative-binomial"] = "poisson",
     background: Literal["per-segment", "common"] = "per-segment",
@@ -64,7 +66,8 @@ def hicseg(
     ----------
     penalty
         How much a boundary must improve the fit, in units of one bin's share of the contacts.
-        A larger penalty gives fewer, larger domains.
+        A larger penalty gives fewer, larger domains. Unless it is set, what noise alone could gain
+        under the poisson distribution without the diagonal, and otherwise 0, as published.
     segments
         Cut the map into exactly this many segments, whatever the penalty.
     distribution
@@ -91,6 +94,11 @@ def hicseg(
     allowed = min(max_segments or possible, possible)
     if segments is not None and segments > allowed:
         raise HicError(f"This map can have at most {allowed:,} segments, not {segments:,}.")
+    if penalty is None:
+        penalty = (
+            _noise_penalty(contacts, size) if distribution == "poisson" and not diagonal else 0.0
+        )
+        record(penalty=penalty)
     edges, likelihood = np.array([0, size]), None
     if size >= 2:
         model = _model(contacts, pixels.kept, distribution, background == "common", diagonal)
@@ -114,6 +122,19 @@ def hicseg(
     signal = Track(contacts.bins, levels, "mean contact in domain")
     scored = pieces.starts, pieces.ends, valid, {"mean_contact": means}
     return HicsegDomains(contacts.bins, *scored, signal, len(edges) - 1, likelihood)
+
+
+def _noise_penalty(contacts: ContactMap, size: int) -> float:
+    """Schwarz's criterion, with the noise measured between neighbors along the first diagonals."""
+    band = contacts.band(_NOISE_DIAGONALS + 1)[:, 1:]
+    total = contacts.upper.data.sum() - main_diagonal(contacts.upper).sum()
+    if size < 2 or not band.any() or not total > 0:
+        return 0.0
+    both = pairs_of(contacts.valid, _NOISE_DIAGONALS + 1)[:, 1:]
+    both = both[:-1] & both[1:]
+    first, second = band[:-1][both] / total, band[1:][both] / total
+    variance_per_mean = ((first - second) ** 2).sum() / ((first + second).sum() or 1)
+    return float(f"{variance_per_mean * math.log(size) * size:.3g}")
 
 
 def _model(
@@ -154,7 +175,7 @@ def _far_corner(contacts: ContactMap, kept: IntArray) -> tuple[float, float]:
 
 
 def _score_scale(contacts: ContactMap, model: Model) -> float:
-    """What the scores grow with: the sum of the fitted cells, or for the Gaussian of their squares."""
+    """What scores grow with: the sum of the fitted cells, or for the Gaussian of their squares."""
     values = contacts.upper.data
     left_out = main_diagonal(contacts.upper) * (not model.diagonal)
     if model.distribution == segmentation.GAUSSIAN:

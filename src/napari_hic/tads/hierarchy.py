@@ -30,7 +30,7 @@ class Hierarchy:
     """The bin edge ``edges[k]`` joins two segments from level ``firsts[k]`` to before ``stops[k]``.
 
     Levels count thousandths of reciprocal insulation. ``excess`` has, per level, the share of the
-    contacts that lie within its segments, less the share that distance and coverage would put there.
+    contacts within its segments, less the share that distance and coverage would put there.
     """
 
     edges: IntArray
@@ -65,7 +65,7 @@ class _Rows(NamedTuple):
 
 
 def build_hierarchy(contacts: ContactMap, kept: IntArray) -> Hierarchy:
-    """All the levels, on the map closed up to its ``kept`` bins. The others must hold only zeros."""
+    """All the levels, on the map closed up to its ``kept`` bins. The others must be all zero."""
     rows, size = _rows_of(contacts, kept), len(kept)
     edges = np.append(np.arange(0, max(size - 1, 1), 2), size)
     count, known, values = len(edges), np.full((size + 1, 4), -1), np.zeros((size + 1, 3))
@@ -154,7 +154,7 @@ def _own_sum(rows: _Rows, a: int, b: int, known: IntArray, values: FloatArray) -
 
 @kernel
 def _ratio(cells: FloatArray, p: int, q: int, inside: float, both: float) -> float:
-    """ρ of segments of p and q bins, whose triangles sum to ``inside`` and joint one to ``both``."""
+    """ρ of segments of p and q bins. Their triangles sum to ``inside``, the joint one ``both``."""
     within = cells[p] + cells[q]
     return float(max(both - inside, 0.0) / (cells[p + q] - within - 1) / (inside / within))
 
@@ -229,5 +229,5 @@ def _climb(
             if known[a, _END] != b:
                 _own_sum(rows, a, b, known, values)
             bias = (coverage[b] - coverage[a]) / (b - a)
-            excess[level] += values[a, _OWN] - expected[b - a] * bias**2
+            excess[level] += values[a, _OWN] - expected[b - a] * bias
     return count, logged

@@ -34,7 +34,7 @@ def insulation(
     ----------
     window
         The side, in bins, of the square that slides along the diagonal. A larger window gives
-        fewer, larger domains. Unless it is set, 5 to 20 bins by the bin size and the noise.
+        fewer, larger domains. Unless it is set, about 400 kb, but from 5 to 20 bins.
     min_strength
         How deep a valley must be to count as a boundary, in log2 units. Unless it is set, the
         depth that best splits the valleys into weak and strong ones (Li's threshold).

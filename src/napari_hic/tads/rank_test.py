@@ -69,7 +69,7 @@ def _normal_tests(
 
 @kernel
 def _count_subsets(groups: IntArray, ways: FloatArray) -> None:
-    """``ways[k, u]`` becomes the number of k-subsets that give twice U = u; complete for the last k."""
+    """``ways[k, u]`` counts the k-subsets that give twice U = u; complete for the last k."""
     size = len(ways) - 1
     others = (ways.shape[1] - 1) // (2 * size)
     ways[0, 0] = 1.0

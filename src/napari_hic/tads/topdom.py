@@ -125,7 +125,7 @@ def _p_values(
 
 
 def _boundary_zones(domains: Domains, significant: Callable[[IntArray], BoolArray]) -> BoolArray:
-    """Which domains are significant at every bin, and so lie between domains rather than being one."""
+    """Which segments are significant at every bin, and so lie between the real domains."""
     # The middle bin alone rules out nearly all.
     zones = significant((domains.starts + domains.ends - 1) // 2)
     for row in np.flatnonzero(zones):
