@@ -8,8 +8,8 @@ from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from qtpy.QtGui import QDropEvent, QMouseEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QScrollArea
-from superqt import QCollapsible
 
+from napari_hic.gui.controls import Folded
 from napari_hic.gui.napari_window import canvas_widget, main_window
 from napari_hic.gui.panel import panel_of
 from napari_hic.gui.viewport import BP_PER_UNIT
@@ -76,8 +76,12 @@ class User:
             holders.append(holders[-1].parentWidget())
         for holder in reversed(holders):
             tabs = self.panel.tabs
-            if isinstance(holder, QCollapsible) and not holder.isExpanded():
-                self.click(holder.toggleButton())
+            if (
+                isinstance(holder, Folded)
+                and holder.content.isHidden()
+                and control != holder.toggle
+            ):
+                self.click(holder.toggle)
             elif tabs.indexOf(holder) not in (-1, tabs.currentIndex()):
                 middle = tabs.tabBar().tabRect(tabs.indexOf(holder)).center()
                 self.click(tabs.tabBar(), middle)
@@ -153,7 +157,7 @@ class User:
         return self.panel.tracks.readout.text()
 
     def point_in_plot(self, wanted, *, click=True):
-        """Go to the first marker whose value is ``wanted``, and return what the panel says of it."""
+        """Go to the first marker whose value is ``wanted``, and return its readout."""
         plots = self.panel.plots
         spots, canvas = plots.hotspots, plots.canvas
         index = next(at for at, value in enumerate(spots.values) if wanted(value))

@@ -16,7 +16,6 @@ from qtpy.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from superqt import QCollapsible
 
 
 def tooltip(text: str) -> str:
@@ -112,12 +111,18 @@ def _fill(layout: QBoxLayout, parts: tuple[QWidget | QLayout | str, ...]) -> QBo
     return layout
 
 
-def folded(title: str, *parts: QWidget | QLayout | str) -> QCollapsible:
-    """A section that opens on a click."""
-    section = QCollapsible(title)
-    section.setDuration(0)
-    for layout in (section.layout(), section.content().layout()):
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-    section.addWidget(boxed(column(*parts)))
-    return section
+class Folded(QWidget):
+    """A section that opens on a click. Its arrow is text, so it follows the theme."""
+
+    def __init__(self, title: str, *parts: QWidget | QLayout | str) -> None:
+        super().__init__()
+        self._title, self.content = title, boxed(column(*parts))
+        self.toggle = button("", "", lambda: self._open(self.content.isHidden()))
+        self.toggle.setStyleSheet("text-align: left; background: transparent; padding: 2px 0;")
+        self.content.layout().setContentsMargins(10, 0, 0, 4)
+        self.setLayout(column(self.toggle, self.content))
+        self._open(False)
+
+    def _open(self, is_open: bool) -> None:
+        self.content.setVisible(is_open)
+        self.toggle.setText(f"{'▾' if is_open else '▸'} {self._title}")

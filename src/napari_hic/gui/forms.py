@@ -8,7 +8,7 @@ from magicgui import widgets
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QAbstractSpinBox, QFormLayout, QWidget
 
-from napari_hic.gui.controls import column, folded, tooltip
+from napari_hic.gui.controls import Folded, column, tooltip
 from napari_hic.model.parameters import BASE_PAIRS, Parameter, parameters_of
 from napari_hic.model.region import format_length, parse_length
 
@@ -47,7 +47,7 @@ class Form(QWidget):
             (self.rows if name in main or not folds else rare).addRow(label_of(name), field.native)
         self.setLayout(column(self.rows))
         if rare.rowCount():
-            self.layout().addWidget(folded("More settings", rare))
+            self.layout().addWidget(Folded("More settings", rare))
 
     def values(self) -> dict[str, Any]:
         """The checked settings. Raises `HicError` for one that cannot be read."""
@@ -104,19 +104,20 @@ def _field(parameter: Parameter) -> Any:
 
 
 def _spin_box(parameter: Parameter) -> Any:
-    box: Any = widgets.SpinBox() if parameter.type is int else widgets.FloatSpinBox()
-    step = 1.0
+    # magicgui's box for whole numbers cannot show "auto".
+    box: Any = widgets.FloatSpinBox()
+    decimals = 0
     if parameter.type is float:
         small = parameter.default if isinstance(parameter.default, float) else 0
-        decimals = max(3, 1 - math.floor(math.log10(small or 1)))
-        box.native.setDecimals(min(decimals, _MOST_DECIMALS))
-        box.native.setStepType(QAbstractSpinBox.StepType.DefaultStepType)
-        box.native.setSingleStep(0.05)
-        step = 10.0 ** -box.native.decimals()
+        decimals = min(max(3, 1 - math.floor(math.log10(small or 1))), _MOST_DECIMALS)
+    box.native.setStepType(QAbstractSpinBox.StepType.DefaultStepType)
+    box.native.setSingleStep(0.05 if decimals else 1)
+    box.native.setDecimals(decimals)
+    step = 10.0**-decimals
     low, high = limits_of(parameter, step)
     # One step below the lowest value stands for None.
-    box.min = parameter.type(low - step if parameter.optional else low)
-    box.max = parameter.type(_LARGEST_NUMBER if high is None else high)
+    box.min = low - step if parameter.optional else low
+    box.max = _LARGEST_NUMBER if high is None else high
     box.native.setSpecialValueText("auto" if parameter.optional else "")
     box.native.setKeyboardTracking(False)
     box.native.setMinimumWidth(70)
@@ -126,7 +127,7 @@ def _spin_box(parameter: Parameter) -> Any:
 def _read(parameter: Parameter, field: Any) -> Any:
     if isinstance(field, widgets.LineEdit):
         return parameter.parse(field.value)
-    is_number = isinstance(field, widgets.SpinBox | widgets.FloatSpinBox)
+    is_number = isinstance(field, widgets.FloatSpinBox)
     if is_number and parameter.optional and field.value == field.min:
         return None
     return parameter.check(field.value)
@@ -136,7 +137,7 @@ def _write(parameter: Parameter, field: Any, value: Any) -> None:
     if isinstance(field, widgets.LineEdit):
         listed = [] if value is None else value if parameter.many else [value]
         field.value = ", ".join(_text(parameter, item) for item in listed)
-    elif isinstance(field, widgets.SpinBox | widgets.FloatSpinBox):
+    elif isinstance(field, widgets.FloatSpinBox):
         field.value = field.min if value is None else min(max(value, field.min), field.max)
     else:
         field.value = list(value or ()) if parameter.many else value

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from napari_hic.communities.peaks import PeakDifference
 from napari_hic.gui.entries import has_layer, is_visible
 from napari_hic.gui.overview import Genome
 from napari_hic.gui.session import Session
@@ -51,6 +52,8 @@ def _locus(cell: Bins) -> str:
 
 
 def _structure(value: Result, chrom: str, low: float, high: float) -> str:
+    if isinstance(value, PeakDifference):
+        return ""
     if isinstance(value, Partition):
         inside = value.bins.start <= low and high < value.bins.end
         labels = value.labels[value.bins.index([int(low), int(high)])] if inside else np.full(2, -1)

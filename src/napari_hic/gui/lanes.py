@@ -36,6 +36,6 @@ def _lanes(entry: Entry, workspace: Workspace) -> Iterator[Lane]:
         if is_lane(entry) or isinstance(value, PeakDifference):
             yield Lane(entry.name, value)
     elif isinstance(value, Domains) and value.signal and entry is workspace.domain_entry():
-        yield Lane(value.signal.name, value.signal)
+        yield Lane(value.signal.name, value.signal, from_zero=False)
     elif isinstance(value, Cores) and entry is workspace.newest(Cores):
         yield Lane("Support of each bin in its community", value.support)

@@ -125,7 +125,7 @@ class Selection:
     def balanced(self) -> ContactMap:
         if self.map.computed is not None and self.map.computed.kind not in ("counts", "stored"):
             return self.map.computed
-        key = (self.frame, self.bins, *sorted(self.normalization.items()))
+        key = (self.frame, self.bins, frozenset(self.normalization.items()))
         return self.map.remember(key, self._balance)
 
     def _balance(self) -> ContactMap:

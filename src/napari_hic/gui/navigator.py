@@ -12,7 +12,7 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region, match_chrom, parse_region
 
-_GENOME = "Whole genome"
+_GENOME = "Genome"
 _BINS_AROUND_A_GENE = 60
 _KEYS = {
     "N": ("domain", 1),

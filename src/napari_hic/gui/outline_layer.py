@@ -18,7 +18,7 @@ from napari_hic.plots.outlines import Outlines
 
 _BATCH = 250
 _MOST_PATHS = 30
-_EDGE_PIXELS = 1.5
+_EDGE_PIXELS = 1.8
 
 
 class OutlineLayer(QObject):

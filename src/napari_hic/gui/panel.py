@@ -6,9 +6,9 @@ from napari import Viewer
 from qtpy.QtCore import QSize, Qt
 from qtpy.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
 
+from napari_hic.gui import dialogs
 from napari_hic.gui.color_bar import ColorBar
 from napari_hic.gui.controls import Chooser, boxed, button, column, row
-from napari_hic.gui.dialogs import ask_open_paths
 from napari_hic.gui.napari_window import main_window, unwrapped
 from napari_hic.gui.navigator import Navigator
 from napari_hic.gui.opening import Opener
@@ -45,7 +45,7 @@ class HicPanel(QWidget):
         self.open_button = button(
             "Open…",
             "Open a map, a track, a list of domains or loops, or a saved project.",
-            lambda: self.opener.open_each(ask_open_paths(self, "Open")),
+            lambda: self.opener.open_each(dialogs.ask_open_paths(self, "Open")),
         )
         self.scope = Chooser("What Run works on.", lambda scope: show(scope=scope))
         self.bin_size = Chooser(

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from qtpy.QtCore import QSize, Qt, QTimer, Signal
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
+from napari_hic.gui import dialogs
 from napari_hic.gui.controls import Chooser, button, column, row, text_label
-from napari_hic.gui.dialogs import FIGURE_FORMATS, ask_save_path
 from napari_hic.gui.napari_window import plot_colors
 from napari_hic.gui.session import Session
 from napari_hic.io.figures import save_figure
@@ -129,7 +129,9 @@ class PlotPanel(QWidget):
     def _save(self) -> None:
         """In black on white, whatever the theme."""
         plot: Plot | None = self.chooser.value
-        if plot is None or not (path := ask_save_path(self, plot.title, FIGURE_FORMATS)):
+        if plot is None or not (
+            path := dialogs.ask_save_path(self, plot.title, dialogs.FIGURE_FORMATS)
+        ):
             return
         figure = Figure(_SAVED_INCHES, layout="constrained")
         plot.draw(figure)

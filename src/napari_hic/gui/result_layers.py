@@ -8,6 +8,7 @@ from napari import Viewer
 from qtpy.QtCore import QObject, Signal
 
 from napari_hic.communities.cores import Cores
+from napari_hic.communities.peaks import PeakDifference
 from napari_hic.gui.entries import has_layer, holds_domains, is_visible, styled
 from napari_hic.gui.map_layers import METADATA_KEY
 from napari_hic.gui.outline_layer import OutlineLayer
@@ -173,5 +174,8 @@ def _outlines(entry: Entry, extent: Region, color: str, side: Side) -> Outlines:
     if isinstance(value, Annotation):
         return annotation_outlines(value, extent, color, side)
     assert isinstance(value, Partition)
+    if isinstance(value, PeakDifference):
+        starts, ends, _ = value.runs()
+        return domain_outlines(Domains(value.bins, starts, ends, value.labels == 0), "black", side)
     center = value.center if isinstance(value, Cores) else value
     return community_outlines(value, center, entry.style.get("community"), side)

@@ -150,6 +150,7 @@ class Session(QObject):
         place = regions and (view.overview, view.chrom, view.second_chrom, turned)
         self.map_layers.refresh()
         if regions is not None and place != self._place:
+            self.say("")
             stays = was_visible and view.is_cis and self._place[:3] == (place or ())[:3]
             viewport.go_to(*((was_visible,) if was_visible and stays else regions))
         self._place, self._framed = place or (), regions

@@ -18,7 +18,7 @@ from napari_hic.plots.style import literal
 from napari_hic.plots.tracks import draw_lanes, draw_ruler
 
 _RULER_PIXELS, _LANE_PIXELS, _LEAST_LANE_PIXELS, _ALL_LANES_PIXELS = 20, 36, 26, 110
-_PIXELS_PER_NAME = 14
+_PIXELS_PER_NAME, _HALF_LABEL_PIXELS = 14, 22
 
 
 class TrackPanel(QWidget):
@@ -37,6 +37,7 @@ class TrackPanel(QWidget):
         self._hover.timeout.connect(self._describe)
         session.viewport.moved.connect(self._redraw.start)
         session.workspace.changed.connect(self._redraw.start)
+        session.workspace.changed.connect(self.readout.clear)
         self.canvas.mpl_connect("resize_event", lambda _: self._redraw.start())
         session.viewer.cursor.events.position.connect(self._on_cursor)
         session.viewer.events.theme.connect(self._restyle)
@@ -68,7 +69,7 @@ class TrackPanel(QWidget):
                 extent.chrom, max(int(start), extent.start), min(int(end) + 1, extent.end)
             )
             with rc_context(plot_colors(session.viewer)):
-                draw_ruler(self.axes, start, end, extent)
+                draw_ruler(self.axes, start, end, extent, _HALF_LABEL_PIXELS)
                 if session.workspace.view.overview:
                     self._name_chromosomes(start, end)
                 try:

@@ -15,9 +15,9 @@ from napari_hic.plots.style import community_colors
 
 Side = Literal["both", "upper", "lower"]
 
-DOMAIN_COLORS = ("#0a5cff", "#00a05a", "#9a2be0", "#00b3c7", "#202020")
+DOMAIN_COLORS = ("#0a84ff", "#00b85c", "#b44dff", "#00c8d7", "#202020")
 CONFIDENCE_COLORS = LinearSegmentedColormap.from_list(
-    "confidence", ["#ffffff", "#5fd0ff", "#0030e0"]
+    "confidence", ["#ffffff", "#ffffff", "#9fe3ff", DOMAIN_COLORS[0]]
 )
 _CORE_FILL, _FRINGE_FILL, _BLOCK_FILL, _FRINGE_EDGE = 0.7, 0.2, 0.45, 0.35
 _LEAST_LOOP_BOX_BP = 30_000

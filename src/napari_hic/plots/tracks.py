@@ -37,17 +37,20 @@ class Marks:
 class Lane:
     name: str
     content: Track | Annotation | Partition | Marks
+    from_zero: bool = True
 
 
-def draw_ruler(axes: Axes, start: float, end: float, extent: Region) -> None:
+def draw_ruler(
+    axes: Axes, start: float, end: float, extent: Region, margin_pixels: int = 0
+) -> None:
     """Make the x axis run from ``start`` to ``end``, with positions marked along ``extent``."""
     unit, name = (1e6, "Mb") if end - start > 200_000 else (1e3, "kb")
     axes.set_xlim(start, end)
     ticks = max(2, int(axes.bbox.width * 100 / axes.figure.dpi / _PIXELS_PER_TICK))
     positions = MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True).tick_values(start, end)
-    axes.set_xticks(
-        [at for at in positions if max(start, extent.start) <= at <= min(end, extent.end)]
-    )
+    room = (end - start) * margin_pixels / axes.bbox.width
+    first, last = max(start + room, extent.start), min(end - room, extent.end)
+    axes.set_xticks([at for at in positions if first <= at <= last])
     axes.xaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{at / unit:,.10g} {name}"))
 
 
@@ -60,7 +63,9 @@ def draw_lanes(axes: Axes, lanes: Sequence[Lane], region: Region) -> None:
     left, right = axes.get_xlim()
     bp_per_pixel = max(1, int((right - left) / max(axes.bbox.width, 1)))
     for floor, lane in enumerate(reversed(lanes)):
-        limits = _LanePainter(axes, floor + 0.04, region, bp_per_pixel).draw(lane.content)
+        limits = _LanePainter(axes, floor + 0.04, region, bp_per_pixel, lane.from_zero).draw(
+            lane.content
+        )
         axes.text(
             0.005,
             floor + 0.97,
@@ -79,6 +84,7 @@ class _LanePainter:
     floor: float
     region: Region
     bp_per_pixel: int
+    from_zero: bool
 
     def draw(self, content: Track | Annotation | Partition | Marks) -> str:
         if isinstance(content, Track):
@@ -105,8 +111,11 @@ class _LanePainter:
         counts = np.add.reduceat(known, firsts)
         means = np.add.reduceat(np.where(known, values, 0), firsts) / np.maximum(counts, 1)
         low, high = means[counts > 0].min(), means[counts > 0].max()
-        low, high = min(low, 0), max(high, 0)
-        zero, heights = ((level - low) / (high - low or 1) for level in (0, means))
+        if self.from_zero or low == high:
+            low, high = min(low, 0), max(high, 0)
+        base = np.clip(0, low, high)
+        levels = base, np.where(counts > 0, means, base)
+        zero, heights = ((level - low) / (high - low or 1) for level in levels)
         x = np.repeat(np.append(edges[firsts], edges[-1]), 2)
         for clip, color in ((np.maximum, _POSITIVE), (np.minimum, _NEGATIVE)):
             y = np.concatenate(([zero], np.repeat(clip(heights, zero), 2), [zero]))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui import dialogs
-from napari_hic.gui.controls import boxed, button, check_box, column, folded, row
+from napari_hic.gui.controls import Folded, boxed, button, check_box, column, row
 from napari_hic.gui.forms import Form
 from napari_hic.gui.maps import Map, Selection
 from napari_hic.gui.opening import Opener
@@ -61,7 +61,7 @@ class Cells(QWidget):
                 self.filter_button,
             )
         )
-        self.setLayout(column(folded("Single cells", self.open_button, self._tools)))
+        self.setLayout(column(Folded("Single cells", self.open_button, self._tools)))
         session.workspace.changed.connect(self._refresh)
 
     def _stack(self) -> Map:

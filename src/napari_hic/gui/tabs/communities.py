@@ -14,7 +14,7 @@ from napari_hic.communities.louvain import louvain
 from napari_hic.communities.peaks import compare_peaks
 from napari_hic.communities.setting import Setting
 from napari_hic.communities.sweep import Sweep
-from napari_hic.gui.controls import Chooser, boxed, button, column, folded, row, text_label, tooltip
+from napari_hic.gui.controls import Chooser, Folded, boxed, button, column, row, text_label, tooltip
 from napari_hic.gui.entries import styled
 from napari_hic.gui.forms import Form
 from napari_hic.gui.plot_panel import PlotPanel
@@ -43,6 +43,9 @@ class CommunitiesTab(QWidget):
             "Divide the chromosome many times over, and draw what stays together.",
             guarded(self._sample),
         )
+        self.keep_button = button(
+            "Keep", "Set these cores aside, to compare them with the next.", self._keep
+        )
         self.verdict = text_label()
         self.peak_form, self.core_form = (
             Form(landscape, main=["d_max"]),
@@ -61,8 +64,8 @@ class CommunitiesTab(QWidget):
             column(
                 self.verdict,
                 row("Peak", self.peak, "against", self.other_peak),
-                row("Blocks of", self.community),
-                folded("Peaks and cores", self.peak_form, self.core_form, self.embedding_form),
+                row("Blocks of", self.community, self.keep_button),
+                Folded("Peaks and cores", self.peak_form, self.core_form, self.embedding_form),
             )
         )
         self.scales, self.known = Scales(session, self._open_setting), KnownStructure(session)
@@ -79,9 +82,14 @@ class CommunitiesTab(QWidget):
         for form in (self.peak_form, self.embedding_form):
             form.changed.connect(guarded(self._cluster_again))
         self.core_form.changed.connect(guarded(lambda: self._show_peak(self.peak.value)))
+        for name, other in (("size", "gamma"), ("gamma", "size")):  # Each stands in for the other.
+            self.form.fields[name].changed.connect(partial(self._clear, other))
         plots.clicked.connect(guarded(self._on_plot_click))
         session.viewer.mouse_drag_callbacks.append(self._on_map_click)
         session.workspace.changed.connect(self._refresh)
+
+    def _clear(self, setting: str, *_: Any) -> None:
+        self.form.set_values({setting: None})
 
     def _sample(self) -> None:
         sample, digest = partial(louvain, **self.form.values()), self._digest()
@@ -124,7 +132,9 @@ class CommunitiesTab(QWidget):
         entry = self._session.workspace.newest(Landscape)
         if entry is None or not isinstance(land := entry.value, Landscape):
             raise HicError("Find communities first.")
-        self._session.continue_from(entry, Task(label, lambda _: compute(land)))
+        self._session.continue_from(
+            entry, Task(label, lambda _: compute(land), then=self._session.summarize)
+        )
 
     def _show_peak(self, cluster: int) -> None:
         find = partial(cores, cluster=cluster, **self.core_form.values())
@@ -140,6 +150,11 @@ class CommunitiesTab(QWidget):
             self._open_setting(self._session.workspace.newest(Sweep) or entry, value)
         elif isinstance(entry.value, Landscape):
             self._show_peak(int(value))
+
+    def _keep(self) -> None:
+        workspace = self._session.workspace
+        if (entry := workspace.newest(Cores)) and (land := workspace.latest(Landscape)):
+            workspace.keep(entry, f"γ {land.ensemble.gamma:g}")
 
     def _select_community(self, label: int | None) -> None:
         if (entry := self._session.workspace.newest(Cores)) is not None:
@@ -168,7 +183,7 @@ class CommunitiesTab(QWidget):
         self.verdict.setToolTip(tooltip(land.explanation))
         sizes = land.cluster_sizes
         listed = [*np.argsort(-sizes, kind="stable")[:_MOST_PEAKS_LISTED], found.cluster]
-        peaks = {f"{peak} ({sizes[peak]} runs)": int(peak) for peak in listed}
+        peaks = {f"{peak}: {sizes[peak] / sizes.sum():.0%}": int(peak) for peak in listed}
         self.peak.offer(peaks, found.cluster)
         others = {name: peak for name, peak in peaks.items() if peak != found.cluster}
         self.other_peak.offer({"none": None, **others}, None)

@@ -9,11 +9,11 @@ from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui.controls import (
     Chooser,
+    Folded,
     boxed,
     button,
     check_box,
     column,
-    folded,
     row,
     text_label,
 )
@@ -48,7 +48,8 @@ class DomainsTab(QWidget):
         self.call_button = button("Call TADs", "Draw this caller's domains.", guarded(self._call))
         self.confidence_button = button(
             "Confidence",
-            "Redraw the reads many times, and color each boundary by how often it is found again.",
+            "Redraw the reads many times, and see how often each boundary is found again. "
+            "Domains with a weak boundary turn white.",
             guarded(self._resample),
         )
         self.keep_button = button(
@@ -81,21 +82,20 @@ class DomainsTab(QWidget):
             column(
                 row("In use", self.in_use),
                 self.summary,
-                folded("Edit", self.editor),
-                folded("Compare", self.comparisons),
-                folded("Table", self.table),
+                Folded("Edit", self.editor),
+                Folded("Compare", self.comparisons),
+                Folded("Table", self.table),
             )
         )
-        self._nesting = folded("Nested levels", self.levels_form, self.nested_button)
+        self._nesting = Folded("Nested levels", self.levels_form, self.nested_button)
         self.setLayout(
             column(
                 row(self.call_button, self.confidence_button, self.keep_button),
                 self.callers,
-                self.slider,
                 self._filtering,
                 self._result,
                 self._nesting,
-                folded("Input and resampling", self.on_counts, self.confidence_form),
+                Folded("Input and resampling", self.on_counts, self.confidence_form),
             )
         )
         self.callers.changed.connect(guarded(self._call_again))
@@ -178,6 +178,8 @@ class DomainsTab(QWidget):
 
     def _refresh(self) -> None:
         workspace, called = self._session.workspace, self._entry()
+        if self.slider.parentWidget() is not self.callers.form:
+            self.callers.form.layout().insertWidget(1, self.slider)
         value = self.callers.form.value(self._tuned.name)
         self.slider.show_value(
             self._tuned, called and self._chosen_value(called) if value is None else value

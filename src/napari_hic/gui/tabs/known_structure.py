@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QWidget
 
 from napari_hic.communities.compare import compare_annotation
 from napari_hic.communities.sweep import Sweep
-from napari_hic.gui.controls import Chooser, button, column, folded, row
+from napari_hic.gui.controls import Chooser, Folded, button, column, row
 from napari_hic.gui.entries import annotation_names
 from napari_hic.gui.forms import Form
 from napari_hic.gui.maps import Selection
@@ -45,13 +45,13 @@ class KnownStructure(QWidget):
         )
         self.setLayout(
             column(
-                folded("Compare with an annotation", row(self.annotation, self.compare_button)),
-                folded(
+                Folded("Compare with an annotation", row(self.annotation, self.compare_button)),
+                Folded(
                     "A/B compartments",
                     row("A is high in", self.orientation),
                     self.compartments_button,
                 ),
-                folded("Distance decay", self.decay_form, self.decay_button),
+                Folded("Distance decay", self.decay_form, self.decay_button),
             )
         )
         session.workspace.changed.connect(self._refresh)

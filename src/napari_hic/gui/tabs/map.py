@@ -5,13 +5,14 @@ from typing import Any
 
 from qtpy.QtWidgets import QWidget
 
-from napari_hic.gui.controls import Chooser, button, check_box, column, folded, row, text_label
+from napari_hic.gui.controls import Chooser, Folded, button, check_box, column, row, text_label
 from napari_hic.gui.depiction import VALUES
 from napari_hic.gui.forms import Form
 from napari_hic.gui.maps import Selection
 from napari_hic.gui.method_form import MethodForm, title_of
 from napari_hic.gui.runner import Job
 from napari_hic.gui.session import Session
+from napari_hic.gui.tabs.track_list import TrackList
 from napari_hic.gui.tasks import Task
 from napari_hic.matrix.correlation import hicrep
 from napari_hic.matrix.normalize import describe_balancing, normalize
@@ -55,7 +56,7 @@ class MapTab(QWidget):
             "The two maps' correlation at equal distances: near 1 for replicates.",
             guarded(self._correlate),
         )
-        self.masking = text_label()
+        self.masking, self.tracks = text_label(), TrackList(session.workspace)
         self.weights = Chooser(
             "Compute the correction here, or use one that the file stores.",
             guarded(lambda _: self._normalize()),
@@ -77,9 +78,10 @@ class MapTab(QWidget):
                 row("Compare with", self.second_map),
                 row(self.ratio, self.hicrep_button),
                 self.masking,
-                folded("Normalization", row("Weights", self.weights), self.normalization),
-                folded("Smoothing", self.smoothers, self.smooth_button),
-                folded("Fewer reads", self.thinning, self.thin_button),
+                self.tracks,
+                Folded("Normalization", row("Weights", self.weights), self.normalization),
+                Folded("Smoothing", self.smoothers, self.smooth_button),
+                Folded("Fewer reads", self.thinning, self.thin_button),
             )
         )
         session.workspace.changed.connect(self._refresh)

@@ -10,7 +10,7 @@ from qtpy.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from napari_hic.communities.scales import find_robust_scales
 from napari_hic.communities.setting import Setting
 from napari_hic.communities.sweep import Sweep, sweep
-from napari_hic.gui.controls import button, column, folded, text_label, tooltip
+from napari_hic.gui.controls import Folded, button, column, text_label, tooltip
 from napari_hic.gui.forms import Form
 from napari_hic.gui.session import Session
 from napari_hic.gui.tasks import Task
@@ -42,7 +42,7 @@ class Scales(QWidget):
             "Measure every pairing of these alphas and gammas. The plots fill in as it runs.",
             session.guarded(lambda: self._run("Sweep", partial(sweep, **self.sweep_form.values()))),
         )
-        self.sweep_section = folded("Sweep alpha and gamma", self.sweep_form, self.sweep_button)
+        self.sweep_section = Folded("Sweep alpha and gamma", self.sweep_form, self.sweep_button)
         self.setLayout(column(self.find_button, self.list, self.none_found))
         session.workspace.changed.connect(self._refresh)
 

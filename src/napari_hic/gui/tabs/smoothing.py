@@ -6,7 +6,7 @@ from typing import Any
 
 from qtpy.QtWidgets import QWidget
 
-from napari_hic.gui.controls import boxed, button, column, folded, row, text_label
+from napari_hic.gui.controls import Folded, boxed, button, column, row, text_label
 from napari_hic.gui.forms import Form
 from napari_hic.gui.maps import Selection
 from napari_hic.gui.method_form import MethodForm, title_of
@@ -66,7 +66,7 @@ class SmoothingTab(QWidget):
                 self.form,
                 self.depths_button,
                 self.cells,
-                folded("Simulated maps", self.simulators, self.simulate_button),
+                Folded("Simulated maps", self.simulators, self.simulate_button),
             )
         )
         plots.clicked.connect(guarded(self._on_plot_click))
