@@ -7,6 +7,9 @@ from typing import Any, Self
 
 from napari_hic.model.version import __version__
 
+PART = "part"
+"""The step that takes the attribute ``name`` from the result of its input ``self``."""
+
 
 @dataclass(frozen=True, eq=False)
 class History:
@@ -53,8 +56,13 @@ class Result:
     history: History = field(default=History(), kw_only=True, repr=False)
 
     def with_history(self, history: History) -> Self:
+        """A copy with this history. Parts that have none, such as a signal, get one from it."""
         stamped = copy(self)
         object.__setattr__(stamped, "history", history)
+        for name, part in vars(self).items() if history.function else ():
+            if isinstance(part, Result) and not part.history.function:
+                taken = History(PART, {"name": name}, {"self": history})
+                object.__setattr__(stamped, name, part.with_history(taken))
         return stamped
 
     def check_analyzable(self) -> None:

@@ -8,6 +8,23 @@ from napari_hic.model.history import Result
 
 
 @dataclass(frozen=True)
+class Fingerprint:
+    """What tells whether a file has changed.
+
+    Attributes
+    ----------
+    modified_ns, place
+        When the file was last changed and where it lay, if it is too large for ``digest`` to
+        cover every byte.
+    """
+
+    size: int
+    digest: str
+    modified_ns: int = 0
+    place: str = ""
+
+
+@dataclass(frozen=True)
 class MapFiles:
     """A map that stays in its file, or a stack of single cells in several.
 
@@ -17,12 +34,15 @@ class MapFiles:
         What `open_source` needs beside a path.
     cells
         The cells that are shown, where some were filtered out.
+    fingerprints
+        One for each path, from when it was opened.
     """
 
     name: str
     paths: tuple[str, ...]
     options: Mapping[str, Any] = field(default_factory=dict)
     cells: tuple[str, ...] = ()
+    fingerprints: tuple[Fingerprint, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +68,7 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Project(Result):
-    """All that the window holds. ``view`` has the place and the display settings, as plain values."""
+    """All that the window holds. ``view`` has the place and the display, as plain values."""
 
     maps: tuple[MapFiles, ...] = ()
     entries: tuple[Entry, ...] = ()
