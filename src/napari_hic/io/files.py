@@ -1,8 +1,10 @@
 """Turning the ways in which reading a file can fail into sentences."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 
 from napari_hic.model.errors import HicError, TooLargeError
@@ -37,6 +39,13 @@ def reading(path: str | Path, *damage: type[Exception]) -> Iterator[None]:
         raise HicError(
             f"{name} cannot be read; it may be damaged or cut short ({detail})."
         ) from error
+
+
+def checked_path(path: object) -> Path:
+    """What a user gave as a path, made absolute."""
+    if not isinstance(path, str | PathLike):
+        raise HicError(f"Give the path of a file, not {type(path).__name__} data.")
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises on "~$a.csv")
 
 
 def first_bytes(path: str | Path) -> bytes:

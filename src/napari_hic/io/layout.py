@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from napari_hic.io.in_memory import MemorySource
+from napari_hic.io.numbers import LONGEST_BP
 from napari_hic.io.request import Request
 from napari_hic.io.rows import first_bins
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
@@ -18,7 +19,6 @@ from napari_hic.model.memory import require_memory
 from napari_hic.model.region import Region
 from napari_hic.model.source import BYTES_PER_BIN, Pixels, sum_pixels
 
-LONGEST_BP = 2**40
 _MOST_BINS = 2**31 - 2
 _ROUND_SIZES = [step * 10**power for power in range(14) for step in (1, 2, 5)]
 

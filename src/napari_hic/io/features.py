@@ -1,0 +1,217 @@
+"""The rows of a text annotation as a table, and what kind of features they are."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from napari_hic.io.files import require_room
+from napari_hic.io.numbers import is_number, names, numbers, positions, refuse
+from napari_hic.io.text import Table
+from napari_hic.io.text_formats import TextFile, are_equal, is_value, mostly, sampled, suffix_of
+from napari_hic.model.annotation import AnnotationKind
+from napari_hic.model.errors import HicError
+
+_BYTES_PER_ROW = 120
+_LONGEST_PEAK_BP = 5_000
+_SHORTEST_GENE_BP = 1_000
+_SHORTEST_DOMAIN_BP = 30_000
+_TOPDOM_TAGS = {"domain", "gap", "boundary"}
+_TEXT = ("name", "strand", "color")
+_HEADERS = {
+    "name": (
+        *("genename", "genesymbol", "symbol", "name2", "name", "gene", "tag", "label"),
+        *("community", "compartment", "subcompartment", "class", "state", "type"),
+    ),
+    "value": ("signalvalue", "value", "signal", "e1", "pc1", "eigenvector", "score"),
+    "strand": ("strand",),
+    "color": ("itemrgb", "color", "rgb"),
+    "summit": ("peak",),
+}
+_GENE_NAMES = ("gene_name", "gene", "Name", "gene_id", "ID")
+_RGB = re.compile(r"(\d{1,3}), ?(\d{1,3}), ?(\d{1,3})")
+
+
+def read_features(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dict[str, Any]]:
+    """The table of an `Annotation`, its likeliest kind, and notes for the history."""
+    if file.shape == "gtf":
+        return _genes(file), "genes", {}
+    if file.shape == "anchors":
+        return _loops_or_domains(file)
+    extras = _extra_columns(file)
+    rows = read_columns(
+        file.table, dict(zip(("chrom", "start", "end"), file.columns, strict=True)) | extras
+    )
+    if "summit" in rows:  # It counts from the start, and is -1 where none was called.
+        middles = (rows["end"] - rows["start"]) // 2
+        rows["summit"] = rows["start"] + rows["summit"].where(
+            rows["summit"].between(0, 2 * middles + 1), middles
+        ).astype(np.int64)
+    if "name" in rows and "domain" in (tags := set(rows["name"].unique())) and tags <= _TOPDOM_TAGS:
+        return rows[rows["name"] == "domain"].drop(columns="name"), "domains", {}
+    return rows, _kind(file.table, rows, is_peak_file=_is_peak_file(file.table)), {}
+
+
+def read_columns(table: Table, columns: dict[str, int]) -> pd.DataFrame:
+    """Columns, converted as their names ask. Optional ones that hold nothing are left out."""
+    text = [at for name, at in columns.items() if name.startswith(("chrom", *_TEXT))]
+    least = (
+        max(at for name, at in columns.items() if name.startswith(("chrom", "start", "end"))) + 1
+    )
+    parts, count = [], 0
+    for block in table.blocks(sorted(set(columns.values())), text=text, least=least):
+        count += len(block)
+        require_room(_BYTES_PER_ROW * count, table.path)
+        part = {name: _converted(name, block[at], table) for name, at in columns.items()}
+        for anchor in ("", "2") if "end2" in part else ("",):
+            backward = part[f"end{anchor}"] < part[f"start{anchor}"]
+            refuse(backward, block[columns[f"end{anchor}"]], table.path, "an end after the start")
+        parts.append(pd.DataFrame(part))
+    if not parts:
+        raise HicError(f"{table.path.name} holds no rows of numbers.")
+    return pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
+
+
+def _converted(name: str, cells: pd.Series, table: Table) -> Any:
+    if name.startswith("chrom"):
+        chroms, codes = names(cells, table.path)
+        return np.array(chroms, object)[codes]
+    if name.startswith(("start", "end")):
+        return positions(cells, table.path)
+    if name in _TEXT:
+        tidy = _color if name == "color" else _text
+        # A missing field has the code -1.
+        return np.array([*map(tidy, cells.cat.categories), None], object)[cells.cat.codes]
+    values = numbers(cells, table.path)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _text(field: str) -> str | None:
+    return None if field.strip() in ("", ".") else field.strip()
+
+
+def _color(field: str) -> str | None:
+    if rgb := _RGB.fullmatch(field.strip()):
+        return "#" + "".join(f"{min(int(part), 255):02x}" for part in rgb.groups())
+    return field.lower() if re.fullmatch("#[0-9a-fA-F]{6}", field) else None
+
+
+def _is_score(field: str) -> bool:
+    return field == "." or is_value(field)
+
+
+def _is_peak_file(table: Table) -> bool:
+    """narrowPeak or broadPeak, whose columns 7 and 8 are not BED's positions."""
+    if table.width not in (9, 10) or not mostly(table, 5, "+-.".count):
+        return False
+    thick_end = sampled(table, 7)
+    is_bed = ((thick_end >= sampled(table, 1)) & (thick_end <= sampled(table, 2))) | (
+        thick_end == 0
+    )
+    is_named = suffix_of(table.path).endswith("peak")
+    scored = all(mostly(table, at, _is_score) for at in range(6, table.width))
+    return scored and (is_named or not is_bed.all())
+
+
+def _extra_columns(file: TextFile) -> dict[str, int]:
+    """Where the name, value, strand, color and summit are."""
+    table = file.table
+    found = {
+        name: at for name, known in _HEADERS.items() if (at := table.named(*known)) is not None
+    }
+    others = [at for at in range(max(file.columns) + 1, table.width) if at not in found.values()]
+    if file.columns == (0, 2, 4) and table.width > 5:
+        found.setdefault("name", 5)
+    elif _is_peak_file(table):
+        found = {"name": 3, "strand": 5, "value": 6, "summit": 9} | found
+    elif len(others) == 1 and not found:
+        found["value" if mostly(table, others[0], _is_score) else "name"] = others[0]
+    elif table.header and not found and others:
+        # Of several named columns, such as cooltools writes, the first with fractions is the signal.
+        fractional = (at for at in others if (np.modf(sampled(table, at))[0] ** 2 > 0).any())
+        found["value"] = next(fractional, others[0])
+    elif file.columns == (0, 1, 2) and not table.header:
+        found = {"name": 3, "value": 4, "strand": 5, "color": 8}
+        if mostly(table, 3, lambda field: is_number(field) and "." in field):
+            found = {"value": 3}
+    checks = {"value": _is_score, "summit": _is_score, "strand": "+-.*".count}
+    return {
+        name: at
+        for name, at in found.items()
+        if at < table.width and (name not in checks or mostly(table, at, checks[name]))
+    }
+
+
+def _kind(table: Table, rows: pd.DataFrame, *, is_peak_file: bool) -> AnnotationKind:
+    lengths = (rows["end"] - rows["start"]).to_numpy()
+    length, are_bins = np.median(lengths), are_equal(lengths)
+    title, suffix = table.path.name.lower(), suffix_of(table.path)
+    is_graph = (
+        suffix in ("bedgraph", "bg", "bdg") or "type=bedgraph" in "".join(table.comments).lower()
+    )
+    labels = rows["name"].dropna() if "name" in rows else pd.Series()
+    has_classes = labels.nunique() > 1 and (
+        2 * labels.nunique() <= len(labels) or labels.str.fullmatch(r"[AB]\d?").all()
+    )
+    says_domains = re.search(r"(?<![a-z])tads?(?![a-z])|domain", title) and not are_bins
+    if is_peak_file:
+        return "peaks"
+    if "value" in rows and (is_graph or not (len(labels) or "strand" in rows or says_domains)):
+        is_scored_list = length >= _SHORTEST_DOMAIN_BP and not are_bins and len(table.header) > 4
+        return "domains" if is_scored_list and not is_graph else "signal"
+    if "strand" in rows and len(labels) and not has_classes and length >= _SHORTEST_GENE_BP:
+        return "genes"
+    if has_classes:
+        return "intervals"
+    if re.search("(?<![a-z])genes?(?![a-z])", title) and len(labels):
+        return "genes"
+    if says_domains or (length >= _SHORTEST_DOMAIN_BP and not (are_bins and len(rows) > 2)):
+        return "intervals" if "color" in rows and rows["color"].nunique() > 2 else "domains"
+    return "peaks" if length <= _LONGEST_PEAK_BP else "intervals"
+
+
+def _loops_or_domains(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dict[str, Any]]:
+    """A pair of intervals that are the same is a domain."""
+    both = ("chrom", "start", "end", "chrom2", "start2", "end2")
+    rows = read_columns(file.table, dict(zip(both, file.columns, strict=True)))
+    in_cis = rows["chrom"] == rows.pop("chrom2")
+    notes = {} if in_cis.all() else {"left_out_between_chromosomes": int((~in_cis).sum())}
+    rows = rows[in_cis].copy()
+    first, second = rows[["start", "end"]].to_numpy(), rows[["start2", "end2"]].to_numpy()
+    if np.array_equal(first, second):
+        return rows[["chrom", "start", "end"]], "domains", notes
+    in_order = first[:, :1] <= second[:, :1]
+    rows[["start", "end", "start2", "end2"]] = np.where(
+        in_order, np.hstack((first, second)), np.hstack((second, first))
+    )
+    return rows, "loops", notes
+
+
+def _genes(file: TextFile) -> pd.DataFrame:
+    """A GTF's or GFF's genes, or where it lists none, the span of each gene's parts."""
+    table, parts, has_genes = file.table, [], False
+    for block in table.blocks([0, 2, 3, 4, 6, *range(8, table.width)], text=[0, 2, 6], least=5):
+        is_gene = block[2] == "gene"
+        if is_gene.any() and not has_genes:
+            parts, has_genes = [], True
+        block = block[is_gene] if has_genes else block
+        attributes = block[8].astype(str)
+        for at in range(9, table.width):  # Where spaces separate the columns, they split this one.
+            attributes = attributes + " " + block[at].astype(str).fillna("")
+        name = pd.Series(None, block.index, object)
+        for key in _GENE_NAMES:
+            unnamed = attributes[name.isna()]
+            name[unnamed.index] = unnamed.str.extract(rf'(?:^|[; ]){key}[ =]"?([^";]+)')[0]
+        columns = {"chrom": 0, "start": 3, "end": 4, "strand": 6}
+        part = pd.DataFrame({key: _converted(key, block[at], table) for key, at in columns.items()})
+        refuse(
+            (part["end"] < part["start"]).to_numpy(), block[4], table.path, "an end after the start"
+        )
+        parts.append(part.assign(name=name.to_numpy(), start=np.maximum(part["start"] - 1, 0)))
+    rows = pd.concat(parts, ignore_index=True)
+    if not has_genes:
+        named = rows["name"].notna()
+        spans = rows[named].groupby(["chrom", "name", "strand"], dropna=False, as_index=False)
+        rows = pd.concat([spans.agg({"start": "min", "end": "max"}), rows[~named]])
+    return rows[["chrom", "start", "end", "name", "strand"]]

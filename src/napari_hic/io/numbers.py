@@ -1,0 +1,133 @@
+"""Fields of a text table as numbers, with an error that names the line of one that is not."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.errors import HicError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LONGEST_BP = 2**40
+MISSING = (
+    "",
+    "NA",
+    "na",
+    "NaN",
+    "nan",
+    "-nan",
+    "NAN",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "NULL",
+    "null",
+    "None",
+)
+
+_GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:{mark}\d{{3}})+"
+_GROUP_MARKS = "[ '’_\u00a0\u202f]"
+_GROUPED_WHOLE = re.compile(_GROUPED.format(mark=f"(?:[,.]|{_GROUP_MARKS})"))
+_NUMBER = re.compile(
+    rf"[+−-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
+    rf"|{_GROUPED_WHOLE.pattern}(?:[.,]\d+)?",
+    re.IGNORECASE | re.ASCII,
+)
+_COMMA_GROUPED = re.compile(_GROUPED.format(mark=",") + r"(?:\.\d*)?")
+_POINT_GROUPED = re.compile(_GROUPED.format(mark=r"\.") + r"(?:,\d*)?")
+
+
+def is_number(field: str) -> bool:
+    """Whether a field is a number in some spelling, or a word such as NA that stands for one."""
+    return bool(field) and (field in MISSING or _NUMBER.fullmatch(field) is not None)
+
+
+def rough_number(field: str) -> float:
+    """A field's likeliest value, or NaN: good enough to tell a file's format by."""
+    if _GROUPED_WHOLE.fullmatch(field) and field.count(".") != 1:
+        field = re.sub(r"[^\d-]", "", field)
+    try:
+        return float(field.replace(",", "."))
+    except ValueError:
+        return np.nan
+
+
+def numbers(cells: "pd.Series | pd.DataFrame", path: Path) -> FloatArray:
+    """The values of columns that are indexed by line number. Missing ones are NaN."""
+    values: np.ndarray[Any, Any] = cells.to_numpy()
+    if values.dtype.kind in "fiu":
+        return values.astype(np.float64, copy=False)
+    fields = _stripped(values)
+    commas = fields[fields.str.contains(",", regex=False)]
+    grouped = commas.str.fullmatch(_COMMA_GROUPED)
+    if not grouped.all():  # Some commas can only be decimal marks, so all are.
+        points = fields.str.fullmatch(_POINT_GROUPED)
+        plain = fields.mask(points, fields.str.replace(".", "")).str.replace(",", ".")
+    elif len(commas) and not (commas.str.count("[,.]") > 1).any():
+        raise HicError(
+            f"{_where(cells, commas.index[0], path)} holds {commas.iloc[0]}, whose comma may mark "
+            "decimals or thousands; save the file with decimal points and no thousands marks."
+        )
+    else:
+        plain = fields.str.replace(",", "")
+    return _parsed(plain, cells, path)
+
+
+def positions(cells: "pd.Series", path: Path) -> IntArray:
+    """Like `numbers`, for a column of base pairs or bin numbers, none of which may be missing."""
+    values: np.ndarray[Any, Any] = cells.to_numpy()
+    if values.dtype.kind not in "fiu":
+        fields = _stripped(values)
+        grouped = fields.str.fullmatch(_GROUPED_WHOLE)
+        values = _parsed(
+            fields.mask(grouped, fields.str.replace(r"[,.]", "", regex=True)), cells, path
+        )
+    fits = (values >= 0) & (values <= LONGEST_BP)
+    if values.dtype.kind == "f":
+        fits &= np.rint(values) == values
+    refuse(~fits, cells, path, "a position or a bin number")
+    return values.astype(np.int64, copy=False)
+
+
+def names(cells: "pd.Series", path: Path) -> tuple[list[str], IntArray]:
+    """The chromosomes in a column of categories, by first appearance, and each row's number."""
+    refuse(cells.isna().to_numpy(), cells, path, "a chromosome")
+    codes = cells.cat.codes.to_numpy()
+    found: dict[str, int] = {}
+    renumbered = np.zeros(len(cells.cat.categories), np.int64)
+    for code in cells.cat.codes.unique():
+        renumbered[code] = found.setdefault(str(cells.cat.categories[code]).strip(), len(found))
+    return list(found), renumbered[codes]
+
+
+def refuse(wrong: BoolArray, cells: "pd.Series | pd.DataFrame", path: Path, wanted: str) -> None:
+    """Raise `HicError` for the first cell that is flagged."""
+    if wrong.any():
+        at = int(wrong.argmax())
+        held = cells.to_numpy().flat[at]
+        shown = "nothing" if held != held else f"'{str(held).removesuffix('.0')[:40]}'"
+        raise HicError(f"{_where(cells, at, path)} holds {shown} where {wanted} belongs.")
+
+
+def _where(cells: "pd.Series | pd.DataFrame", at: int, path: Path) -> str:
+    return f"Line {cells.index[at // (cells.size // len(cells))]:,} of {path.name}"
+
+
+def _stripped(values: np.ndarray[Any, Any]) -> "pd.Series":
+    import pandas as pd
+
+    return pd.Series([str(value).strip() for value in values.flat], dtype=object)
+
+
+def _parsed(fields: "pd.Series", cells: "pd.Series | pd.DataFrame", path: Path) -> FloatArray:
+    import pandas as pd
+
+    fields = fields.str.replace("−", "-")
+    fields = fields.str.replace(rf"(?<=\d){_GROUP_MARKS}(?=\d{{3}}(?!\d))", "", regex=True)
+    values: FloatArray = pd.to_numeric(fields, errors="coerce").to_numpy(np.float64, copy=True)
+    refuse(np.isnan(values) & ~fields.isin([*MISSING, "."]).to_numpy(), cells, path, "a number")
+    return values.reshape(cells.shape)

@@ -1,0 +1,271 @@
+"""Tables in text as people save them: the separator, the header, and the rows block by block."""
+
+import csv
+import gzip
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import median_low
+from typing import TYPE_CHECKING
+
+from napari_hic.io.files import first_bytes, reading
+from napari_hic.io.numbers import MISSING, is_number
+from napari_hic.model.errors import HicError
+from napari_hic.model.progress import report
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SAMPLE_LINES = 200
+_SAMPLE_LETTERS = 500_000
+_FEWEST_SAMPLE_LINES = 8
+_BLOCK_LETTERS = 1 << 24
+_LONGEST_LINE = 1 << 24
+_FIELDS_COMPARED = 12
+_SPACES = " "
+_COMMENT_STARTS = ("#", '"#', "%", "//", "track ", "track\t", "browser ")
+_COORDINATES = {"start", "start1", "chromstart", "x1", "pos1", "txstart", "bin1id"}
+_TWO_NUMBERS = re.compile(r"(?:^|\s)[\d.]+\s+[\d.]+(?:\s|$)")
+
+
+@dataclass(frozen=True)
+class Table:
+    """What the first lines of a text file show.
+
+    Attributes
+    ----------
+    above, rows
+        The fields of the titles and headers, and of the first rows of data, by line number.
+    header
+        A name per column, in lower case and without punctuation. Empty if there are none.
+    is_complete
+        Whether ``rows`` reach the end of the file.
+    skipped_columns
+        Leading columns that ``rows`` and ``header`` leave out.
+    """
+
+    path: Path
+    separator: str
+    comments: tuple[str, ...]
+    above: dict[int, list[str]]
+    rows: dict[int, list[str]]
+    header: tuple[str, ...]
+    is_complete: bool
+    width: int
+    skipped_columns: int = 0
+
+    def column(self, at: int) -> list[str]:
+        """The first rows' fields in one column."""
+        return [fields[at] if at < len(fields) else "" for fields in self.rows.values()]
+
+    def named(self, *names: str) -> int | None:
+        """The column with the earliest of these names."""
+        return next((self.header.index(name) for name in names if name in self.header), None)
+
+    def without_margins(self) -> "Table":
+        """Without empty outer columns, and the row numbers that R and pandas put first."""
+        filled = [at for at in range(min(self.width, 64)) if any(self.column(at))] or [0]
+        first, stop = filled[0], filled[-1] + 1 if self.width <= 64 else self.width
+        first += self.header[first : first + 1] in (("",), ("unnamed0",)) and stop > first + 1
+        return replace(
+            self,
+            rows={line: fields[first:stop] for line, fields in self.rows.items()},
+            header=self.header[first:stop],
+            width=stop - first,
+            skipped_columns=first,
+        )
+
+    def blocks(
+        self, columns: Sequence[int] | None = None, *, text: Collection[int] = (), least: int = 0
+    ) -> Iterator["pd.DataFrame"]:
+        """The rows of data, indexed by line number, with the ``text`` columns as categories.
+
+        A row must have ``least`` fields. Without ``columns``, it must have just `width`.
+        """
+        line = min(self.rows)
+        size = max(self.path.stat().st_size, 1) if self.path.exists() else 1
+        with _open_text(self.path) as (file, raw):
+            for _ in range(line - 1):
+                file.readline()
+            while block := file.read(_BLOCK_LETTERS) + _line(file, self.path):
+                block = self._without_remarks(block if block.endswith("\n") else block + "\n")
+                frame = self._parse(block, line, columns, text)
+                self._check_lengths(frame, block, line, least if columns else self.width)
+                line += len(frame)
+                if frame.iloc[:, 0].hasnans:
+                    frame = frame.dropna(how="all")
+                if len(frame):
+                    yield frame
+                report("Reading", min(100 * raw.tell() // size, 100), 100)
+
+    def _without_remarks(self, block: str) -> str:
+        """Comments and repeated headers become blank lines, which keeps the line numbers."""
+        headers = [self.separator.join(row) for row in list(self.above.values())[-1:] if row[0]]
+        starts = [*_COMMENT_STARTS, *(header for header in headers if self.header)]
+        # Looking for one letter is many times faster than looking for a word.
+        starts = [s for s in starts if s[0] in block and (f"\n{s}" in block or block.startswith(s))]
+        if "\0" in block:
+            raise HicError(f"{self.path.name} holds bytes that are not text; it may be damaged.")
+        if not starts:
+            return block
+        return re.sub(f"(?m)^(?:{'|'.join(map(re.escape, starts))}).*", "", block)
+
+    def _parse(
+        self, block: str, line: int, columns: Sequence[int] | None, text: Collection[int]
+    ) -> "pd.DataFrame":
+        import pandas as pd
+
+        shift = self.skipped_columns
+        # Spare columns take trailing separators, and show a row that is too long.
+        width = max(self.width, *map(len, self.rows.values())) + 2
+        # pandas takes the number of columns from the first two lines, so those are our own.
+        header = self.separator.join(map(str, range(-shift, width)))
+        filler = self.separator.join(["0"] * (shift + width))
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(f"{header}\n{filler}\n{block}".encode()),
+                sep=r"\s+" if self.separator == _SPACES else self.separator,
+                usecols=None if columns is None else [at + shift for at in columns],
+                dtype=dict.fromkeys(map(str, text), "category"),
+                keep_default_na=False,
+                na_values=MISSING,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            ).iloc[1:]
+        except pd.errors.ParserError as error:
+            if long := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
+                raise self._uneven(line + int(long[1]) - 3, "more") from None
+            frame = None
+        if frame is None or len(frame) != block.count("\n"):
+            raise HicError(f"{self.path.name} has a quotation mark that its line does not close.")
+        frame.columns, frame.index = frame.columns.astype(int), range(line, line + len(frame))
+        if columns is not None:
+            return frame[list(columns)]
+        if (spilled := frame.iloc[:, shift + self.width :].notna().to_numpy()).any():
+            raise self._uneven(line + int(spilled.any(axis=1).argmax()), "more")
+        return frame.iloc[:, shift : shift + self.width]
+
+    def _check_lengths(self, frame: "pd.DataFrame", block: str, line: int, least: int) -> None:
+        """pandas fills a short row with NaN, which would hide a file that was cut short."""
+        if least - 1 not in frame or not (unknown := frame[least - 1].isna()).any():
+            return
+        lines = block.split("\n")
+        for number in frame.index[unknown]:
+            fields = lines[number - line].split(self.separator.strip(_SPACES) or None)
+            if len(fields) < least + self.skipped_columns and any(map(str.strip, fields)):
+                raise self._uneven(number, "fewer")
+
+    def _uneven(self, line: int, how: str) -> HicError:
+        return HicError(f"Line {line:,} of {self.path.name} has {how} fields than the others.")
+
+
+def sniff(path: Path) -> Table:
+    """Read the first lines of a text file, which may be gzipped."""
+    remarks, lines, is_complete = _first_lines(path)
+    separator = _separator(list(lines.values())[-20:])
+    with reading(path, csv.Error):
+        split = {number: _fields(line, separator) for number, line in lines.items()}
+        split = {number: fields for number, fields in split.items() if any(fields)}
+        first = _first_of_data(split)
+        if first is None:
+            raise HicError(f"{path.name} holds no rows of numbers.")
+        above = {number: fields for number, fields in split.items() if number < first}
+        rows = {number: fields for number, fields in split.items() if number >= first}
+        width = median_low([len(fields) for fields in rows.values()][-20:])
+        width = max(width, median_low(len(fields) for fields in rows.values()))
+        comments = tuple(line for number, line in remarks.items() if number < first)
+        marked = [_fields(line.lstrip("# "), separator) for line in comments[:3] + comments[-3:]]
+    # Unlike a header line, a comment is taken for the header only if it names a known column.
+    headers = [_names(fields, width) for fields in reversed(above.values())]
+    headers += [names for fields in marked if _COORDINATES & set(names := _names(fields, width))]
+    header = next(filter(None, headers), ())
+    return Table(path, separator, comments, above, rows, header, is_complete, width)
+
+
+@contextmanager
+def _open_text(path: Path) -> Iterator[tuple[io.TextIOBase, io.BufferedReader]]:
+    is_gzipped = first_bytes(path).startswith(b"\x1f\x8b")
+    with reading(path), path.open("rb") as raw:
+        stream = gzip.GzipFile(fileobj=raw) if is_gzipped else raw
+        with io.TextIOWrapper(stream, "utf-8-sig") as file:
+            yield file, raw
+
+
+def _line(file: io.TextIOBase, path: Path) -> str:
+    line = file.readline(_LONGEST_LINE)
+    if len(line) == _LONGEST_LINE:
+        raise HicError(f"{path.name} has a line of more than {_LONGEST_LINE:,} characters.")
+    return line
+
+
+def _first_lines(path: Path) -> tuple[dict[int, str], dict[int, str], bool]:
+    """Comments and other lines by number, and whether they are the whole file."""
+    remarks: dict[int, str] = {}
+    lines: dict[int, str] = {}
+    letters = 0
+    with _open_text(path) as (file, _):
+        for number, line in enumerate(iter(lambda: _line(file, path), ""), 1):
+            if "\0" in line:
+                raise HicError(f"{path.name} is neither a known binary format nor UTF-8 text.")
+            if len(lines) >= (_SAMPLE_LINES if letters < _SAMPLE_LETTERS else _FEWEST_SAMPLE_LINES):
+                return remarks, lines, False
+            if line.startswith(_COMMENT_STARTS):
+                remarks[number] = line.strip()
+            elif line.strip():
+                lines[number] = line.rstrip("\n")
+                letters += len(line)
+    return remarks, lines, True
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    if separator == _SPACES:
+        line = line.replace("\t", _SPACES).strip()
+    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [field.strip() for field in fields]
+
+
+def _separator(lines: Sequence[str]) -> str:
+    """The first that sets numbers apart in most lines. Names and colors may hold the others."""
+
+    def splits(line: str, separator: str) -> bool:
+        fields = [field.strip(' "') for field in line.split(separator, 4 * _FIELDS_COMPARED)]
+        if len(fields) < 2 or any(_TWO_NUMBERS.search(f) and not is_number(f) for f in fields[:3]):
+            return False
+        return any(map(is_number, fields)) or not any(fields[1:-1]) and len(fields) > 3
+
+    counts = {mark: sum(splits(line, mark) for line in lines) for mark in "\t;,|"}
+    return next((mark for mark, count in counts.items() if 2 * count >= len(lines)), _SPACES)
+
+
+def _first_of_data(lines: dict[int, list[str]]) -> int | None:
+    """The first line with numbers where the later lines have them."""
+    numeric = {
+        number: {at for at, field in enumerate(fields[:_FIELDS_COMPARED]) if is_number(field)}
+        for number, fields in lines.items()
+    }
+    later = sorted(
+        [number for number in lines if numeric[number]][-20:], key=lambda n: len(numeric[n])
+    )
+    if not later:  # A matrix may leave its first columns empty.
+        return next((n for n, fields in lines.items() if any(map(is_number, fields))), None)
+    usual = later[len(later) // 2]
+    for number, found in numeric.items():
+        shared = len(found & numeric[usual])
+        # A damaged first row must reach the parser, which names it, and not pass for a title.
+        is_alike = len(lines[number]) == len(lines[usual]) or len(found) == len(lines[number])
+        if 2 * shared > len(numeric[usual]) or shared > 1 or (shared and is_alike):
+            return number
+    return None
+
+
+def _names(fields: Sequence[str], width: int) -> tuple[str, ...]:
+    """A line as the names of ``width`` columns, or nothing if it is a title."""
+    names = [re.sub(r"[\W_]", "", field.lower()) for field in fields]
+    if sum(map(bool, names)) < 2 or len(names) < width - 1 or any(names[width + 1 :]):
+        return ()
+    # R leaves out the name of its column of row names.
+    return tuple([""] * (width - len(names)) + names[:width])

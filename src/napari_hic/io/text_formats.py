@@ -1,0 +1,284 @@
+"""Telling from a table's first rows which format it is, and which column holds what.
+
+The file's name decides only between formats whose rows can look the same.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from napari_hic.io.numbers import is_number, rough_number
+from napari_hic.io.text import Table, sniff
+from napari_hic.model.arrays import FloatArray
+from napari_hic.model.errors import HicError
+
+Shape = Literal["dense", "triples", "pixels", "pairs", "intervals", "anchors", "gtf"]
+ANNOTATION_SHAPES = ("intervals", "anchors", "gtf")
+SMALLEST_BIN_BP = 100
+"""Numbers that all lie on a grid this coarse are base pairs, not bin numbers."""
+
+_ANNOTATION_SUFFIXES = {
+    "bed",
+    "bedpe",
+    "bedgraph",
+    "bg",
+    "bdg",
+    "narrowpeak",
+    "broadpeak",
+    "domain",
+}
+_WIDEST_LIST = 64
+_MOST_LABEL_COLUMNS = 4
+_CHROM = ("chrom", "chr", "chromosome", "seqnames", "seqname", "chromosomename", "contig")
+_START = (
+    "start",
+    "chromstart",
+    "fromcoord",
+    "txstart",
+    "startbp",
+    "startposition",
+    "begin",
+    "from",
+)
+_END = ("end", "chromend", "tocoord", "txend", "endbp", "endposition", "stop", "to")
+_CHROM1, _CHROM2 = (
+    (f"chrom{n}", f"chr{n}", f"chromosome{n}", f"seqnames{n}", f"bin{n}chr", f"bin{n}chromosome")
+    for n in "12"
+)
+_COUNT = ("count", "counts", "contacts", "contactcount", "if", "value")
+_NAMED_COLUMNS: dict[Shape, tuple[tuple[str, ...], ...]] = {
+    "anchors": (
+        *(_CHROM1, ("start1", "x1", "bin1start"), ("end1", "x2", "bin1end")),
+        *(_CHROM2, ("start2", "y1", "bin2start"), ("end2", "y2", "bin2end")),
+    ),
+    "pairs": (_CHROM1, ("pos1", "position1", "coord1"), _CHROM2, ("pos2", "position2", "coord2")),
+    "intervals": (_CHROM, _START, _END),
+    "triples": (
+        ("bin1id", "bin1", "binx", "i", "x", "row"),
+        ("bin2id", "bin2", "biny", "j", "y", "col"),
+        _COUNT,
+    ),
+}
+# Chromosome and position of both ends in: a bare list, 4DN, HiC-Pro, and Juicer's short and medium.
+_PAIR_COLUMNS = ((0, 1, 2, 3), (1, 2, 3, 4), (1, 2, 4, 5), (1, 2, 5, 6), (2, 3, 6, 7))
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A table of a known shape.
+
+    Attributes
+    ----------
+    columns
+        Where the coordinates are, in the usual order of the shape, and then the count if it has
+        one. Triples may have a column of chromosomes first.
+    """
+
+    table: Table
+    shape: Shape
+    columns: tuple[int, ...] = ()
+
+
+def identify(path: Path, *, annotation: bool = False) -> TextFile:
+    """The shape of a text file. ``annotation`` settles doubt in favor of one."""
+    whole = sniff(path)
+    table = whole.without_margins()
+    annotation = annotation or is_named_as_annotation(path)
+    if declared := _declared_pairs(whole):
+        return declared
+    if not annotation and _is_matrix(whole):
+        return TextFile(whole, "dense")
+    found = _by_header(table) or _by_rows(table, annotation)
+    if found and found.shape == "anchors" and not annotation and _holds_pixels(found):
+        count = table.named(*_COUNT)
+        return TextFile(table, "pixels", (*found.columns, 6 if count is None else count))
+    if found:
+        return found
+    if not annotation and whole.width > 2 and _ends_in_numbers(whole, min(whole.width - 2, 2)):
+        return TextFile(whole, "dense")
+    line, fields = next(iter(table.rows.items()))
+    raise HicError(
+        f"{path.name} is not a contact map, a track or a list of domains in a known format; "
+        f"line {line:,} starts with '{' '.join(fields[:6])[:60]}'."
+    )
+
+
+def is_named_as_annotation(path: str | PathLike[str]) -> bool:
+    return suffix_of(Path(path)) in _ANNOTATION_SUFFIXES
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, without the dot, and without .gz or .txt after it."""
+    return re.sub(r"(\.(txt|tsv|csv))?(\.gz)?$", "", path.name.lower()).rpartition(".")[2]
+
+
+def mostly(table: Table, at: int, test: Callable[[str], object]) -> bool:
+    """One bad field must not change a file's format: the parser is to name its line."""
+    fields = table.column(at)
+    return 0 <= at < table.width and 3 * sum(map(bool, map(test, fields))) >= 2 * len(fields)
+
+
+def sampled(table: Table, at: int) -> FloatArray:
+    """The first rows' numbers in a column."""
+    return np.array([rough_number(field) for field in table.column(at)])
+
+
+def is_value(field: str) -> bool:
+    return not field or is_number(field)
+
+
+def holds_interval(table: Table, chrom: int, start: int, end: int) -> bool:
+    if not (mostly(table, chrom, _is_chrom) and _hold_whole(table, start, end)):
+        return False
+    starts, ends = sampled(table, start), sampled(table, end)
+    if mostly(table, chrom, is_number) and not (np.maximum(starts, 0) >= 1000).any():
+        return False  # Small numbers after a number are bins or counts.
+    return bool(np.mean(starts < ends) >= 2 / 3)
+
+
+def _is_whole(field: str) -> bool:
+    return rough_number(field).is_integer()
+
+
+def _is_chrom(field: str) -> bool:
+    return (
+        0 < rough_number(field) < 100 and _is_whole(field) if is_number(field) else len(field) > 0
+    )
+
+
+def _hold_whole(table: Table, *columns: int) -> bool:
+    return all(mostly(table, at, _is_whole) for at in columns)
+
+
+def _ends_in_numbers(table: Table, first: int) -> bool:
+    return all(mostly(table, at, is_value) for at in range(first, min(table.width, _WIDEST_LIST)))
+
+
+def _declared_pairs(table: Table) -> TextFile | None:
+    if not any(line.lower().startswith(("## pairs", "#columns:")) for line in table.comments):
+        return None
+    if table.width < 4:
+        raise HicError(f"{table.path.name} has too few columns for a list of pairs.")
+    declared = declared_columns(table)
+    wanted = _NAMED_COLUMNS["pairs"]
+    found = [at for names in wanted for at, name in enumerate(declared) if name in names]
+    usual = _PAIR_COLUMNS[table.width > 4]
+    return TextFile(table, "pairs", tuple(found) if len(found) == len(wanted) else usual)
+
+
+def declared_columns(table: Table) -> list[str]:
+    """The names in the ``#columns:`` line of a .pairs file."""
+    lines = (line.lower() for line in table.comments if line.lower().startswith("#columns:"))
+    return re.findall(r"\w+", next(lines, ""))[1 : table.width + 1]
+
+
+def _is_matrix(table: Table) -> bool:
+    """Too wide for a list, or small and ending in a square that is symmetric or a triangle."""
+    if table.width > _WIDEST_LIST:
+        return _ends_in_numbers(table, _MOST_LABEL_COLUMNS)
+    rows = [
+        fields[:-1] if not any(table.column(table.width - 1)) else fields
+        for fields in table.rows.values()
+    ]
+    for body in (rows, rows[1:]) if table.is_complete else ():
+        size = len(body)
+        labels = len(rows[-1]) - size
+        if not 0 <= labels <= _MOST_LABEL_COLUMNS or {len(row) for row in body} != {labels + size}:
+            continue
+        if (size < 2 and labels) or (body is not rows and (size < 4 and labels != 1)):
+            continue
+        if all(is_value(field) for row in body for field in row[labels:]):
+            cells = np.nan_to_num([[rough_number(field) for field in row[labels:]] for row in body])
+            is_triangle = not (np.tril(cells, -1).any() and np.triu(cells, 1).any())
+            if np.allclose(cells / 2, cells.T / 2) or (is_triangle and (size > 3 or labels == 0)):
+                return True
+    return False
+
+
+def _by_header(table: Table) -> TextFile | None:
+    for shape, wanted in _NAMED_COLUMNS.items():
+        columns = tuple(at for names in wanted if (at := table.named(*names)) is not None)
+        if len(columns) == len(wanted):
+            extra = table.named(*(_CHROM if shape == "triples" else _COUNT))
+            if extra is not None and shape in ("pairs", "triples"):
+                columns = (*columns, extra) if shape == "pairs" else (extra, *columns)
+            return TextFile(table, shape, columns)
+    return None
+
+
+def _by_rows(table: Table, annotation: bool) -> TextFile | None:
+    is_stranded = mostly(table, 6, "+-.?".count) and not mostly(table, 2, is_number)
+    if table.width >= 9 and is_stranded and _hold_whole(table, 3, 4):
+        return TextFile(table, "gtf", (0, 3, 4))
+    if mostly(table, 5, ("domain", "gap", "boundary").count) and _hold_whole(table, 1, 2, 3, 4):
+        return TextFile(table, "intervals", (0, 2, 4))  # TopDom's table without its header.
+    is_bed = holds_interval(table, 0, 1, 2) or (annotation and _hold_whole(table, 1, 2))
+    if is_bed and (holds_interval(table, 3, 4, 5) or suffix_of(table.path) == "bedpe"):
+        if table.width > 5 and (
+            table.width < 8 or not np.array_equal(sampled(table, 1), sampled(table, 6))
+        ):
+            return TextFile(table, "anchors", tuple(range(6)))
+    if not annotation and (columns := _pair_columns(table)):
+        return TextFile(table, "pairs", columns)
+    if table.width in (3, 4) and not annotation and _is_triples(table, is_bed):
+        return TextFile(table, "triples", tuple(range(table.width)))
+    return TextFile(table, "intervals", (0, 1, 2)) if is_bed else None
+
+
+def _pair_columns(table: Table) -> tuple[int, ...]:
+    for columns in _PAIR_COLUMNS:
+        chroms, places = columns[::2], columns[1::2]
+        if (
+            all(
+                mostly(table, at, _is_chrom) and not mostly(table, at, "+-.".count) for at in chroms
+            )
+            and _hold_whole(table, *places)
+            and all(
+                (sampled(table, place) > 1000).any() or not mostly(table, chrom, is_number)
+                for chrom, place in zip(chroms, places, strict=True)
+            )
+        ):
+            has_count = table.width == 5 and columns[0] == 0 and not table.header
+            return (*columns, 4) if has_count and mostly(table, 4, is_number) else columns
+    return ()
+
+
+def _is_triples(table: Table, is_bed: bool) -> bool:
+    first = table.width - 3
+    if not (_hold_whole(table, first, first + 1) and mostly(table, first + 2, is_value)):
+        return False
+    if not first:
+        return not is_bed
+    # A bedGraph has one line per start, and none that ends where it starts.
+    starts, ends = sampled(table, 1), sampled(table, 2)
+    repeats = 2 * len(set(zip(table.column(0), table.column(1), strict=True))) <= len(starts)
+    return mostly(table, 0, _is_chrom) and (not is_bed or repeats or np.mean(starts >= ends) > 0.1)
+
+
+def _holds_pixels(found: TextFile) -> bool:
+    """Whether pairs of intervals are a map's cells (bedGraph2), and not loops or domains."""
+    table = found.table
+    if "bg2" in table.path.name.lower().split("."):
+        return table.width > 6
+    if table.width not in (7, 8) or not (mostly(table, 6, is_number) or table.named(*_COUNT)):
+        return False
+    if re.search("loop|domain|tad", table.path.name.lower()):
+        return False
+    first, second = (
+        list(zip(*map(table.column, columns), strict=True))
+        for columns in (found.columns[:3], found.columns[3:])
+    )
+    on_diagonal = sum(one == other for one, other in zip(first, second, strict=True))
+    if on_diagonal == len(first):
+        return are_equal(sampled(table, found.columns[2]) - sampled(table, found.columns[1]))
+    return on_diagonal > 0 or 2 * len(set(first)) <= len(first) or "count" in table.header
+
+
+def are_equal(lengths: np.ndarray[tuple[int, ...], np.dtype[np.number]]) -> bool:
+    """Whether intervals are bins: of one length, but for the last of each chromosome."""
+    return bool(np.mean(lengths == lengths.max()) >= 0.6)
