@@ -3,13 +3,12 @@
 from os import PathLike
 from typing import get_args
 
-from napari_hic.io.files import checked_path, first_bytes
+from napari_hic.io.files import BIGWIG_SIGNATURES, checked_path, first_bytes
 from napari_hic.io.text_formats import ANNOTATION_SHAPES, identify, is_named_as_annotation
 from napari_hic.model.annotation import Annotation, AnnotationKind
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
 
-_BIGWIG_SIGNATURES = (b"\x26\xfc\x8f\x88", b"\x88\x8f\xfc\x26")
 _NEEDED_COLUMN = {"signal": ("value", "values"), "loops": ("start2", "pairs of anchors")}
 
 
@@ -17,7 +16,7 @@ def is_annotation(path: str | PathLike[str]) -> bool:
     """Whether a file is for `read_annotation`, rather than a contact map. It never raises."""
     try:
         file = checked_path(path)
-        if first_bytes(file).startswith(_BIGWIG_SIGNATURES):
+        if first_bytes(file).startswith(BIGWIG_SIGNATURES):
             return True
         return identify(file).shape in ANNOTATION_SHAPES
     except HicError:  # The reader that is tried next says what is wrong.
@@ -39,7 +38,7 @@ def read_annotation(path: str | PathLike[str], *, kind: AnnotationKind | None = 
     if kind is not None and kind not in kinds:
         raise HicError(f"kind must be one of {', '.join(kinds)}, not {kind!r}.")
     found: AnnotationKind = "signal"
-    if first_bytes(file).startswith(_BIGWIG_SIGNATURES):
+    if first_bytes(file).startswith(BIGWIG_SIGNATURES):
         from napari_hic.io.bigwig import read_bigwig
 
         table, notes = read_bigwig(file)

@@ -6,7 +6,7 @@ than reading a chromosome.
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -79,7 +79,8 @@ def open_cooler(request: Request, file: h5py.File, inner_path: str) -> Source | 
             f"{request.path.name} has no {inner_path}" + (f"; it has {held}." if held else ".")
         )
     root = file[inner_path or "/"]
-    path = f"{request.path}::{inner_path}" if inner_path else str(request.path)
+    if not isinstance(root, h5py.Group):
+        return None
     cells = tuple(root.get("cells", ()))
     if cells:
         coolers = [root["cells"][cells[0]]]
@@ -98,9 +99,9 @@ def open_cooler(request: Request, file: h5py.File, inner_path: str) -> Source | 
         if len(cells) > 1:
             raise HicError(f"The cells' bins vary in width; add '::/cells/{cells[0]}' to the path.")
         finest = max(coolers, key=lambda group: len(group["bins/start"]))
-        return replace(_read_whole(request, finest), path=path)
+        return _read_whole(request, finest)
     return CoolerSource(
-        path=path,
+        path=str(request.path),
         file=request.path,
         chromosomes=_chromosomes(coolers[0]),
         resolutions=tuple(sorted(regular)),

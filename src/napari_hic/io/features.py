@@ -64,7 +64,7 @@ def read_columns(table: Table, columns: dict[str, int]) -> pd.DataFrame:
         count += len(block)
         require_room(_BYTES_PER_ROW * count, table.path)
         part = {name: _converted(name, block[at], table) for name, at in columns.items()}
-        for anchor in ("", "2") if "end2" in part else ("",):
+        for anchor in (anchor for anchor in ("", "2") if f"end{anchor}" in part):
             backward = part[f"end{anchor}"] < part[f"start{anchor}"]
             refuse(backward, block[columns[f"end{anchor}"]], table.path, "an end after the start")
         parts.append(pd.DataFrame(part))

@@ -13,6 +13,8 @@ from napari_hic.model.memory import available_bytes
 DAMAGE = (KeyError, ValueError, TypeError, IndexError, RuntimeError, OverflowError)
 """What the libraries for binary formats raise on a damaged file."""
 
+BIGWIG_SIGNATURES = (b"\x26\xfc\x8f\x88", b"\x88\x8f\xfc\x26")
+
 _ALWAYS_FITS_BYTES = 50_000_000
 
 

@@ -1,5 +1,6 @@
 """Layout: where a file's own bins fall among equal bins along the chromosomes."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from napari_hic.io.in_memory import MemorySource
 from napari_hic.io.numbers import LONGEST_BP
-from napari_hic.io.request import Request
+from napari_hic.io.request import SMALLEST_BIN_BP, Request
 from napari_hic.io.rows import first_bins
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
@@ -19,6 +20,7 @@ from napari_hic.model.memory import require_memory
 from napari_hic.model.region import Region
 from napari_hic.model.source import BYTES_PER_BIN, Pixels, sum_pixels
 
+_FEWEST_ON_GRID = 10
 _MOST_BINS = 2**31 - 2
 _ROUND_SIZES = [step * 10**power for power in range(14) for step in (1, 2, 5)]
 
@@ -54,6 +56,11 @@ class Layout:
         )
 
     @property
+    def file_bins(self) -> int:
+        """How many bins the file itself has."""
+        return len(self) if self.targets is None else len(self.targets)
+
+    @property
     def genome(self) -> Bins:
         """All bins, as if on one chromosome."""
         return Bins("the genome", 0, len(self) * self.bin_size, self.bin_size)
@@ -75,7 +82,8 @@ class Layout:
     ) -> MemorySource:
         """The source for an upper triangle over the file's bins.
 
-        With ``missing``, a flag per bin of the file, bins that the file leaves out are missing too.
+        With ``missing``, a flag per bin of the file, bins that the file leaves out are missing too,
+        unless ``unlisted_are_missing`` is False.
         """
         if self.targets is not None and not np.array_equal(self.targets, np.arange(len(self))):
             cells = upper.tocoo()
@@ -83,13 +91,20 @@ class Layout:
         return self.gathered_source(request, upper, missing, **more)
 
     def gathered_source(
-        self, request: Request, upper: sparse.csr_array, missing: BoolArray | None, **more: Any
+        self,
+        request: Request,
+        upper: sparse.csr_array,
+        missing: BoolArray | None,
+        *,
+        unlisted_are_missing: bool = True,
+        **more: Any,
     ) -> MemorySource:
         """Like `source`, for a triangle that `gather` gave."""
         if missing is None:
             missing = np.zeros(len(self), bool)
         elif self.targets is not None:
             missing = np.bincount(self.targets[~missing], minlength=len(self)) == 0
+            missing &= unlisted_are_missing | (np.bincount(self.targets, minlength=len(self)) > 0)
         return MemorySource(
             path=str(request.path),
             chromosomes=self.chromosomes,
@@ -110,9 +125,33 @@ class Layout:
 
 def single_chromosome(chrom: str, bin_size: int, start: int, bin_count: int) -> Layout:
     """The layout of a file that leaves its chromosome and bin size to the caller."""
-    options = {"chrom": chrom, "stored_bin_size": bin_size}
+    options = {"chrom": chrom, "stored_bin_size": bin_size} | ({"start": start} if start else {})
     extent = Region(chrom, start, start + bin_count * bin_size)
     return Layout({chrom: extent}, bin_size, options=options)
+
+
+def whole_chromosomes(
+    lengths: Mapping[str, int], bin_size: int, *, lengths_known: bool, **options: Any
+) -> Layout:
+    extents = {chrom: Region(chrom, 0, length) for chrom, length in lengths.items()}
+    return Layout(extents, bin_size, None, lengths_known, {"stored_bin_size": bin_size, **options})
+
+
+def grid_size(request: Request, *positions: IntArray) -> int | None:
+    """The bin size of positions in base pairs, or None if they are bin numbers."""
+    origin, step = positions[0][0], 0
+    for axis in positions:
+        # Division is slow, so the step of a few is tried on all before it is sought among all.
+        step = math.gcd(step, int(np.gcd.reduce(axis[:: len(axis) // 1000 + 1] - origin)))
+        if step == 0 or (step >= SMALLEST_BIN_BP and ((axis - origin) % step).any()):
+            step = math.gcd(step, int(np.gcd.reduce(axis - origin)))
+    step = step or int(origin)
+    if step < SMALLEST_BIN_BP:
+        return None
+    # A few positions may all skip bins; many do not.
+    are_few = len(np.unique(np.concatenate([axis[:1000] for axis in positions]))) < _FEWEST_ON_GRID
+    stated = (request.stated_bin_size, request.bin_size) if are_few else ()
+    return next((size for size in stated if size and step % size == 0), step)
 
 
 def layout_of_bins(

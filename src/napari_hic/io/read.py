@@ -1,14 +1,16 @@
 """Opening any contact file, whose format is told from its content."""
 
 from numbers import Real
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from napari_hic.io import arrays
 from napari_hic.io.cool import open_cooler, open_hdf5
-from napari_hic.io.files import first_bytes
+from napari_hic.io.files import BIGWIG_SIGNATURES, checked_path, first_bytes
+from napari_hic.io.numbers import LONGEST_BP
 from napari_hic.io.request import Request
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -16,29 +18,21 @@ from napari_hic.model.history import History
 from napari_hic.model.region import Region, parse_length
 from napari_hic.model.source import Source
 
-_BINARY_SUFFIXES = (
-    "cool",
-    "mcool",
-    "scool",
-    "hic",
-    "h5",
-    "hdf5",
-    "npy",
-    "npz",
-    "mat",
-    "bw",
-    "bigwig",
-    "bigWig",
-)
-_TEXT_SUFFIXES = (
+_SUFFIXES = (
+    *("cool", "mcool", "scool", "hic", "h5", "hdf5", "npy", "npz", "mat"),
     *("txt", "tsv", "csv", "dat", "matrix", "coo", "bg2", "homer", "RAWobserved"),
-    *("pairs", "validPairs", "allValidPairs"),
-    *("bed", "bedpe", "bedgraph", "bedGraph", "bg", "narrowPeak", "broadPeak", "gtf", "domain"),
+    *("pairs", "validPairs", "allValidPairs", "gz"),
+    *("bed", "bedpe", "bedGraph", "bg", "bw", "bigWig", "narrowPeak", "broadPeak", "gtf", "domain"),
 )
-FILE_PATTERNS = tuple(f"*.{suffix}" for suffix in (*_BINARY_SUFFIXES, *_TEXT_SUFFIXES, "gz"))
+FILE_PATTERNS = tuple(f"*.{suffix}" for suffix in _SUFFIXES)
 """The usual names of the maps and annotations that can be read."""
 
-_LARGEST_LENGTH_BP = 2**40
+_ANNOTATION = "a track or a list of features, not a contact map; open it with read_annotation"
+_UNREAD_FORMATS = {
+    BIGWIG_SIGNATURES: _ANNOTATION,
+    (b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "compressed, but not by gzip; unpack it first",
+    (b"\xd0\xcf\x11\xe0",): "an Excel workbook; save it as CSV",
+}
 
 
 def open_source(
@@ -117,15 +111,13 @@ def _open(
     start: Any,
     region: str | None,
 ) -> Source:
-    if not isinstance(path, str | PathLike):
-        raise HicError(f"Give the path of a file, not {type(path).__name__} data.")
-    file, _, inner_path = str(fspath(path)).partition("::")
+    file, _, inner_path = str(checked_path(path)).partition("::")
     request = Request(
-        Path(file).expanduser().absolute(),
+        Path(file),
         None if chrom is None else str(chrom).strip() or None,
         _length("bin_size", bin_size),
         _length("stored_bin_size", stored_bin_size),
-        Path(bin_table).expanduser().absolute() if bin_table else None,
+        checked_path(bin_table) if bin_table else None,
         _length("start", start, least=0),
         region,
     )
@@ -136,19 +128,62 @@ def _length(name: str, value: Any, least: int = 1) -> int | None:
     if value is None:
         return None
     length = parse_length(value) if isinstance(value, str) else value
-    if (
-        not isinstance(length, Real)
-        or not least <= float(length) <= _LARGEST_LENGTH_BP
-        or length % 1
-    ):
+    if not isinstance(length, Real) or not least <= float(length) <= LONGEST_BP or length % 1:
         raise HicError(f"{name} must be a whole number of base pairs from {least} up, not {value}.")
     return int(float(length))
 
 
 def _open_by_content(request: Request, inner_path: str) -> Source:
+    """Each reader is imported when it is needed: pandas and hictkpy are slow to load."""
     signature = first_bytes(request.path)
-    if signature.startswith(b"\x89HDF"):
-        with open_hdf5(request.path) as file:
-            if source := open_cooler(request, file, inner_path):
-                return source
-    raise HicError(f"{request.path.name} is not a contact map in a known format.")
+    for start, advice in _UNREAD_FORMATS.items():
+        if signature.startswith(start):
+            raise HicError(f"{request.path.name} is {advice}.")
+    if signature.startswith((b"\x89HDF", b"MATLAB 7.3")):
+        source = _open_hdf5(request, inner_path)
+    elif signature.startswith(b"PK\x03\x04"):
+        source = arrays.open_npz(request, inner_path)
+    elif signature.startswith(b"MATLAB 5"):
+        source = arrays.open_matlab(request, inner_path)
+    elif signature.startswith(b"HIC\0"):
+        from napari_hic.io.juicer import open_juicer
+
+        source = open_juicer(request.path, inner_path)
+    elif inner_path:
+        raise HicError(f"{request.path.name} holds one map, so its path takes no '::'.")
+    elif signature.startswith(b"\x93NUMPY"):
+        source = arrays.open_npy(request)
+    else:
+        source = _open_text(request)
+    source.path = f"{request.path}::{inner_path}" if inner_path else str(request.path)
+    return source
+
+
+def _open_hdf5(request: Request, inner_path: str) -> Source:
+    with open_hdf5(request.path) as file:
+        if source := open_cooler(request, file, inner_path):
+            return source
+        if "intervals" in file and "matrix" in file:
+            return arrays.open_hicexplorer(request, file)
+        if "edges" in file and "regions" in file:
+            raise HicError(
+                f"{request.path.name} is a FAN-C file, which cannot be read; "
+                "convert it with 'fanc to-cooler INPUT OUTPUT.mcool'."
+            )
+        return arrays.open_hdf5_array(request, file, inner_path)
+
+
+def _open_text(request: Request) -> Source:
+    from napari_hic.io import dense_text, pairs, sparse_text
+    from napari_hic.io.text_formats import identify
+
+    file = identify(request.path)
+    if file.shape == "dense":
+        return dense_text.open_dense(request, file.table)
+    if file.shape == "triples":
+        return sparse_text.open_triples(request, file)
+    if file.shape == "pixels":
+        return sparse_text.open_pixels(request, file)
+    if file.shape == "pairs":
+        return pairs.open_pairs(request, file)
+    raise HicError(f"{request.path.name} is {_ANNOTATION}.")

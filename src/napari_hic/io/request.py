@@ -7,6 +7,9 @@ from pathlib import Path
 from napari_hic.model.errors import MissingArgumentError
 from napari_hic.model.region import parse_length
 
+SMALLEST_BIN_BP = 100
+"""Numbers that all lie on a grid this coarse are base pairs, not bin numbers."""
+
 _CHROM = re.compile(r"(?<![a-z])chr_?(\d{1,2}[lrab]?|[ivx]+|[ywzm]|mt)(?![a-z\d])", re.IGNORECASE)
 _NUMBER = r"\d+(?:\.\d+)?"
 _RANGE = re.compile(rf"(?<![a-z\d]){_NUMBER}(?:(?:[km]b)?-|mb_){_NUMBER}mb|\d{{5,}}-\d{{5,}}")

@@ -235,7 +235,7 @@ def _separator(lines: Sequence[str]) -> str:
         fields = [field.strip(' "') for field in line.split(separator, 4 * _FIELDS_COMPARED)]
         if len(fields) < 2 or any(_TWO_NUMBERS.search(f) and not is_number(f) for f in fields[:3]):
             return False
-        return any(map(is_number, fields)) or not any(fields[1:-1]) and len(fields) > 3
+        return any(map(is_number, fields)) or (not any(fields[1:-1]) and len(fields) > 3)
 
     counts = {mark: sum(splits(line, mark) for line in lines) for mark in "\t;,|"}
     return next((mark for mark, count in counts.items() if 2 * count >= len(lines)), _SPACES)

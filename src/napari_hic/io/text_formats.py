@@ -12,15 +12,14 @@ from typing import Literal
 
 import numpy as np
 
-from napari_hic.io.numbers import is_number, rough_number
+from napari_hic.io.numbers import LONGEST_BP, is_number, rough_number
+from napari_hic.io.request import SMALLEST_BIN_BP
 from napari_hic.io.text import Table, sniff
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 
 Shape = Literal["dense", "triples", "pixels", "pairs", "intervals", "anchors", "gtf"]
 ANNOTATION_SHAPES = ("intervals", "anchors", "gtf")
-SMALLEST_BIN_BP = 100
-"""Numbers that all lie on a grid this coarse are base pairs, not bin numbers."""
 
 _ANNOTATION_SUFFIXES = {
     "bed",
@@ -97,6 +96,8 @@ def identify(path: Path, *, annotation: bool = False) -> TextFile:
     if found and found.shape == "anchors" and not annotation and _holds_pixels(found):
         count = table.named(*_COUNT)
         return TextFile(table, "pixels", (*found.columns, 6 if count is None else count))
+    if found and found.shape == "pairs" and len(found.columns) > 4 and _are_binned(found):
+        return TextFile(table, "pixels", found.columns)
     if found:
         return found
     if not annotation and whole.width > 2 and _ends_in_numbers(whole, min(whole.width - 2, 2)):
@@ -133,7 +134,7 @@ def is_value(field: str) -> bool:
 
 
 def holds_interval(table: Table, chrom: int, start: int, end: int) -> bool:
-    if not (mostly(table, chrom, _is_chrom) and _hold_whole(table, start, end)):
+    if not (mostly(table, chrom, _is_chrom) and holds_whole(table, start, end)):
         return False
     starts, ends = sampled(table, start), sampled(table, end)
     if mostly(table, chrom, is_number) and not (np.maximum(starts, 0) >= 1000).any():
@@ -151,7 +152,7 @@ def _is_chrom(field: str) -> bool:
     )
 
 
-def _hold_whole(table: Table, *columns: int) -> bool:
+def holds_whole(table: Table, *columns: int) -> bool:
     return all(mostly(table, at, _is_whole) for at in columns)
 
 
@@ -213,11 +214,11 @@ def _by_header(table: Table) -> TextFile | None:
 
 def _by_rows(table: Table, annotation: bool) -> TextFile | None:
     is_stranded = mostly(table, 6, "+-.?".count) and not mostly(table, 2, is_number)
-    if table.width >= 9 and is_stranded and _hold_whole(table, 3, 4):
+    if table.width >= 9 and is_stranded and holds_whole(table, 3, 4):
         return TextFile(table, "gtf", (0, 3, 4))
-    if mostly(table, 5, ("domain", "gap", "boundary").count) and _hold_whole(table, 1, 2, 3, 4):
+    if mostly(table, 5, ("domain", "gap", "boundary").count) and holds_whole(table, 1, 2, 3, 4):
         return TextFile(table, "intervals", (0, 2, 4))  # TopDom's table without its header.
-    is_bed = holds_interval(table, 0, 1, 2) or (annotation and _hold_whole(table, 1, 2))
+    is_bed = holds_interval(table, 0, 1, 2) or (annotation and holds_whole(table, 1, 2))
     if is_bed and (holds_interval(table, 3, 4, 5) or suffix_of(table.path) == "bedpe"):
         if table.width > 5 and (
             table.width < 8 or not np.array_equal(sampled(table, 1), sampled(table, 6))
@@ -237,7 +238,7 @@ def _pair_columns(table: Table) -> tuple[int, ...]:
             all(
                 mostly(table, at, _is_chrom) and not mostly(table, at, "+-.".count) for at in chroms
             )
-            and _hold_whole(table, *places)
+            and holds_whole(table, *places)
             and all(
                 (sampled(table, place) > 1000).any() or not mostly(table, chrom, is_number)
                 for chrom, place in zip(chroms, places, strict=True)
@@ -248,9 +249,15 @@ def _pair_columns(table: Table) -> tuple[int, ...]:
     return ()
 
 
+def _are_binned(pairs: TextFile) -> bool:
+    places = np.concatenate([sampled(pairs.table, at) for at in pairs.columns[1:4:2]])
+    places = places[abs(places) <= LONGEST_BP].astype(np.int64)
+    return bool(np.gcd.reduce(np.diff(places)) >= SMALLEST_BIN_BP)
+
+
 def _is_triples(table: Table, is_bed: bool) -> bool:
     first = table.width - 3
-    if not (_hold_whole(table, first, first + 1) and mostly(table, first + 2, is_value)):
+    if not (holds_whole(table, first, first + 1) and mostly(table, first + 2, is_value)):
         return False
     if not first:
         return not is_bed

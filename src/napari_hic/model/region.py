@@ -56,6 +56,16 @@ def match_chrom(name: str, known: Iterable[str]) -> str | None:
     return next((other for other in names if chrom_key(other) == key), None)
 
 
+def natural_order(chroms: Iterable[str]) -> list[str]:
+    """Numbered chromosomes, X, Y and M, and then the others as they come."""
+
+    def rank(chrom: str) -> tuple[int, float]:
+        key = chrom_key(chrom)
+        return (0, float(key)) if key.isdecimal() else ({"x": 1, "y": 2, "m": 3}.get(key, 4), 0)
+
+    return sorted(chroms, key=rank)
+
+
 def list_names(names: Iterable[str]) -> str:
     """Names for a message, cut short where there are many."""
     listed = list(names)

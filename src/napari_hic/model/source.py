@@ -19,6 +19,7 @@ from napari_hic.model.region import Region, format_length, list_names, parse_reg
 
 BYTES_PER_BIN = 100
 _BYTES_PER_SUMMED_PIXEL = 20
+_PIXELS_BEFORE_MERGING = 1 << 24
 
 
 class Pixels(NamedTuple):
@@ -179,16 +180,26 @@ class Source(ABC):
 def sum_pixels(chunks: Iterable[Pixels], bins: Bins) -> sparse.csr_array:
     """The square matrix over ``bins`` in which pixels that share a cell are added up."""
     shape = (len(bins), len(bins))
-    parts, count = [sparse.coo_array(shape)], 0
+    parts, count, merged = [sparse.coo_array(shape)], 0, 0
     for rows, columns, values in chunks:
         # Converting adds up each chunk's pixels, so memory follows the result, not the file.
         parts.append(sparse.csr_array((values, (rows, columns)), shape).tocoo())
         count += parts[-1].nnz
         require_memory(_BYTES_PER_SUMMED_PIXEL * count, "A map", bins, growth=1)
+        if (
+            count > 4 * merged + _PIXELS_BEFORE_MERGING
+        ):  # Unsorted chunks repeat each other's cells.
+            parts.append(_merged(parts, shape).tocoo())
+            count = merged = parts[0].nnz
+    return _merged(parts, shape)
+
+
+def _merged(parts: list[sparse.coo_array], shape: tuple[int, int]) -> sparse.csr_array:
+    """The sum of ``parts``, which it empties to free their memory."""
     rows, columns, values = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("row", "col", "data")
     )
-    del parts
+    parts.clear()
     return sparse.csr_array((values, (rows, columns)), shape)
 
 

@@ -1,0 +1,165 @@
+"""Whole matrices in binary files: NumPy's, SciPy's, MATLAB's, HiCExplorer's and plain HDF5."""
+
+from collections.abc import Collection, Mapping
+from math import prod
+from tokenize import TokenError
+from typing import Any
+from zipfile import BadZipFile
+
+import h5py
+import numpy as np
+from scipy import sparse
+
+from napari_hic.io.cell_lists import upper_of_cells
+from napari_hic.io.files import DAMAGE, reading, require_room
+from napari_hic.io.layout import Layout, layout_of_bins, single_chromosome
+from napari_hic.io.request import Request
+from napari_hic.model.arrays import BoolArray, FloatArray
+from napari_hic.model.errors import HicError
+from napari_hic.model.region import list_names
+from napari_hic.model.source import Pixels, Source
+from napari_hic.model.triangle import upper_of
+
+_BYTES_PER_CELL = 32
+_BYTES_PER_PIXEL = 40
+_NUMPY_DAMAGE = (*DAMAGE, BadZipFile, SyntaxError, TokenError)
+
+
+def open_npy(request: Request) -> Source:
+    with reading(request.path, *_NUMPY_DAMAGE):
+        values = np.load(request.path, mmap_mode="r", allow_pickle=False)
+    _choose(request, {"": values.shape}, "")
+    return array_source(request, values)
+
+
+def open_npz(request: Request, name: str) -> Source:
+    with reading(request.path, *_NUMPY_DAMAGE), np.load(request.path, allow_pickle=False) as file:
+        if {"format", "shape", "data"} <= set(file.files):
+            require_room(4 * sum(part.file_size for part in file.zip.infolist()), request.path)
+            values = sparse.load_npz(request.path)
+        else:
+            values = file[_choose(request, {key: _shape(file, key) for key in file.files}, name)]
+        return array_source(request, values)
+
+
+def open_matlab(request: Request, name: str) -> Source:
+    from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import MatReadError
+
+    with reading(request.path, *DAMAGE, MatReadError):
+        held = whosmat(request.path)
+        sparse_ones = {key for key, _, kind in held if kind == "sparse"}
+        name = _choose(request, {key: shape for key, shape, _ in held}, name, sparse_ones)
+        return array_source(request, loadmat(request.path, variable_names=[name])[name])
+
+
+def open_hdf5_array(request: Request, file: h5py.File, name: str) -> Source:
+    """A square dataset, as MATLAB 7.3 and many scripts write."""
+    datasets = {name: file[name]} if name else dict(file.items())
+    shapes = {key: part.shape for key, part in datasets.items() if isinstance(part, h5py.Dataset)}
+    return array_source(request, file[_choose(request, shapes, name)][:])
+
+
+def open_hicexplorer(request: Request, file: h5py.File) -> Source:
+    """Its values are those after correction, so the correction factors are not offered."""
+    import hdf5plugin  # noqa: F401 (importing it gives h5py the Blosc filter)
+
+    bins, matrix = file["intervals"], file["matrix"]
+    require_room(_BYTES_PER_PIXEL * (len(matrix["data"]) + len(bins["chr_list"])), request.path)
+    chroms = bins["chr_list"].asstr("utf-8")[:]
+    layout = layout_of_bins(request, chroms, bins["start_list"][:], bins["end_list"][:])
+    parts = matrix["data"][:].astype(np.float64), matrix["indices"][:], matrix["indptr"][:]
+    stored = sparse.csr_array(parts, (len(chroms), len(chroms)))
+    upper, missing = _upper_of_sparse(request, stored)
+    missing[np.asarray(file.get("nan_bins", ()), np.int64)] = True
+    return layout.source(request, upper, missing)
+
+
+def bare_layout(request: Request, size: int, chrom: str | None = None) -> Layout:
+    """The bins of a matrix that has no coordinates."""
+    if request.bin_table:
+        from napari_hic.io.bin_tables import layout_for_rows
+
+        return layout_for_rows(request, request.bin_table, size)
+    bin_size = request.stated_bin_size or request.bin_size
+    chrom, bin_size = request.require(chrom or request.any_chrom, bin_size)
+    return single_chromosome(chrom, bin_size, request.start or 0, size)
+
+
+def array_source(request: Request, values: Any, layout: Layout | None = None) -> Source:
+    """The source for a square array or sparse matrix."""
+    if values.ndim != 2 or values.shape[0] != values.shape[1] or values.dtype.kind not in "fiub":
+        raise HicError(f"{request.path.name} does not hold a square matrix of real numbers.")
+    if layout is None:
+        layout = bare_layout(request, values.shape[0])
+    if sparse.issparse(values):
+        return layout.source(request, *_upper_of_sparse(request, values))
+    values = _with_nan_for_placeholders(np.asarray(values, np.float64))
+    upper, missing = upper_of(values)
+    is_plain = layout.targets is None or np.array_equal(layout.targets, np.arange(len(layout)))
+    reach = _reach(values, missing) if is_plain and len(layout.chromosomes) == 1 else None
+    return layout.source(request, upper, missing, reach=reach)
+
+
+def _upper_of_sparse(request: Request, matrix: Any) -> tuple[sparse.csr_array, BoolArray]:
+    if hasattr(matrix, "check_format"):  # SciPy trusts indices, and a damaged one would crash it.
+        matrix.check_format()
+    cells = matrix.astype(np.float64).tocsr().tocoo() if matrix.format == "coo" else matrix.tocoo()
+    pixels = Pixels(cells.row, cells.col, cells.data.astype(np.float64, copy=False))
+    return upper_of_cells(pixels, matrix.shape[0], request.path)
+
+
+def _with_nan_for_placeholders(values: FloatArray) -> FloatArray:
+    """Some programs fill the rows and columns of unmeasured bins with -1."""
+    if not (values.diagonal() == -1).any():
+        return values
+    filled = (values == -1).all(axis=1)
+    return np.where(filled[:, None] | filled, np.nan, values)
+
+
+def _reach(values: FloatArray, missing: BoolArray) -> int | None:
+    """The number of diagonals of a band, if every cell beyond it is NaN."""
+    present = np.flatnonzero(~missing)
+    if len(present) < 2:
+        return None
+    for distance in range(widest := int(present[-1] - present[0]), -1, -1):
+        if not (np.isnan(values.diagonal(distance)) & np.isnan(values.diagonal(-distance))).all():
+            return None if distance == widest else distance + 1
+    return None
+
+
+def _shape(file: Any, name: str) -> tuple[int, ...]:
+    """From an array's header, without reading it."""
+    with file.zip.open(f"{name}.npy") as member:
+        is_first_version = np.lib.format.read_magic(member) == (1, 0)
+        formats = np.lib.format
+        read = formats.read_array_header_1_0 if is_first_version else formats.read_array_header_2_0
+        return read(member)[0]
+
+
+def _choose(
+    request: Request,
+    shapes: Mapping[str, tuple[int, ...]],
+    name: str,
+    sparse_ones: Collection[str] = (),
+) -> str:
+    """The name of the array that is the map, once it is known to fit in memory."""
+    file = request.path.name
+    if name and name not in shapes:
+        raise HicError(f"{file} has no array '{name}'; it has {list_names(shapes)}.")
+    shapes = {name: shapes[name]} if name else {key: size or () for key, size in shapes.items()}
+    squares = [key for key, shape in shapes.items() if len(shape) == 2 and shape[0] == shape[1] > 0]
+    squares = [key for key in squares if shapes[key][0] > 1] or squares  # MATLAB's scalars are 1×1.
+    if not squares:
+        held = list_names(" × ".join(map(str, shape)) or "one value" for shape in shapes.values())
+        raise HicError(
+            f"{file} is not a contact map: it holds no square matrix"
+            + (f", only {held}." if held else ".")
+        )
+    if len(squares) > 1:
+        raise HicError(
+            f"{file} holds several matrices; add '::' and one of {list_names(squares)} to its path."
+        )
+    if squares[0] not in sparse_ones:
+        require_room(_BYTES_PER_CELL * prod(shapes[squares[0]]), request.path)
+    return squares[0]

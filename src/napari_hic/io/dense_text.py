@@ -1,0 +1,202 @@
+"""Text with a line per row of the matrix: bare, TopDom's, cworld's, HOMER's and R's."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from napari_hic.io.arrays import array_source, bare_layout
+from napari_hic.io.files import require_room
+from napari_hic.io.layout import Layout, grid_size, layout_of_bins
+from napari_hic.io.numbers import LONGEST_BP, is_number, names, numbers, positions, rough_number
+from napari_hic.io.request import SMALLEST_BIN_BP, Request
+from napari_hic.io.text import Table
+from napari_hic.io.text_formats import holds_interval, is_value, mostly, sampled
+from napari_hic.model.arrays import FloatArray
+from napari_hic.model.errors import HicError
+from napari_hic.model.source import Source
+
+_BYTES_PER_CELL = 40
+_POSITION = r"(\d{1,13}(?:\.\d+)?e\+\d\d|\d{1,3}(?:,\d{3}){1,3}|\d{1,13})"
+_INTERVAL_LABEL = re.compile(rf"(?:.*\|)?(.+?)[:_.-]{_POSITION}[_.:-]{_POSITION}")
+_START_LABEL = re.compile(rf"(?:.*\|)?(?!(?i:bin|row|col))(.+)[:_.-]{_POSITION}")
+
+
+def open_dense(request: Request, table: Table) -> Source:
+    table, header = _split_header(table)
+    require_room(_BYTES_PER_CELL * table.width**2, table.path)
+    interval = _interval_column(table)
+    lead = interval + 3 if interval is not None else _label_columns(table, header)
+    if lead >= table.width:
+        raise HicError(f"{table.path.name} holds labels but no matrix.")
+    text = range(lead) if interval is None else range(interval + 1)
+    parts, chroms, starts, ends, labels = [], [], [], [], []
+    for block in table.blocks(text=text):
+        parts.append(numbers(block.iloc[:, lead:], table.path))
+        if sum(map(len, parts)) > table.width + 1:
+            raise HicError(f"{table.path.name} has more rows than columns, so it is not a map.")
+        if interval is not None:
+            found, codes = names(block[interval], table.path)
+            chroms += [found[code] for code in codes]
+            starts += positions(block[interval + 1], table.path).tolist()
+            ends += positions(block[interval + 2], table.path).tolist()
+        elif lead:
+            labels += [str(label).strip() for label in block[lead - 1]]
+    values = np.concatenate(parts)
+    del parts
+    if not lead:
+        values, labels = _peeled(values)
+    values = _squared(values, table, restore_rows=not lead)
+    if interval is not None:
+        return array_source(request, values, layout_of_bins(request, chroms, starts, ends))
+    header = [label for label in header if label][-len(values) :]
+    return array_source(request, values, _labeled_layout(request, labels, header, len(values)))
+
+
+def _split_header(table: Table) -> tuple[Table, list[str]]:
+    """The table from its first row of data on, and the labels of its columns, if it has any."""
+    lines = table.above | table.rows
+    first = min(table.rows)
+    # Rows of empty cells after a label pass for titles, and labels that are numbers for data.
+    while (before := max((n for n in lines if n < first), default=0)) and _is_empty_row(
+        lines[before], table
+    ):
+        first = before
+    fields = lines[first]
+    is_short = len(fields) == table.width - 1 and len(lines) > 1
+    has_corner = not is_number(fields[0]) and _increase(fields[1:]) and table.width > 2
+    has_corner &= not fields[0] or not _shapes_match(fields[0], table.column(0)[-1])
+    header = lines.get(before, []) if len(lines.get(before, [])) >= table.width - 4 else []
+    if (is_short and _increase(fields)) or (has_corner and _increase(table.column(0)[1:])):
+        header, first = fields, first + 1
+    rows = {number: row for number, row in lines.items() if number >= first}
+    if not rows:
+        raise HicError(f"{table.path.name} holds labels but no matrix.")
+    return replace(table, rows=rows, header=()), header
+
+
+def _is_empty_row(fields: Sequence[str], table: Table) -> bool:
+    is_labeled_alike = _shapes_match(fields[0], table.column(0)[-1])
+    return len(fields) == table.width and not any(fields[2:]) and is_labeled_alike
+
+
+def _shapes_match(one: str, other: str) -> bool:
+    return re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other)
+
+
+def _increase(fields: Sequence[str]) -> bool:
+    return bool((np.diff([rough_number(field) for field in fields if field]) > 0).all())
+
+
+def _interval_column(table: Table) -> int | None:
+    """Where TopDom's chromosome, start and end begin."""
+    for at in (0, 1):
+        if table.width > at + 3 and holds_interval(table, at, at + 1, at + 2):
+            starts, ends = sampled(table, at + 1), sampled(table, at + 2)
+            follow = np.count_nonzero(abs(starts[1:] - ends[:-1]) <= 1)
+            if not mostly(table, at, is_number) or 2 * follow > len(starts) - 1:
+                return at
+    return None
+
+
+def _label_columns(table: Table, header: Sequence[str]) -> int:
+    """How many columns of labels there are. Numbers count only under a header that shows it."""
+    texts = [at + 1 for at in range(min(4, table.width)) if not mostly(table, at, is_value)]
+    if texts or len(header) not in (table.width - 1, table.width):
+        return max(texts, default=0)
+    return int((len(header) < table.width or not header[0]) and _increase(table.column(0)))
+
+
+def _peeled(values: FloatArray) -> tuple[FloatArray, list[str]]:
+    """Take off a first row or column of numbers that are labels, and return those too."""
+    height, width = values.shape
+    if height == width + 1 and _are_labels(values[0]):
+        values, labels = values[1:], values[0]
+    elif width == height + 1 and _are_labels(values[:, 0]):
+        values, labels = values[:, 1:], values[:, 0]
+    elif (
+        height == width > 3
+        and _are_labels(labels := values[0, 1:])
+        and np.array_equal(labels, values[1:, 0])
+        and (np.isnan(values[0, 0]) or np.gcd.reduce(labels.astype(np.int64)) >= SMALLEST_BIN_BP)
+    ):
+        values = values[1:, 1:]
+    else:
+        return values, []
+    return values, [str(int(label)) for label in labels]
+
+
+def _are_labels(values: FloatArray) -> bool:
+    are_whole = (values >= 0) & (values <= LONGEST_BP) & (np.rint(values) == values)
+    return bool(are_whole.all() and (np.diff(values) > 0).all())
+
+
+def _squared(values: FloatArray, table: Table, *, restore_rows: bool) -> FloatArray:
+    """Drop the column of a trailing separator, and put back the rows that looked blank."""
+    has_trailing = not any(table.column(table.width - 1)) and np.isnan(values[:, -1]).all()
+    if values.shape[1] > len(values) and has_trailing and table.width > 1:
+        ends_in_gap = restore_rows and table.separator in ",;"  # Or in the empty cell of a gap.
+        values = values if ends_in_gap and _has_gaps(values) else values[:, :-1]
+    height, width = values.shape
+    filled = ~np.isnan(values).all(axis=0)
+    if restore_rows and height < width and height == filled.sum():
+        restored = np.full((width, width), np.nan)
+        restored[filled] = values
+        return restored
+    if height != width:
+        raise HicError(
+            f"{table.path.name} has {height:,} rows and {width:,} columns of numbers, "
+            "but a map must be square."
+        )
+    return values
+
+
+def _has_gaps(values: FloatArray) -> bool:
+    return bool(np.isnan(values[:, :-1]).all(axis=0).any())
+
+
+def _labeled_layout(request: Request, rows: list[str], columns: list[str], size: int) -> Layout:
+    """The bins that the rows' labels, or else the columns', describe."""
+    found = [_bins_of(labels) for labels in (rows, columns) if len(labels) == size]
+    described = [bins for bins in found if bins is not None]
+    if not described:
+        return bare_layout(request, size)
+    if described[0] != described[-1] and (rows[0] != "1" or described[-1][0][0]):
+        raise HicError(
+            f"The rows and columns of {request.path.name} are different bins, so it is not the "
+            "map of one region."
+        )
+    chroms, starts, ends = zip(*described[-1], strict=True)
+    first = np.array(starts)
+    step = grid_size(request, first)
+    if ends[0] is not None:
+        return layout_of_bins(request, chroms, starts, np.array(ends))
+    if step is None and (chroms[0] or (first[0] <= 1 and (np.diff(first) == 1).all())):
+        return bare_layout(request, size, chroms[0] if len(set(chroms)) == 1 else None)
+    bin_size = step or request.stated_bin_size or request.bin_size
+    chrom, bin_size = request.require(chroms[0] or request.any_chrom, bin_size)
+    # Labels that count from 1 are R's row numbers, less those of the bins that were removed.
+    first = first if step else (first - (first[0] == 1)) * bin_size
+    layout = layout_of_bins(request, [name or chrom for name in chroms], first, first + bin_size)
+    options = {"stored_bin_size": bin_size} | ({} if chroms[0] else {"chrom": chrom})
+    return replace(layout, options=options)
+
+
+def _bins_of(labels: Sequence[str]) -> list[tuple[str, int, int | None]] | None:
+    """Chromosome, start and end, as far as the labels give them. None for mere names."""
+    if all(matches := [_INTERVAL_LABEL.fullmatch(label) for label in labels]):
+        bins = [(m[1], _position(m[2]), _position(m[3])) for m in matches if m]
+        # In "chrUn_12_5000" the first number belongs to the name.
+        if all(start < end for _, start, end in bins) and len({b[:2] for b in bins}) == len(bins):
+            return list(bins)
+    values = np.array([rough_number(label.removeprefix("X")) for label in labels])  # R adds the X.
+    if _are_labels(values):
+        return [("", int(value), None) for value in values]
+    if all(matches := [_START_LABEL.fullmatch(label) for label in labels]):
+        return [(m[1], _position(m[2]), None) for m in matches if m]
+    return None
+
+
+def _position(text: str) -> int:
+    return int(min(float(text.replace(",", "")), 2 * LONGEST_BP))
