@@ -13,7 +13,9 @@ from .communities.sweep import sweep as sweep
 from .io.annotations import read_annotation as read_annotation
 from .io.cells import open_cells as open_cells
 from .io.export import export as export
+from .io.export import export_formats as export_formats
 from .io.methods import methods_text as methods_text
+from .io.pieces import each_chromosome as each_chromosome
 from .io.read import open_source as open_source
 from .io.read import read as read
 from .io.replay import replay_script as replay_script
@@ -44,6 +46,8 @@ from .model.errors import HicError as HicError
 from .model.history import History as History
 from .model.partition import Partition as Partition
 from .model.progress import Monitor as Monitor
+from .model.project import Entry as Entry
+from .model.project import Project as Project
 from .model.region import Region as Region
 from .model.source import Source as Source
 from .model.track import Track as Track
@@ -54,6 +58,7 @@ from .studies.cells import CellStack as CellStack
 from .studies.cells import composite as composite
 from .studies.cells import composites as composites
 from .studies.cells import filter_cells as filter_cells
+from .studies.cluster import on_cluster as on_cluster
 from .studies.confidence import Confidence as Confidence
 from .studies.confidence import boundary_confidence as boundary_confidence
 from .studies.confidence import confident_domains as confident_domains

@@ -1,4 +1,4 @@
-"""A result as a list of JSON records and a list of arrays, and back. docs/saving.md has the rules."""
+"""A result as JSON records and arrays, and back. docs/saving.md has the rules."""
 
 import math
 import sys

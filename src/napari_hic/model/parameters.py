@@ -84,13 +84,18 @@ class Parameter:
 def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
     """The keyword-only settings of ``function`` by name, without those that take data."""
     hints = get_type_hints(function, include_extras=True)
-    docstring = docstring_parser.parse(function.__doc__ or "", docstring_parser.Style.NUMPYDOC)
-    helps = {entry.arg_name: entry.description or "" for entry in docstring.params}
+    helps = help_of(function)
     return {
-        name: _describe(name, hints[name], declared.default, " ".join(helps.get(name, "").split()))
+        name: _describe(name, hints[name], declared.default, helps.get(name, ""))
         for name, declared in inspect.signature(function).parameters.items()
         if declared.kind is declared.KEYWORD_ONLY and not data_types(hints[name])
     }
+
+
+def help_of(function: Callable[..., Any]) -> dict[str, str]:
+    """By argument, what a function's docstring says of it, on one line."""
+    docstring = docstring_parser.parse(function.__doc__ or "", docstring_parser.Style.NUMPYDOC)
+    return {one.arg_name: " ".join((one.description or "").split()) for one in docstring.params}
 
 
 def documented_like(other: Callable[..., Any]) -> Callable[[_Function], _Function]:

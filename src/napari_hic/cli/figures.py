@@ -1,0 +1,81 @@
+"""The figures that the command writes, each as a function of its path."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from napari_hic.cli.outputs import Made
+from napari_hic.communities.cores import Cores
+from napari_hic.io.figures import save_figure
+from napari_hic.io.in_memory import MapSource
+from napari_hic.matrix.normalize import normalize
+from napari_hic.model.annotation import Annotation
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.history import Result
+from napari_hic.model.partition import Partition
+from napari_hic.model.project import Entry
+from napari_hic.model.region import Region, match_chrom
+from napari_hic.model.track import Track
+from napari_hic.plots import outlines
+from napari_hic.plots.figures import figures_of
+from napari_hic.plots.pictures import picture_of
+from napari_hic.plots.region import plot_region
+from napari_hic.plots.tracks import Lane
+
+_INCHES = (8, 5)
+
+Writer = Callable[[Path], object]
+
+
+def plots_of(result: Result) -> dict[str, Writer]:
+    return {title: partial(_write_plot, draw) for title, draw in figures_of(result).items()}
+
+
+def figures_of_made(made: Made) -> dict[str, Writer]:
+    """A result's plots, and the map itself or the map with the result drawn on it."""
+    found, value, region = plots_of(made.value), made.value, made.piece.bins.region
+    if isinstance(value, ContactMap):
+        found[made.title] = lambda path: write_region(path, value, [], region, title=made.name)
+    elif isinstance(value, Domains | Partition):
+        entries = [Entry(made.title, value)]
+        found[made.title] = lambda path: write_region(
+            path, normalize(made.piece.read()), entries, region, title=made.name
+        )
+    return found
+
+
+def write_region(
+    path: Path, contacts: ContactMap, entries: Sequence[Entry], region: Region, **style: Any
+) -> None:
+    """A region of a map, with those of the ``entries`` that can be drawn on it or under it."""
+    colors = cycle(outlines.DOMAIN_COLORS)
+    side: outlines.Side = "upper" if style.get("triangle") else "both"
+    drawn, lanes = [], []
+    for entry in entries:
+        value = entry.value
+        if hasattr(value, "bins") and not match_chrom(region.chrom, [value.bins.chrom]):
+            continue
+        if isinstance(value, Domains):
+            drawn.append(outlines.domain_outlines(value, next(colors), side))
+            lanes += [Lane(value.signal.name, value.signal)] if value.signal else []
+        elif isinstance(value, Partition):
+            center = value.center if isinstance(value, Cores) else value
+            drawn.append(outlines.community_outlines(value, center, None, side))
+        elif isinstance(value, Annotation) and value.kind in ("domains", "loops"):
+            drawn.append(outlines.annotation_outlines(value, region, next(colors), side))
+        elif isinstance(value, Annotation | Track):
+            lanes.append(Lane(entry.name, value))
+    figure, picture = Figure(), picture_of(contacts, MapSource(contacts))
+    plot_region(figure, picture, region, outlines=drawn, lanes=lanes, **style)
+    save_figure(figure, path)
+
+
+def _write_plot(draw: Callable[[Figure], object], path: Path) -> None:
+    figure = Figure(_INCHES, layout="constrained")
+    draw(figure)
+    save_figure(figure, path)

@@ -1,0 +1,103 @@
+"""Command-line options made from the signatures of analyses."""
+
+import argparse
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from napari_hic.cli.status import UsageError
+from napari_hic.model.errors import HicError
+from napari_hic.model.parameters import BASE_PAIRS, Parameter, parameters_of
+
+_METAVARS = {int: "N", float: "X"}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings of one analysis, or of several of which the user picks one.
+
+    ``prefix`` keeps them apart from another analysis's settings of the same name.
+    """
+
+    title: str
+    functions: Mapping[str, Callable[..., Any]]
+    prefix: str = ""
+    omit: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, title: str, function: Callable[..., Any], **rest: Any) -> "Options":
+        return cls(title, {"": function}, **rest)
+
+    def add_to(self, parser: argparse.ArgumentParser) -> Any:
+        """Add the options, and give their group."""
+        group = parser.add_argument_group(self.title)
+        for name, users in self._users().items():
+            first = next(iter(users.values()))
+            kind: dict[str, Any] = (
+                {"action": argparse.BooleanOptionalAction}
+                if first.type is bool
+                else {"metavar": _metavar(first)}
+            )
+            group.add_argument(self._flag(name), help=self._help(users).replace("%", "%%"), **kind)
+        return group
+
+    def given(self, arguments: argparse.Namespace) -> dict[str, Any]:
+        """By the settings' names, what the user typed."""
+        typed = {name: getattr(arguments, self.prefix + name) for name in self._users()}
+        return {name: value for name, value in typed.items() if value is not None}
+
+    def values(self, arguments: argparse.Namespace, choice: str = "") -> dict[str, Any]:
+        """The checked settings for one of the functions. Those not given keep its defaults."""
+        own = parameters_of(self.functions[choice])
+        values = {"workers": arguments.workers} if "workers" in own else {}
+        for name, typed in self.given(arguments).items():
+            if name not in own:
+                users = " or ".join(self._users()[name])
+                raise UsageError(f"{self._flag(name)} goes with {users}, not with {choice}.")
+            try:
+                values[name] = typed if isinstance(typed, bool) else own[name].parse(typed)
+            except HicError as error:
+                raise UsageError(f"{self._flag(name)}: {error}") from None
+        return values
+
+    def refuse(self, arguments: argparse.Namespace, reason: str) -> None:
+        """No option is silently ignored. ``reason`` follows the option's name."""
+        if given := self.given(arguments):
+            raise UsageError(f"{self._flag(next(iter(given)))} {reason}.")
+
+    def _users(self) -> dict[str, dict[str, Parameter]]:
+        """By setting, the functions that have it."""
+        users: dict[str, dict[str, Parameter]] = {}
+        for choice, function in self.functions.items():
+            for name, parameter in parameters_of(function).items():
+                if name not in (*self.omit, "workers"):
+                    users.setdefault(name, {})[choice] = parameter
+        return users
+
+    def _flag(self, name: str) -> str:
+        return "--" + (self.prefix + name).replace("_", "-")
+
+    def _help(self, users: Mapping[str, Parameter]) -> str:
+        choices_by_text: dict[str, list[str]] = {}
+        for choice, parameter in users.items():
+            choices_by_text.setdefault(_help_of(parameter), []).append(choice)
+        return " ".join(
+            text if len(choices) == len(self.functions) else f"{', '.join(choices)}: {text}"
+            for text, choices in choices_by_text.items()
+        )
+
+
+def _metavar(parameter: Parameter) -> str:
+    if parameter.choices and not parameter.many:
+        return "{" + ",".join(map(str, parameter.choices)) + "}"
+    one = "LENGTH" if BASE_PAIRS in parameter.marks else _METAVARS.get(parameter.type, "NAME")
+    return f"{one},..." if parameter.many else one
+
+
+def _help_of(parameter: Parameter) -> str:
+    text, default = parameter.help, parameter.default
+    if parameter.many and parameter.choices and set(parameter.choices) != set(default or ()):
+        text += f" Any of {', '.join(parameter.choices)}."
+    if default is None or default is False:
+        return text
+    return f"{text} (default: {', '.join(map(str, default)) if parameter.many else default})"
