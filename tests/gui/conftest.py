@@ -1,13 +1,17 @@
 import logging
 import os
+import sys
 
 import pytest
+from napari.settings import get_settings
 
 from napari_hic.gui import dialogs, panel
 from tests.gui.user import User
 
-if not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys() and os.uname().sysname == "Linux":
+if not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys() and sys.platform == "linux":
     pytest.exit("The window's tests need a display: run them with scripts/check.sh or xvfb-run.")
+
+get_settings(path=None)  # The developer's own napari settings are neither read nor changed.
 
 
 class Answers:

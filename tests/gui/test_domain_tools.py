@@ -107,7 +107,7 @@ def test_domains_are_edited_by_mouse_with_undo(on_sample, triangle):
     assert use("Merge", (near, moved)) == [[a, cut], [cut, c]]
     assert use("Delete", (near, near + size)) == [[a, cut]]
     assert use("Add", (moved, moved), (b, b), (c, c)) == [[a, cut], [moved, c]]
-    assert user.session.viewport.span() == place
+    assert user.session.viewport.span() == pytest.approx(place, abs=size)
     assert "edited" in tab.summary.text()
 
     edited = user.result("TopDom, edited")

@@ -152,7 +152,9 @@ class User:
         self.wait()
 
     def hover_on_map(self, *point):
-        _send_mouse(canvas_widget(self.viewer), None, self.pixel_of(*point))
+        for off in (QPointF(1, 0), QPointF()):
+            _send_mouse(canvas_widget(self.viewer), None, self.pixel_of(*point) + off)
+            QTest.qWait(25)
         self.wait()
         return self.panel.tracks.readout.text()
 

@@ -45,6 +45,7 @@ class Editor(QWidget):
         self.undo_button.setEnabled(False)
         self.hint = text_label()
         self.setLayout(column(row(*self.tools.values(), self.undo_button), self.hint))
+        self.setStyleSheet("QPushButton { padding: 4px 1px; }")
         self._choose("")
         session.viewer.mouse_drag_callbacks.append(self._on_drag)
         session.viewer.bind_key("Control-Z", lambda _: self.undo(), overwrite=True)
@@ -59,6 +60,7 @@ class Editor(QWidget):
         workspace.show(chrom=chrom)
         if before.name != name and (edited := workspace.named(name)) is not None:
             workspace.remove(edited)
+            before = styled(workspace.named(before.name) or before, visible=True)
         workspace.put(before, domains=before.name)
 
     def hideEvent(self, event: Any) -> None:

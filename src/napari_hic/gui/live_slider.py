@@ -10,7 +10,8 @@ from napari_hic.gui.forms import limits_of
 from napari_hic.model.parameters import Parameter
 
 _FRACTION_STEP = 0.005
-_LEAST_UNBOUNDED_REACH, _REACH_PER_VALUE = 40, 3
+_LEAST_UNBOUNDED_REACH = {int: 40, float: 2}
+_REACH_PER_VALUE = 3
 
 
 class LiveSlider(QSlider):
@@ -34,7 +35,7 @@ class LiveSlider(QSlider):
         low, high = limits_of(parameter, self._step)
         if high is None:
             known = self.maximum() * self._step if parameter is self._parameter else 0
-            roomy = max(_LEAST_UNBOUNDED_REACH * self._step, _REACH_PER_VALUE * (value or 0))
+            roomy = max(_LEAST_UNBOUNDED_REACH[parameter.type], _REACH_PER_VALUE * (value or 0))
             high = known if known > max(value or 0, roomy / _REACH_PER_VALUE) else roomy
         self._parameter = parameter
         self.setToolTip(tooltip(f"{parameter.help} The domains follow as you drag."))

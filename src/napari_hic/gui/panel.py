@@ -8,7 +8,7 @@ from qtpy.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
 
 from napari_hic.gui import dialogs
 from napari_hic.gui.color_bar import ColorBar
-from napari_hic.gui.controls import Chooser, boxed, button, column, row
+from napari_hic.gui.controls import Chooser, boxed, button, column, row, text_label
 from napari_hic.gui.napari_window import main_window, unwrapped
 from napari_hic.gui.navigator import Navigator
 from napari_hic.gui.opening import Opener
@@ -26,6 +26,7 @@ from napari_hic.gui.warm_up import warm_up
 from napari_hic.model.region import format_length
 
 _WIDTH_PIXELS = 350
+_PLOT_SHARE_OF_HEIGHT = 0.3
 _SCOPES = ("chromosome", "visible region", "all chromosomes")
 
 
@@ -52,6 +53,8 @@ class HicPanel(QWidget):
             "The bin size at which analyses run. The picture sharpens on its own as you zoom.",
             lambda size: show(bin_size=size),
         )
+        self.cell = text_label(wrap=False)
+        self.cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.map_tab, self.domains_tab = MapTab(session), DomainsTab(session)
         self.communities_tab = CommunitiesTab(session, self.plots)
         self.smoothing_tab = SmoothingTab(session, self.plots, self.opener)
@@ -84,7 +87,9 @@ class HicPanel(QWidget):
         )
         maps.setStretch(2, 0)
         scope.setStretch(1, 2)
-        layout = column(maps, self.navigator, ColorBar(self.session), scope, self.tabs, self.status)
+        layout = column(
+            maps, self.cell, self.navigator, ColorBar(self.session), scope, self.tabs, self.status
+        )
         layout.setContentsMargins(4, 0, 4, 0)
         return layout
 
@@ -101,13 +106,25 @@ class HicPanel(QWidget):
         window.splitDockWidget(self._track_dock, self._plot_dock, Qt.Orientation.Vertical)
         for dock in (self._track_dock, self._plot_dock):
             dock.setTitleBarWidget(QWidget())  # They come and go with their contents.
-        self.plots.filled.connect(self._plot_dock.setVisible)
+        self.plots.filled.connect(self._show_plots)
+
+    def _show_plots(self, is_filled: bool) -> None:
+        was_hidden, window = self._plot_dock.isHidden(), main_window(self.session.viewer)
+        self._plot_dock.setVisible(is_filled)
+        if is_filled and was_hidden:
+            height = round(_PLOT_SHARE_OF_HEIGHT * window.height())
+            window.resizeDocks([self._plot_dock], [height], Qt.Orientation.Vertical)
 
     def _refresh(self) -> None:
         workspace = self.session.workspace
         chosen = workspace.map
         self._track_dock.setVisible(chosen is not None)
         self.maps.offer({name: name for name in workspace.maps}, workspace.view.map)
+        home = workspace.home
+        self.cell.setVisible(bool(home and home.is_stack))
+        if home is not None and home.is_stack:
+            at = min(workspace.view.frame, len(home.frames) - 1)
+            self.cell.setText(f"Cell {at + 1} of {len(home.frames)}: {home.frames[at].name}")
         self.scope.offer({scope: scope for scope in _SCOPES}, workspace.view.scope)
         sizes = {format_length(size): size for size in chosen.bin_sizes} if chosen else {}
         self.bin_size.offer(sizes, chosen and workspace.selection().bins.bin_size)
@@ -147,4 +164,5 @@ def _scrolling(tab: QWidget) -> QScrollArea:
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(boxed(layout))
+    area.widget().setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return area

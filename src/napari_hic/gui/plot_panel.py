@@ -9,17 +9,21 @@ from matplotlib.figure import Figure
 from qtpy.QtCore import QSize, Qt, QTimer, Signal
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
+from napari_hic.communities.compare import Comparison
+from napari_hic.communities.landscape import Landscape
+from napari_hic.communities.sweep import Sweep
 from napari_hic.gui import dialogs
-from napari_hic.gui.controls import Chooser, button, column, row, text_label
+from napari_hic.gui.controls import Chooser, button, column, row, text_label, tooltip
 from napari_hic.gui.napari_window import plot_colors
 from napari_hic.gui.session import Session
 from napari_hic.io.figures import save_figure
 from napari_hic.model.project import Entry
 from napari_hic.plots.figures import Drawing, figures_of
 from napari_hic.plots.hotspots import Hotspots
+from napari_hic.studies.assessment import Assessment
 
 _SAVED_INCHES = (7.1, 3.8)
-_HINT = "Point at a marker to read it, and click to see it on the map."
+_CLICKABLE = (Landscape, Sweep, Comparison, Assessment)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,11 @@ class Plot:
     title: str
     entry: Entry
     draw: Drawing = field(compare=False)
+
+    @property
+    def hint(self) -> str:
+        is_clickable = isinstance(self.entry.value, _CLICKABLE)
+        return "Click a marker to see it on the map." if is_clickable else ""
 
 
 class _ThemedCanvas(FigureCanvasQTAgg):
@@ -64,8 +73,9 @@ class PlotPanel(QWidget):
         self.canvas = _ThemedCanvas(Figure(layout="constrained"))  # type: ignore[no-untyped-call]
         self.canvas.colors = plot_colors(session.viewer)
         self.canvas.setMinimumHeight(150)
-        bar = row(self.chooser, self.readout, self.save_button)
-        for part, stretch in enumerate((0, 1, 0)):
+        self.hide_button = button("Hide", "Give this room to the map, or take it back.", self._fold)
+        bar = row(self.chooser, self.readout, self.save_button, self.hide_button)
+        for part, stretch in enumerate((0, 1, 0, 0)):
             bar.setStretch(part, stretch)
         self.setLayout(column(bar, self.canvas))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -88,11 +98,19 @@ class PlotPanel(QWidget):
         current, chosen = self.chooser.value, None
         if newest is not None and newest.value is not self._newest:
             self._newest = newest.value
+            if self.canvas.isHidden():
+                self._fold()
             if current is None or current.entry.name != newest.name:
                 chosen = next(plot for plot in plots if plot.entry is newest)
         self.chooser.offer({plot.title: plot for plot in plots}, chosen)
         self.filled.emit(bool(plots))
         self._redraw.start()
+
+    def _fold(self) -> None:
+        hide = not self.canvas.isHidden()
+        self.canvas.setHidden(hide)
+        self.hide_button.setText("Show" if hide else "Hide")
+        self.setMaximumHeight(self.chooser.height() if hide else self.screen().size().height())
 
     def _restyle(self) -> None:
         self.canvas.colors, self._drawn = plot_colors(self._session.viewer), None
@@ -109,7 +127,7 @@ class PlotPanel(QWidget):
         self.canvas.draw_idle()
         with rc_context(self.canvas.colors):
             self.hotspots = plot.draw(figure)
-        self.readout.setText(_HINT if self.hotspots else "")
+        self.readout.setText(plot.hint if self.hotspots else "")
 
     def _point_at(self, event: Any) -> int | None:
         return None if self.hotspots is None else self.hotspots.nearest(event.x, event.y)
@@ -117,7 +135,8 @@ class PlotPanel(QWidget):
     def _on_hover(self, event: Any) -> None:
         index = self._point_at(event)
         if self.hotspots is not None and self._drawn is not None:
-            self.readout.setText(_HINT if index is None else self.hotspots.texts[index])
+            self.readout.setText(self._drawn.hint if index is None else self.hotspots.texts[index])
+            self.canvas.setToolTip("" if index is None else tooltip(self.readout.text()))
         shapes = Qt.CursorShape
         self.canvas.setCursor(shapes.ArrowCursor if index is None else shapes.PointingHandCursor)
 

@@ -1,17 +1,21 @@
 """Progress, Cancel, and the latest message."""
 
+import math
+import time
+
 from qtpy.QtWidgets import QProgressBar, QWidget
 
 from napari_hic.gui.controls import boxed, button, column, row, text_label
 from napari_hic.gui.session import Session
 
+_SECONDS_A_FAILURE_STAYS = 1
 _FAILURE_STYLE = "border-left: 3px solid #e5484d; padding-left: 4px;"
 
 
 class StatusBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._runner = session.runner
+        self._runner, self._failed_at = session.runner, -math.inf
         self.message = text_label()
         self.bar = QProgressBar()
         self.cancel_button = button(
@@ -27,6 +31,10 @@ class StatusBar(QWidget):
         self._tell("Drop a Hi-C file on the window, or press Open.", False)
 
     def _tell(self, sentence: str, is_failure: bool) -> None:
+        if is_failure:
+            self._failed_at = time.monotonic()
+        elif not sentence and time.monotonic() - self._failed_at < _SECONDS_A_FAILURE_STAYS:
+            return  # Of several files dropped at once, the good ones must not hide a bad one.
         self.message.setText(sentence)
         self.message.setStyleSheet(_FAILURE_STYLE if is_failure else "")
         self.message.setVisible(bool(sentence))

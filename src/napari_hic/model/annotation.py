@@ -61,8 +61,11 @@ class Annotation(Result):
                 f"and the map has {list_names(chromosomes)}."
             )
         for own, chrom in shared.items() if lengths_known else ():
+            rows, length = self._by_chrom[own], chromosomes[chrom].end
+            # A binned annotation may give its last bin in full, with a round end.
+            beyond = (rows["end"] > length) & ((rows["start"] >= length) | (rows["end"] % 1000 > 0))
             # Mitochondrial lengths differ even between builds of one assembly.
-            if extents[own] > chromosomes[chrom].end and not match_chrom(chrom, ["chrM"]):
+            if beyond.any() and not match_chrom(chrom, ["chrM"]):
                 raise HicError(
                     f"{self.name} reaches {extents[own]:,} on {chrom}, which ends at "
                     f"{chromosomes[chrom].end:,} in the map, so it is from another genome assembly."

@@ -22,7 +22,7 @@ from napari_hic.plots.style import community_colors, literal
 _POSITIVE, _NEGATIVE = "#4d94e8", "#e8834d"
 _LANE_FILL = 0.62  # The rest of a lane holds its name.
 _PIXELS_PER_TICK = 70
-_PIXELS_PER_GENE = 12
+_PIXELS_PER_GENE = 3
 
 
 @dataclass(frozen=True, eq=False)

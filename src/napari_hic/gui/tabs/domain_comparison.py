@@ -18,7 +18,7 @@ class DomainComparisons(QWidget):
         super().__init__()
         self._session = session
         self.compare_button = button(
-            "Compare all domains",
+            "Compare all",
             "How alike every two sets of domains on this chromosome are.",
             session.guarded(self._compare),
         )

@@ -71,9 +71,6 @@ class DomainTable(QTableView):
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
-        self.horizontalHeader().setDefaultSectionSize(
-            self.fontMetrics().horizontalAdvance("000,000,0000")
-        )
         self.setFixedHeight(200)
         self.setToolTip(tooltip("Click a heading to sort, and a row to go there."))
         self.clicked.connect(self._on_click)
@@ -84,6 +81,9 @@ class DomainTable(QTableView):
             self._columns.show(
                 {"start": starts, "end": ends, "size": ends - starts, **domains.scores}
             )
+            for at, name in enumerate(self._columns.columns):
+                widest = "000,000,000" if name in ("start", "end") else max(name, "000 kb", key=len)
+                self.setColumnWidth(at, self.fontMetrics().horizontalAdvance(widest) + 16)
         self._domains = domains
 
     def _on_click(self, index: Any) -> None:
