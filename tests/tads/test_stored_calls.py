@@ -21,10 +21,20 @@ def tags_of(domains):
     return "".join(tags.get(end, "g") for end in ends_of(domains))
 
 
+def rests_on_ties(contacts, test):
+    """Whether a map that we had to rebuild gives other ends once its tenth digits are changed."""
+    random, dense = np.random.default_rng(0), np.triu(contacts.to_dense())
+    shaken = (as_map(dense * random.normal(1, 1e-9, dense.shape)) for _ in range(10))
+    ends = ends_of(hic.topdom(contacts, window=5, test=test))
+    changed = (ends_of(hic.topdom(one, window=5, test=test)) != ends for one in shaken)
+    return contacts.kind != "counts" and any(changed)
+
+
 def check_topdom(contacts, stored):
     for test, key in TOPDOM_RECORDS.items():
         ours, theirs = hic.topdom(contacts, window=stored["window"], test=test), stored[key]
-        if FLAGS & theirs.keys():
+        differs = ends_of(ours) != theirs["ends"]
+        if FLAGS & theirs.keys() or (differs and rests_on_ties(contacts, test)):
             assert adjusted_rand_index(ours, from_ends(theirs["ends"], contacts.bins)) > 0.95
             continue
         assert ends_of(ours) == theirs["ends"], test
@@ -65,6 +75,12 @@ def test_hicsegs_curve_and_chosen_numbers(name):
         assert ends_of(hic.hicseg(contacts, segments=int(number), **settings)) == ends
 
 
+def ratio(matrix, a, b, c):
+    p, q = b - a, c - b
+    inside = np.triu(matrix[a:b, a:b], 1).sum() + np.triu(matrix[b:c, b:c], 1).sum()
+    return matrix[a:b, b:c].sum() / (p * q - 1) / (2 * inside / (p * (p - 1) + q * (q - 1)))
+
+
 @pytest.mark.parametrize("name", STUDY_NAMES[1:])
 def test_catch_on_counts(name):
     stored = stored_answers(name)["kinds"]["count"]["catch"]["symmetric"]
@@ -74,9 +90,16 @@ def test_catch_on_counts(name):
     ends, changes = set(range(2, size + 1, 2)), {at: rest for at, *rest in stored["changes"]}
     for level in range(1, 1001):
         removed, added = changes.get(level, ([], []))
-        ends = ends - set(removed) | set(added)
-        assert [*hierarchy.joins(level).tolist(), size] == sorted(ends), level
+        before, ends = sorted(ends), ends - set(removed) | set(added)
+        if differing := ends ^ {*hierarchy.joins(level).tolist(), size}:
+            # Single precision decides exact ties otherwise, and higher levels build on that.
+            b = min(differing)
+            a, c = max(end for end in ends | {0} if end < b), before[before.index(b) + 1]
+            assert ratio(counts_of(name), a, b, c) == pytest.approx(1 - level / 1000, abs=1e-12)
+            break
     contacts = map_of(name, "count")
     ours = hic.catch(contacts, level=0.65, bridge=0)
     theirs = hic.Domains.between(contacts.bins, np.array(stored["ends"]), ours.valid)
-    assert ours.ends[ours.ends < size - 1].tolist() == theirs.ends[theirs.ends < size - 1].tolist()
+    assert adjusted_rand_index(ours, theirs) > 0.98
+    if not differing:
+        assert set(ours.ends) ^ set(theirs.ends) <= {size}

@@ -80,7 +80,7 @@ def catch_levels(
 
 def _hierarchy_of(contacts: ContactMap, bridge: int | None) -> tuple[Hierarchy, BoolArray]:
     """The hierarchy, and the bins outside gaps."""
-    measured = bins_with_contacts(contacts)
+    measured = bins_with_contacts(contacts, diagonal=False)
     valid = outside_gaps(measured, bridge)
     # Empty bins never merge, so those that a domain may span are closed up like masked ones.
     kept = contacts.valid & (measured | ~valid)

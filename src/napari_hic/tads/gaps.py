@@ -32,11 +32,11 @@ def outside_gaps(measured: BoolArray, bridge: int | None) -> BoolArray:
     return np.asarray(measured | (np.cumsum(changes) > 0))
 
 
-def bins_with_contacts(contacts: ContactMap) -> BoolArray:
-    """True for each bin whose row is not all zero."""
+def bins_with_contacts(contacts: ContactMap, *, diagonal: bool = True) -> BoolArray:
+    """True for each bin whose row, with or without its ``diagonal`` cell, is not all zero."""
     found = np.zeros(len(contacts), bool)
     upper = contacts.upper
-    _mark_touched(upper.indptr, upper.indices, upper.data, contacts.valid, found)
+    _mark_touched(upper.indptr, upper.indices, upper.data, contacts.valid, diagonal, found)
     return found
 
 
@@ -50,19 +50,26 @@ def _longest_hole_by_chance(lengths: IntArray, measured: int) -> int:
 
 @kernel
 def _mark_touched(
-    starts: IntArray, columns: IntArray, data: FloatArray, valid: BoolArray, found: BoolArray
+    starts: IntArray,
+    columns: IntArray,
+    data: FloatArray,
+    valid: BoolArray,
+    diagonal: bool,
+    found: BoolArray,
 ) -> None:
     # Nearly every bin is settled by the first pixel of its row, so columns are a second pass.
     last_unsettled = -1
     for i in range(len(found)):
         for at in range(starts[i], starts[i + 1] if valid[i] else 0):
-            if data[at] != 0:
+            if data[at] != 0 and (diagonal or columns[at] != i):
                 found[i] = True
                 break
         if valid[i] and not found[i]:
             last_unsettled = i
-    for i in range(last_unsettled):
+    for i in range(last_unsettled - 1, -1, -1):
+        while last_unsettled > i and (found[last_unsettled] or not valid[last_unsettled]):
+            last_unsettled -= 1
         for at in range(starts[i], starts[i + 1]):
             if columns[at] > last_unsettled:
                 break
-            found[columns[at]] |= data[at] != 0
+            found[columns[at]] |= data[at] != 0 and columns[at] != i

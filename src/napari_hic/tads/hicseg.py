@@ -86,7 +86,7 @@ def hicseg(
         The most masked or empty bins in a row that a domain may span. Unless it is set, 0, except
         in maps so sparse that bins are empty by chance.
     """
-    measured = contacts.valid if diagonal else bins_with_contacts(contacts)
+    measured = contacts.valid if diagonal else bins_with_contacts(contacts, diagonal=False)
     valid = outside_gaps(measured, bridge)
     pixels = Pixels.of(contacts, np.flatnonzero(measured))
     size = len(pixels.kept)
@@ -102,12 +102,13 @@ def hicseg(
     edges, likelihood = np.array([0, size]), None
     if size >= 2:
         model = _model(contacts, pixels.kept, distribution, background == "common", diagonal)
-        scale = _score_scale(contacts, model)
-        slack, cost = _TIE * scale, (penalty / size + 10 * _TIE) * scale
+        scale, slack = _score_scale(contacts, model)
+        cost = penalty / size * scale + 10 * slack
         if segments is None:
             edges = best_segmentation(pixels, model, cost, slack)
         found, most = segments or len(edges) - 1, max_segments or size // 2
         if segments or curve or found > most:
+            found = segments or min(found, most)
             length = max(found, min(max_segments or 2 * found + 10, allowed)) if curve else found
             _check_table_fits(contacts, size, length)
             scores, edges_for = best_by_number(pixels, model, length, slack)
@@ -127,7 +128,7 @@ def hicseg(
 def _noise_penalty(contacts: ContactMap, size: int) -> float:
     """Schwarz's criterion, with the noise measured between neighbors along the first diagonals."""
     band = contacts.band(_NOISE_DIAGONALS + 1)[:, 1:]
-    total = contacts.upper.data.sum() - main_diagonal(contacts.upper).sum()
+    total = _fitted_sum(contacts, diagonal=False)
     if size < 2 or not band.any() or not total > 0:
         return 0.0
     both = pairs_of(contacts.valid, _NOISE_DIAGONALS + 1)[:, 1:]
@@ -156,7 +157,15 @@ def _model(
                 )
             dispersion = mean**2 / (variance - mean)
             record(dispersion=dispersion)
-    return Model(_DISTRIBUTIONS[distribution], diagonal, mean if common else math.nan, dispersion)
+    cells = len(kept) * (len(kept) + (1 if diagonal else -1)) / 2
+    center = _fitted_sum(contacts, diagonal) / cells if contacts.reach is None else 0.0
+    background = mean if common else math.nan
+    return Model(_DISTRIBUTIONS[distribution], diagonal, background, dispersion, center)
+
+
+def _fitted_sum(contacts: ContactMap, diagonal: bool) -> float:
+    left_out = 0.0 if diagonal else main_diagonal(contacts.upper).sum()
+    return max(float(contacts.upper.data.sum() - left_out), 0.0)
 
 
 def _far_corner(contacts: ContactMap, kept: IntArray) -> tuple[float, float]:
@@ -174,17 +183,19 @@ def _far_corner(contacts: ContactMap, kept: IntArray) -> tuple[float, float]:
     return mean, (float(values @ values) - cells * mean**2) / (cells - 1)
 
 
-def _score_scale(contacts: ContactMap, model: Model) -> float:
-    """What scores grow with: the sum of the fitted cells, or for the Gaussian of their squares."""
-    values = contacts.upper.data
-    left_out = main_diagonal(contacts.upper) * (not model.diagonal)
+def _score_scale(contacts: ContactMap, model: Model) -> tuple[float, float]:
+    """What the scores grow with, and how far apart rounding can put two that are equal.
+
+    The first is the sum of the fitted cells, or for the Gaussian of their centered squares.
+    """
+    scale = whole = _fitted_sum(contacts, model.diagonal)
     if model.distribution == segmentation.GAUSSIAN:
-        scale = float(np.einsum("i,i", values, values) - left_out @ left_out)
-    else:
-        scale = float(values.sum() - left_out.sum())
-    if not math.isfinite(scale):
+        values, left_out = contacts.upper.data, main_diagonal(contacts.upper) * (not model.diagonal)
+        squares = max(float(np.einsum("i,i", values, values) - left_out @ left_out), 0.0)
+        scale, whole = max(squares - model.center * whole, _TIE * squares), squares
+    if not math.isfinite(whole):
         raise HicError("The values of this map are too large to fit; normalize it first.")
-    return max(scale, 0.0)
+    return scale, _TIE * math.sqrt(scale) * math.sqrt(whole)
 
 
 def _check_table_fits(contacts: ContactMap, size: int, numbers: int) -> None:

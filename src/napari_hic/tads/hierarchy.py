@@ -65,7 +65,7 @@ class _Rows(NamedTuple):
 
 
 def build_hierarchy(contacts: ContactMap, kept: IntArray) -> Hierarchy:
-    """All the levels, on the map closed up to its ``kept`` bins. The others must be all zero."""
+    """All the levels, on the map closed up to its ``kept`` bins. The others must touch none."""
     rows, size = _rows_of(contacts, kept), len(kept)
     edges = np.append(np.arange(0, max(size - 1, 1), 2), size)
     count, known, values = len(edges), np.full((size + 1, 4), -1), np.zeros((size + 1, 3))

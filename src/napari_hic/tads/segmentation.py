@@ -20,12 +20,17 @@ _SUM_ABOVE, _CELLS_ABOVE, _SUM, _CELLS = range(4)
 
 
 class Model(NamedTuple):
-    """``background`` is the common mean, or NaN where each segment has its own."""
+    """``background`` is the common mean, or NaN where each segment has its own.
+
+    The Gaussian scores values less their ``center``. That changes no optimum, but keeps the digits
+    of a map that a long walk has made nearly flat.
+    """
 
     distribution: int
     diagonal: bool
     background: float
     dispersion: float
+    center: float
 
 
 class Pixels(NamedTuple):
@@ -172,7 +177,8 @@ def _fit(model: Model, total: float, cells: float, mean: float) -> float:
     if math.isnan(mean):
         mean = total / cells
     if model.distribution == GAUSSIAN:
-        return mean * (2 * total - cells * mean)
+        mean -= model.center
+        return mean * (2 * (total - cells * model.center) - cells * mean)
     observed = total * math.log(mean) if mean > 0 else 0.0
     if model.distribution == POISSON:
         return observed - cells * mean

@@ -67,7 +67,8 @@ def topdom(
     valid, stretches = _stretches(outside_gaps(contacts.valid, bridge) & (active | ~contacts.valid))
     is_boundary = np.zeros(len(contacts) + 1, bool)
     for start, end in zip(*true_runs(valid), strict=True):
-        _mark_candidates(signal[start:end], is_boundary[start:end])
+        step = math.fsum(np.abs(np.diff(signal[start:end])).tolist()) / (end - start - 1)
+        _mark_candidates(signal[start:end], step, is_boundary[start:end])
 
     def significant(bins: IntArray) -> BoolArray:
         return _p_values(band, stretches, bins, window, test == "exact") < _SIGNIFICANCE
@@ -184,16 +185,13 @@ def _gather_samples(
 
 
 @kernel
-def _mark_candidates(signal: FloatArray, is_candidate: BoolArray) -> None:
-    """The valleys of a piecewise linear fit to one stretch's signal."""
+def _mark_candidates(signal: FloatArray, step: float, is_candidate: BoolArray) -> None:
+    """The valleys of a piecewise linear fit to one stretch's signal, in units of its mean ``step``."""
     last = len(signal) - 1
-    step = 0.0
-    for i in range(last):
-        step += abs(signal[i + 1] - signal[i])
     if step == 0:
         return
     # Summed from the steps, as the published program does, whose rounding decides exact ties.
-    y, scale = signal.copy(), 1 / (step / last)
+    y, scale = signal.copy(), 1 / step
     for i in range(last):
         y[i + 1] = y[i] + (signal[i + 1] - signal[i]) * scale
     a = knots = 0
