@@ -15,7 +15,9 @@ from napari_hic.tads.callers import CALLER_LABELS, CALLERS
 from tests.matrix.maps import write_cooler
 
 # The published program's seconds at 2,500 bins, and the ratio to reach.
-STATED = {"topdom": (0.86, 200), "hicseg": (65, 500), "catch": (2.5, 35)}
+STATED = {"hicseg": (65, 500), "catch": (2.5, 35)}
+# TopDom's work grows with the square of its window, so this holds for the paper's window of 5.
+STATED_TOPDOM = 0.86, 200
 WINDOW = 10
 
 
@@ -28,7 +30,7 @@ def rows():
                 f"{CALLER_LABELS[name]}, {bins} bins", seconds, *baseline(bins, STATED.get(name))
             )
         seconds = best_time(partial(hic.topdom, balanced, window=5))
-        yield Row(f"TopDom, window 5, {bins} bins", seconds, *baseline(bins, STATED["topdom"]))
+        yield Row(f"TopDom, window 5, {bins} bins", seconds, *baseline(bins, STATED_TOPDOM))
         yield Row(
             f"CaTCH, another level, {bins} bins", best_time(partial(hic.catch, balanced, level=0.5))
         )

@@ -14,11 +14,11 @@ from scipy import sparse
 import napari_hic as hic
 from napari_hic.io.in_memory import MapSource
 from napari_hic.plots.assessment import plot_depths, plot_map_grid, plot_violins
+from napari_hic.plots.domains import plot_comparison
 from napari_hic.studies.cells import CellStack
 from napari_hic.studies.depths import assess_depths
 from napari_hic.studies.simulations import simulate_blocks, simulate_domains
 from napari_hic.tads.callers import CALLER_LABELS
-from napari_hic.tads.compare import adjusted_rand_index
 
 SETUPS = {"paper": {"design": "paper", "caller_settings": "paper"}, "default": {}}
 SIMULATED_BIN_SIZE = 40_000
@@ -139,10 +139,7 @@ def plot_pairs(assessment, axes):
         for caller in assessment.callers
         for kind in assessment.smoothings
     }
-    pairs = [[adjusted_rand_index(a, b) for b in calls.values()] for a in calls.values()]
-    axes.figure.colorbar(axes.imshow(pairs, cmap="Blues", vmin=0, vmax=1), label="ARI", shrink=0.6)
-    axes.set_xticks(range(len(calls)), calls, rotation=90, fontsize="x-small")
-    axes.set_yticks(range(len(calls)), calls, fontsize="x-small")
+    plot_comparison(hic.compare_domains(list(calls.values()), names=list(calls)), axes)
 
 
 def markdown(name, title, by_setup):

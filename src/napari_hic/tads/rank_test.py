@@ -44,22 +44,20 @@ def _normal_tests(
     """Also gives each row's size of ``lower``, twice its U, and its tie groups."""
     for row in range(len(lower)):
         a, b = lower[row], other[row]
-        i = j = groups = twice_wins = 0
-        tie_term = 0.0
-        while True:
-            value = min(a[i] if i < len(a) else np.inf, b[j] if j < len(b) else np.inf)
-            if value == np.inf:
-                break
-            first_i, first_j = i, j
-            while i < len(a) and a[i] == value:
-                i += 1
-            while j < len(b) and b[j] == value:
-                j += 1
-            twice_wins += (i - first_i) * (j + first_j)
-            tied = i - first_i + j - first_j
-            tie_term += float(tied) ** 3 - tied
-            ties[row, groups] = tied
-            groups += 1
+        i = j = first_i = first_j = groups = twice_wins = 0
+        tie_term, x, y = 0.0, a[0], b[0]
+        while (value := min(x, y)) < np.inf:
+            # Arithmetic, because a branch on which sample is next would be mispredicted.
+            from_lower = int(x <= y)
+            i, j = i + from_lower, j + 1 - from_lower
+            x = a[np.uint64(i)] if i < len(a) else np.inf
+            y = b[np.uint64(j)] if j < len(b) else np.inf
+            if min(x, y) > value:
+                twice_wins += (i - first_i) * (j + first_j)
+                tied = i - first_i + j - first_j
+                tie_term += float(tied) * tied * tied - tied
+                ties[row, groups] = tied
+                first_i, first_j, groups = i, j, groups + 1
         if i and j and groups > 1:
             total = float(i + j)
             variance = i * j / 12 * (total + 1 - tie_term / (total * (total - 1)))

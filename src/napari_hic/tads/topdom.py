@@ -186,7 +186,7 @@ def _gather_samples(
 
 @kernel
 def _mark_candidates(signal: FloatArray, step: float, is_candidate: BoolArray) -> None:
-    """The valleys of a piecewise linear fit to one stretch's signal, in units of its mean ``step``."""
+    """The valleys of a piecewise linear fit to a stretch's signal, scaled by its mean ``step``."""
     last = len(signal) - 1
     if step == 0:
         return
