@@ -46,9 +46,12 @@ def _normal_tests(
         a, b = lower[row], other[row]
         i = j = first_i = first_j = groups = twice_wins = 0
         tie_term, x, y = 0.0, a[0], b[0]
-        while (value := min(x, y)) < np.inf:
+        for _ in range(len(a) + len(b)):
+            value = min(x, y)
+            if value == np.inf:
+                break
             # Arithmetic, because a branch on which sample is next would be mispredicted.
-            from_lower = int(x <= y)
+            from_lower = np.int64(x <= y)
             i, j = i + from_lower, j + 1 - from_lower
             x = a[np.uint64(i)] if i < len(a) else np.inf
             y = b[np.uint64(j)] if j < len(b) else np.inf
