@@ -1,6 +1,7 @@
 """bigWig signals."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ def _means(file: Any, chrom: str, length: int, step: int) -> Iterator[FloatArray
     """Start, end and mean of each step that has data."""
     whole = length // step * step
     cuts = sorted({*range(0, whole, step * _MEANS_AT_ONCE), whole, length})
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         starts = np.arange(start, end, step)
         means = file.values(chrom, start, end, bins=len(starts), exact=True, fillna=None)
         yield np.column_stack((starts, np.minimum(starts + step, end), means))[~np.isnan(means)]

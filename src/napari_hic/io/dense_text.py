@@ -12,7 +12,7 @@ from napari_hic.io.layout import Layout, grid_size, layout_of_bins
 from napari_hic.io.numbers import LONGEST_BP, is_number, names, numbers, positions, rough_number
 from napari_hic.io.request import SMALLEST_BIN_BP, Request
 from napari_hic.io.text import Table
-from napari_hic.io.text_formats import holds_interval, is_value, mostly, sampled
+from napari_hic.io.text_formats import are_equal, holds_interval, is_value, mostly, sampled
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.source import Source
@@ -65,8 +65,9 @@ def _split_header(table: Table) -> tuple[Table, list[str]]:
         first = before
     fields = lines[first]
     is_short = len(fields) == table.width - 1 and len(lines) > 1
-    has_corner = not is_number(fields[0]) and _increase(fields[1:]) and table.width > 2
-    has_corner &= not fields[0] or not _shapes_match(fields[0], table.column(0)[-1])
+    is_word = not is_number(fields[0]) and not _shapes_match(fields[0], table.column(0)[-1])
+    has_corner = is_word and table.width > 2 and (len(lines) > 4 or _increase(fields[1:]))
+    has_corner &= all(map(is_number, table.column(0)[1:]))
     header = lines.get(before, []) if len(lines.get(before, [])) >= table.width - 4 else []
     if (is_short and _increase(fields)) or (has_corner and _increase(table.column(0)[1:])):
         header, first = fields, first + 1
@@ -95,7 +96,9 @@ def _interval_column(table: Table) -> int | None:
         if table.width > at + 3 and holds_interval(table, at, at + 1, at + 2):
             starts, ends = sampled(table, at + 1), sampled(table, at + 2)
             follow = np.count_nonzero(abs(starts[1:] - ends[:-1]) <= 1)
-            if not mostly(table, at, is_number) or 2 * follow > len(starts) - 1:
+            are_bins = 2 * follow >= len(starts) - 1 or are_equal(ends - starts)
+            # A label and two columns of counts can pass for an interval, but not for bins.
+            if are_bins and np.median(ends - starts) >= SMALLEST_BIN_BP - 1:
                 return at
     return None
 
@@ -105,7 +108,8 @@ def _label_columns(table: Table, header: Sequence[str]) -> int:
     texts = [at + 1 for at in range(min(4, table.width)) if not mostly(table, at, is_value)]
     if texts or len(header) not in (table.width - 1, table.width):
         return max(texts, default=0)
-    return int((len(header) < table.width or not header[0]) and _increase(table.column(0)))
+    has_corner = len(header) < table.width or not header[0] or any(map(is_number, header[1:2]))
+    return int(has_corner and _increase(table.column(0)))
 
 
 def _peeled(values: FloatArray) -> tuple[FloatArray, list[str]]:
@@ -162,12 +166,16 @@ def _labeled_layout(request: Request, rows: list[str], columns: list[str], size:
     described = [bins for bins in found if bins is not None]
     if not described:
         return bare_layout(request, size)
-    if described[0] != described[-1] and (rows[0] != "1" or described[-1][0][0]):
+    of_rows, of_columns = (
+        [(chrom.lower(), start) for chrom, start, _ in described[at]] for at in (0, -1)
+    )
+    are_row_numbers = [start for _, start in of_rows] in ([*range(size)], [*range(1, size + 1)])
+    if of_rows != of_columns and not are_row_numbers:
         raise HicError(
             f"The rows and columns of {request.path.name} are different bins, so it is not the "
             "map of one region."
         )
-    chroms, starts, ends = zip(*described[-1], strict=True)
+    chroms, starts, ends = zip(*described[-1 if are_row_numbers else 0], strict=True)
     first = np.array(starts)
     step = grid_size(request, first)
     if ends[0] is not None:

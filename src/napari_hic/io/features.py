@@ -11,6 +11,7 @@ from napari_hic.io.numbers import is_number, names, numbers, positions, refuse
 from napari_hic.io.text import Table
 from napari_hic.io.text_formats import TextFile, are_equal, is_value, mostly, sampled, suffix_of
 from napari_hic.model.annotation import AnnotationKind
+from napari_hic.model.arrays import BoolArray
 from napari_hic.model.errors import HicError
 
 _BYTES_PER_ROW = 120
@@ -30,6 +31,9 @@ _HEADERS = {
     "summit": ("peak",),
 }
 _GENE_NAMES = ("gene_name", "gene", "Name", "gene_id", "ID")
+_MOST_CLASSES = 200
+_CLASS_NAME = re.compile(r"[AB]\d?|.*community_\d+")
+_DOMAIN_WORD = re.compile("(?<![a-z])tads?(?![a-z])|domain")
 _RGB = re.compile(r"(\d{1,3}), ?(\d{1,3}), ?(\d{1,3})")
 
 
@@ -50,7 +54,7 @@ def read_features(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dict[st
         ).astype(np.int64)
     if "name" in rows and "domain" in (tags := set(rows["name"].unique())) and tags <= _TOPDOM_TAGS:
         return rows[rows["name"] == "domain"].drop(columns="name"), "domains", {}
-    return rows, _kind(file.table, rows, is_peak_file=_is_peak_file(file.table)), {}
+    return rows, _kind(file.table, rows), {}
 
 
 def read_columns(table: Table, columns: dict[str, int]) -> pd.DataFrame:
@@ -101,6 +105,10 @@ def _is_score(field: str) -> bool:
     return field == "." or is_value(field)
 
 
+def _are_fractions(table: Table, at: int) -> BoolArray:
+    return abs(np.modf(sampled(table, at))[0]) > 0
+
+
 def _is_peak_file(table: Table) -> bool:
     """narrowPeak or broadPeak, whose columns 7 and 8 are not BED's positions."""
     if table.width not in (9, 10) or not mostly(table, 5, "+-.".count):
@@ -126,10 +134,14 @@ def _extra_columns(file: TextFile) -> dict[str, int]:
     elif _is_peak_file(table):
         found = {"name": 3, "strand": 5, "value": 6, "summit": 9} | found
     elif len(others) == 1 and not found:
-        found["value" if mostly(table, others[0], _is_score) else "name"] = others[0]
+        # Among fractions, a field that is no number is a mistake to be named, not a label.
+        is_signal = (
+            mostly(table, others[0], _is_score) or np.mean(_are_fractions(table, others[0])) > 0.2
+        )
+        return {"value" if is_signal else "name": others[0]}
     elif table.header and not found and others:
-        # Of several named columns, such as cooltools writes, the first with fractions is the signal.
-        fractional = (at for at in others if (np.modf(sampled(table, at))[0] ** 2 > 0).any())
+        # Of several named columns, such as cooltools writes, the first with fractions is shown.
+        fractional = (at for at in others if _are_fractions(table, at).any())
         found["value"] = next(fractional, others[0])
     elif file.columns == (0, 1, 2) and not table.header:
         found = {"name": 3, "value": 4, "strand": 5, "color": 8}
@@ -143,32 +155,44 @@ def _extra_columns(file: TextFile) -> dict[str, int]:
     }
 
 
-def _kind(table: Table, rows: pd.DataFrame, *, is_peak_file: bool) -> AnnotationKind:
+def _kind(table: Table, rows: pd.DataFrame) -> AnnotationKind:
     lengths = (rows["end"] - rows["start"]).to_numpy()
-    length, are_bins = np.median(lengths), are_equal(lengths)
-    title, suffix = table.path.name.lower(), suffix_of(table.path)
-    is_graph = (
-        suffix in ("bedgraph", "bg", "bdg") or "type=bedgraph" in "".join(table.comments).lower()
-    )
-    labels = rows["name"].dropna() if "name" in rows else pd.Series()
-    has_classes = labels.nunique() > 1 and (
-        2 * labels.nunique() <= len(labels) or labels.str.fullmatch(r"[AB]\d?").all()
-    )
-    says_domains = re.search(r"(?<![a-z])tads?(?![a-z])|domain", title) and not are_bins
-    if is_peak_file:
+    length, are_bins = np.median(lengths), are_equal(lengths) and len(rows) > 2
+    labels = rows["name"].dropna() if "name" in rows else pd.Series([], dtype=str)
+    title = table.path.name.lower()
+    are_domain_sized = length >= _SHORTEST_DOMAIN_BP and not are_bins
+    is_titled_domains = _DOMAIN_WORD.search(title) and not are_bins
+    has_colors = "color" in rows and rows["color"].nunique() > 1
+    if _is_peak_file(table):
         return "peaks"
-    if "value" in rows and (is_graph or not (len(labels) or "strand" in rows or says_domains)):
-        is_scored_list = length >= _SHORTEST_DOMAIN_BP and not are_bins and len(table.header) > 4
-        return "domains" if is_scored_list and not is_graph else "signal"
-    if "strand" in rows and len(labels) and not has_classes and length >= _SHORTEST_GENE_BP:
-        return "genes"
-    if has_classes:
+    if "value" in rows and _is_declared_graph(table):
+        return "signal"
+    if "value" in rows and labels.empty and "strand" not in rows and not is_titled_domains:
+        has_scores = table.header and table.named("value", "signal") is None
+        return "domains" if are_domain_sized and has_scores else "signal"
+    if _are_classes(labels):
         return "intervals"
-    if re.search("(?<![a-z])genes?(?![a-z])", title) and len(labels):
+    if len(labels) and all(_DOMAIN_WORD.search(label.lower()) for label in labels[:100]):
+        return "domains"
+    is_gene_like = "strand" in rows and length >= _SHORTEST_GENE_BP
+    if len(labels) and (is_gene_like or re.search("(?<![a-z])genes?(?![a-z])", title)):
         return "genes"
-    if says_domains or (length >= _SHORTEST_DOMAIN_BP and not (are_bins and len(rows) > 2)):
-        return "intervals" if "color" in rows and rows["color"].nunique() > 2 else "domains"
+    if is_titled_domains or (are_domain_sized and not has_colors):
+        return "domains"
     return "peaks" if length <= _LONGEST_PEAK_BP else "intervals"
+
+
+def _is_declared_graph(table: Table) -> bool:
+    in_track_line = any("type=bedgraph" in line.lower() for line in table.comments)
+    return in_track_line or suffix_of(table.path) in ("bedgraph", "bg", "bdg")
+
+
+def _are_classes(labels: pd.Series) -> bool:
+    """Whether names are those of compartments, states or communities, which recur."""
+    distinct = labels.unique()
+    are_known = all(_CLASS_NAME.fullmatch(label) for label in distinct)
+    are_few = len(distinct) <= _MOST_CLASSES and 2 * len(distinct) <= len(labels)
+    return len(distinct) > 0 and (are_known or (len(distinct) > 1 and are_few))
 
 
 def _loops_or_domains(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Fields of a text table as numbers, with an error that names the line of one that is not."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ MISSING = (
     "None",
 )
 
+_FEWEST_WHOLE_TO_DOUBT = 8
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:{mark}\d{{3}})+"
 _GROUP_MARKS = "[ '’_\u00a0\u202f]"
 _GROUPED_WHOLE = re.compile(_GROUPED.format(mark=f"(?:[,.]|{_GROUP_MARKS})"))
@@ -56,6 +58,29 @@ def rough_number(field: str) -> float:
         return np.nan
 
 
+def points_mark_thousands(rows: Mapping[int, Sequence[str]], path: Path) -> bool:
+    """Whether 3.022 means 3022 in these rows, by line number. It is refused where it well may."""
+    pointed = []
+    for line, fields in rows.items():
+        for at, field in enumerate(fields):
+            if "." in field and is_number(field):
+                if not _POINT_GROUPED.fullmatch(field):
+                    return False
+                pointed.append((line, at, field))
+    if any(field.count(".") > 1 or "," in field for _, _, field in pointed):
+        return True
+    for line, at, field in pointed[:1]:
+        column = (fields[at] for fields in rows.values() if at < len(fields))
+        whole = [other for other in column if other.isdecimal() and other != "0"]
+        if len(whole) >= _FEWEST_WHOLE_TO_DOUBT and max(map(len, whole)) <= 3:
+            raise _ambiguous(f"Line {line:,} of {path.name}", field, "point")
+    return False
+
+
+def without_points(text: str) -> str:
+    return re.sub(r"\.(?<=\d\.)(?=\d{3}(?!\d))", "", text)
+
+
 def numbers(cells: "pd.Series | pd.DataFrame", path: Path) -> FloatArray:
     """The values of columns that are indexed by line number. Missing ones are NaN."""
     values: np.ndarray[Any, Any] = cells.to_numpy()
@@ -68,10 +93,7 @@ def numbers(cells: "pd.Series | pd.DataFrame", path: Path) -> FloatArray:
         points = fields.str.fullmatch(_POINT_GROUPED)
         plain = fields.mask(points, fields.str.replace(".", "")).str.replace(",", ".")
     elif len(commas) and not (commas.str.count("[,.]") > 1).any():
-        raise HicError(
-            f"{_where(cells, commas.index[0], path)} holds {commas.iloc[0]}, whose comma may mark "
-            "decimals or thousands; save the file with decimal points and no thousands marks."
-        )
+        raise _ambiguous(_where(cells, commas.index[0], path), commas.iloc[0], "comma")
     else:
         plain = fields.str.replace(",", "")
     return _parsed(plain, cells, path)
@@ -100,7 +122,10 @@ def names(cells: "pd.Series", path: Path) -> tuple[list[str], IntArray]:
     found: dict[str, int] = {}
     renumbered = np.zeros(len(cells.cat.categories), np.int64)
     for code in cells.cat.codes.unique():
-        renumbered[code] = found.setdefault(str(cells.cat.categories[code]).strip(), len(found))
+        name = str(cells.cat.categories[code]).strip()
+        if is_number(name) and not name.isdecimal():  # A table of floats writes 1 as 1.0 or 1e+00.
+            name = f"{rough_number(name):g}"
+        renumbered[code] = found.setdefault(name, len(found))
     return list(found), renumbered[codes]
 
 
@@ -111,6 +136,13 @@ def refuse(wrong: BoolArray, cells: "pd.Series | pd.DataFrame", path: Path, want
         held = cells.to_numpy().flat[at]
         shown = "nothing" if held != held else f"'{str(held).removesuffix('.0')[:40]}'"
         raise HicError(f"{_where(cells, at, path)} holds {shown} where {wanted} belongs.")
+
+
+def _ambiguous(where: str, field: str, mark: str) -> HicError:
+    return HicError(
+        f"{where} holds {field}, whose {mark} may mark decimals or thousands; "
+        "save the file without thousands marks, or with more decimals."
+    )
 
 
 def _where(cells: "pd.Series | pd.DataFrame", at: int, path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Lists of single contacts (4DN pairs, HiC-Pro's, Juicer's, single cells'), binned as they stream."""
+"""Lists of single contacts (4DN's, HiC-Pro's, Juicer's, single cells'), binned as they stream."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice

@@ -12,7 +12,7 @@ from statistics import median_low
 from typing import TYPE_CHECKING
 
 from napari_hic.io.files import first_bytes, reading
-from napari_hic.io.numbers import MISSING, is_number
+from napari_hic.io.numbers import MISSING, is_number, points_mark_thousands, without_points
 from napari_hic.model.errors import HicError
 from napari_hic.model.progress import report
 
@@ -26,7 +26,10 @@ _BLOCK_LETTERS = 1 << 24
 _LONGEST_LINE = 1 << 24
 _FIELDS_COMPARED = 12
 _SPACES = " "
-_COMMENT_STARTS = ("#", '"#', "%", "//", "track ", "track\t", "browser ")
+# A spreadsheet's errors, such as #DIV/0!, are not comments, and its line of totals is not data.
+_REMARK = r'"?#(?!N/A|[A-Z/0]+[!?])|%|//|```|track[ \t]|browser |"?(?:Total|TOTAL|total)s?\b'
+_IS_REMARK = re.compile(_REMARK)
+_REMARK_INITIALS = "#%/`tbT"
 _COORDINATES = {"start", "start1", "chromstart", "x1", "pos1", "txstart", "bin1id"}
 _TWO_NUMBERS = re.compile(r"(?:^|\s)[\d.]+\s+[\d.]+(?:\s|$)")
 
@@ -55,6 +58,7 @@ class Table:
     header: tuple[str, ...]
     is_complete: bool
     width: int
+    points_mark_thousands: bool
     skipped_columns: int = 0
 
     def column(self, at: int) -> list[str]:
@@ -92,6 +96,7 @@ class Table:
                 file.readline()
             while block := file.read(_BLOCK_LETTERS) + _line(file, self.path):
                 block = self._without_remarks(block if block.endswith("\n") else block + "\n")
+                block = without_points(block) if self.points_mark_thousands else block
                 frame = self._parse(block, line, columns, text)
                 self._check_lengths(frame, block, line, least if columns else self.width)
                 line += len(frame)
@@ -103,15 +108,16 @@ class Table:
 
     def _without_remarks(self, block: str) -> str:
         """Comments and repeated headers become blank lines, which keeps the line numbers."""
-        headers = [self.separator.join(row) for row in list(self.above.values())[-1:] if row[0]]
-        starts = [*_COMMENT_STARTS, *(header for header in headers if self.header)]
-        # Looking for one letter is many times faster than looking for a word.
-        starts = [s for s in starts if s[0] in block and (f"\n{s}" in block or block.startswith(s))]
         if "\0" in block:
             raise HicError(f"{self.path.name} holds bytes that are not text; it may be damaged.")
-        if not starts:
+        header = (
+            self.separator.join(self.above[max(self.above)]) if self.header and self.above else ""
+        )
+        # Looking for one letter is many times faster than looking for a pattern.
+        if not any(letter in block for letter in _REMARK_INITIALS + header[:1]):
             return block
-        return re.sub(f"(?m)^(?:{'|'.join(map(re.escape, starts))}).*", "", block)
+        pattern = f"{_REMARK}|{re.escape(header)}$" if header else _REMARK
+        return re.sub(f"\n(?:{pattern}).*", "\n", f"\n{block}", flags=re.MULTILINE)[1:]
 
     def _parse(
         self, block: str, line: int, columns: Sequence[int] | None, text: Collection[int]
@@ -183,7 +189,9 @@ def sniff(path: Path) -> Table:
     headers = [_names(fields, width) for fields in reversed(above.values())]
     headers += [names for fields in marked if _COORDINATES & set(names := _names(fields, width))]
     header = next(filter(None, headers), ())
-    return Table(path, separator, comments, above, rows, header, is_complete, width)
+    if grouped := points_mark_thousands(rows, path):
+        rows = {number: list(map(without_points, fields)) for number, fields in rows.items()}
+    return Table(path, separator, comments, above, rows, header, is_complete, width, grouped)
 
 
 @contextmanager
@@ -213,7 +221,7 @@ def _first_lines(path: Path) -> tuple[dict[int, str], dict[int, str], bool]:
                 raise HicError(f"{path.name} is neither a known binary format nor UTF-8 text.")
             if len(lines) >= (_SAMPLE_LINES if letters < _SAMPLE_LETTERS else _FEWEST_SAMPLE_LINES):
                 return remarks, lines, False
-            if line.startswith(_COMMENT_STARTS):
+            if _IS_REMARK.match(line):
                 remarks[number] = line.strip()
             elif line.strip():
                 lines[number] = line.rstrip("\n")

@@ -179,26 +179,37 @@ def declared_columns(table: Table) -> list[str]:
 
 
 def _is_matrix(table: Table) -> bool:
-    """Too wide for a list, or small and ending in a square that is symmetric or a triangle."""
+    """Too wide for a list, or labeled alike on both axes, or ending in a map's square."""
     if table.width > _WIDEST_LIST:
         return _ends_in_numbers(table, _MOST_LABEL_COLUMNS)
-    rows = [
-        fields[:-1] if not any(table.column(table.width - 1)) else fields
-        for fields in table.rows.values()
-    ]
-    for body in (rows, rows[1:]) if table.is_complete else ():
-        size = len(body)
-        labels = len(rows[-1]) - size
-        if not 0 <= labels <= _MOST_LABEL_COLUMNS or {len(row) for row in body} != {labels + size}:
-            continue
-        if (size < 2 and labels) or (body is not rows and (size < 4 and labels != 1)):
-            continue
-        if all(is_value(field) for row in body for field in row[labels:]):
-            cells = np.nan_to_num([[rough_number(field) for field in row[labels:]] for row in body])
-            is_triangle = not (np.tril(cells, -1).any() and np.triu(cells, 1).any())
-            if np.allclose(cells / 2, cells.T / 2) or (is_triangle and (size > 3 or labels == 0)):
-                return True
-    return False
+    labels = set(table.column(0))
+    if len(labels) == len(table.rows) > 2 and any(labels <= set(f) for f in table.above.values()):
+        return True
+    if not table.is_complete or (table.width == 3 and _by_header(table)):
+        return False
+    rows = list(table.rows.values())
+    has_trailing_separator = not any(table.column(table.width - 1))
+    return any(
+        _ends_in_square(body, least_size)
+        for cut in ([rows, [row[:-1] for row in rows]] if has_trailing_separator else [rows])
+        # A header of numbers passes for the first row.
+        for body, least_size in ((cut, 1), (cut[1:], 4 if len(cut[-1]) != len(cut) else 2))
+    )
+
+
+def _ends_in_square(rows: list[list[str]], least_size: int) -> bool:
+    """Whether the last columns make a square that is symmetric or a triangle."""
+    size = len(rows)
+    if size < least_size or len(set(map(len, rows))) > 1:
+        return False
+    lead = len(rows[0]) - size
+    if not 0 <= lead <= (_MOST_LABEL_COLUMNS if size > 1 else 0):
+        return False
+    if not all(is_value(field) for row in rows for field in row[lead:]):
+        return False
+    cells = np.nan_to_num([[rough_number(field) for field in row[lead:]] for row in rows]) / 2
+    is_triangle = not (np.tril(cells, -1).any() and np.triu(cells, 1).any())
+    return np.allclose(cells, cells.T) or (is_triangle and (size > 3 or not lead))
 
 
 def _by_header(table: Table) -> TextFile | None:
@@ -219,11 +230,9 @@ def _by_rows(table: Table, annotation: bool) -> TextFile | None:
     if mostly(table, 5, ("domain", "gap", "boundary").count) and holds_whole(table, 1, 2, 3, 4):
         return TextFile(table, "intervals", (0, 2, 4))  # TopDom's table without its header.
     is_bed = holds_interval(table, 0, 1, 2) or (annotation and holds_whole(table, 1, 2))
-    if is_bed and (holds_interval(table, 3, 4, 5) or suffix_of(table.path) == "bedpe"):
-        if table.width > 5 and (
-            table.width < 8 or not np.array_equal(sampled(table, 1), sampled(table, 6))
-        ):
-            return TextFile(table, "anchors", tuple(range(6)))
+    is_bedpe = suffix_of(table.path) == "bedpe" and table.width > 5
+    if is_bed and (is_bedpe or holds_interval(table, 3, 4, 5)):
+        return TextFile(table, "anchors", tuple(range(6)))
     if not annotation and (columns := _pair_columns(table)):
         return TextFile(table, "pairs", columns)
     if table.width in (3, 4) and not annotation and _is_triples(table, is_bed):

@@ -131,7 +131,7 @@ class Source(ABC):
                 for j, i, values in self._pixels(columns, rows, cell):
                     _add_pixels(window, i, j, values)
             return window
-        # One rectangle of the upper triangle holds the window's cells on both sides of the diagonal.
+        # One rectangle of the upper triangle holds the cells on both sides of the diagonal.
         top = replace(rows, start=min(rows.start, columns.start), end=min(rows.end, columns.end))
         right = replace(rows, start=max(rows.start, columns.start), end=max(rows.end, columns.end))
         first_row, first_column = int(top.index(rows.start)), int(top.index(columns.start))
