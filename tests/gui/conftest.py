@@ -33,7 +33,7 @@ class Answers:
 
     def ask_missing(self, parent, reason, arguments):
         self.questions.append(reason)
-        return {name: self.fields[name] for name in arguments}
+        return {name: self.fields[name] for name in arguments if name in self.fields}
 
     def show_text(self, parent, title, text):
         return True

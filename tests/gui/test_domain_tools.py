@@ -19,7 +19,7 @@ def test_every_caller_follows_its_slider(on_sample):
     for title in CALLER_LABELS.values():
         user.choose(tab.callers.chooser, title)
         user.click(tab.call_button)
-        first, far = user.result(title), tab.slider.maximum() * 4 // 5
+        first, far = user.result(title), tab.slider.maximum() * 3 // 5
         user.slide(tab.slider, far // 2, far - 1, far)
         tuned = user.result(title)
         assert next(iter(tuned.history.parameters.values())) == tab.slider.setting

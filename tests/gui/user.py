@@ -1,6 +1,7 @@
 """Drives the real window with the mouse and the keyboard."""
 
 import time
+from functools import cached_property
 
 import napari
 import numpy as np
@@ -11,7 +12,7 @@ from qtpy.QtWidgets import QApplication, QScrollArea
 
 from napari_hic.gui.controls import Folded
 from napari_hic.gui.napari_window import canvas_widget, main_window
-from napari_hic.gui.panel import panel_of
+from napari_hic.gui.panel import show_panel
 from napari_hic.gui.viewport import BP_PER_UNIT
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -28,9 +29,9 @@ class User:
         self.clicks = 0
         QTest.qWaitForWindowExposed(self.window)
 
-    @property
+    @cached_property
     def panel(self):
-        return panel_of(self.viewer)
+        return show_panel(self.viewer)
 
     @property
     def session(self):

@@ -22,7 +22,8 @@ _QUESTIONS = {
     "chrom": ("Chromosome", "chr10"),
     "bin_size": ("Bin size", "100 kb"),
     "stored_bin_size": ("Size of the file's bins", "10 kb"),
-    "bin_table": ("Bin table", "the BED file of bins, or chromosome sizes"),
+    "bin_table": ("Or a bin table", "the BED file of bins, or chromosome sizes"),
+    "start": ("First bin starts at", "0, unless the map starts mid-chromosome"),
 }
 
 

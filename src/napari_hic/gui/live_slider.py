@@ -10,7 +10,7 @@ from napari_hic.gui.forms import limits_of
 from napari_hic.model.parameters import Parameter
 
 _FRACTION_STEP = 0.005
-_LEAST_UNBOUNDED_REACH = {int: 40, float: 2}
+_LEAST_UNBOUNDED_REACH = {int: 40, float: 20}
 _REACH_PER_VALUE = 3
 
 

@@ -8,10 +8,12 @@ from threading import RLock
 from typing import Any, NamedTuple
 
 from napari_hic.io.in_memory import MapSource
+from napari_hic.io.padded import with_one_extent
 from napari_hic.io.read import open_source, read
 from napari_hic.matrix.normalize import normalize
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
+from napari_hic.model.errors import HicError
 from napari_hic.model.project import MapFiles
 from napari_hic.model.region import Region, match_chrom
 from napari_hic.model.source import Source
@@ -51,6 +53,9 @@ class Map:
     @classmethod
     def open(cls, files: MapFiles) -> "Map":
         sources = [open_source(path, **files.options) for path in files.paths]
+        if len({source.resolutions for source in sources}) > 1:
+            raise HicError("The cells of a stack must all have the same bin sizes.")
+        sources = with_one_extent(sources)
         frames = [Frame(source, cell) for source in sources for cell in source.cells or (None,)]
         shown = [frame for frame in frames if not files.cells or frame.name in files.cells]
         return cls(files.name, tuple(shown), files)

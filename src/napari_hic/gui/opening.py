@@ -54,7 +54,11 @@ class Opener:
     def _add(self, paths: Sequence[str], options: dict[str, Any], found: Any) -> None:
         workspace = self._session.workspace
         if isinstance(found, MissingArgumentError):
-            if answers := dialogs.ask_missing(self._parent, str(found), found.arguments):
+            reason = (
+                str(found).split("; give")[0].removesuffix(".") + "."
+            )  # The form says the rest.
+            asked = [*found.arguments, *["start"] * ("chrom" in found.arguments)]
+            if answers := dialogs.ask_missing(self._parent, reason, asked):
                 self.open(paths, options | answers)
         elif isinstance(found, Map):
             workspace.open(replace(found, name=workspace.free_name(found.name)))

@@ -49,7 +49,7 @@ class Runner(QObject):
     progressed = Signal()
     failed = Signal(str)
     started = Signal()
-    _ended = Signal(object, object)
+    _ended = Signal(object, object, object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -94,23 +94,23 @@ class Runner(QObject):
     def _run(self, job: Job) -> None:
         try:
             with job.monitor.watching():
-                outcome = job.work()
+                outcome = job.work(), None
         except Cancelled:
             return
         except Exception as error:
-            outcome = error
+            outcome = None, error
         if not job.monitor.cancelled:
-            self._ended.emit(job, outcome)
+            self._ended.emit(job, *outcome)
 
-    def _finish(self, job: Job, outcome: Any) -> None:
+    def _finish(self, job: Job, outcome: Any, error: Exception | None) -> None:
         lane = next((name for name, other in self.running.items() if other is job), None)
         if lane is None:
             return
         del self.running[lane]
         if (following := self._waiting.pop(lane, None)) is not None:
             self.start(lane, following)
-        if isinstance(outcome, Exception):
-            self.failed.emit(_sentence(job, outcome))
+        if error is not None:
+            self.failed.emit(_sentence(job, error))
         else:
             job.on_done(outcome)
         self.progressed.emit()

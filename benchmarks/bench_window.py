@@ -1,0 +1,49 @@
+"""The window at 1366 × 768: browsing a large map, stalls, and the wait for a first result."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+
+from benchmarks.harness import Row
+from benchmarks.large_map import large_map
+
+LONGEST_STALL = 0.2
+
+
+def trial(name, **environment):
+    screen = [] if "DISPLAY" in os.environ else ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
+    command = [*screen, sys.executable, "-m", "benchmarks.window_trials", name]
+    printed = subprocess.check_output(command, env=os.environ | environment, text=True)
+    return json.loads(printed.splitlines()[-1])
+
+
+def rows():
+    large_map()
+    with tempfile.TemporaryDirectory() as cache:
+        for start in ("first", "second"):
+            found = trial("first_landscape", NUMBA_CACHE_DIR=cache)
+            note = f"map after {found['map']:.1f} s; longest stall {found['stall']:.2f} s"
+            yield Row(f"From the {start} start to chr10's landscape", found["landscape"], note=note)
+            warm = [sys.executable, "-m", "napari_hic.studies.warm_up"]
+            subprocess.run(warm, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
+
+    found, peer = trial("browsing"), "hictkpy and a plain image"
+    note = f"{found['bytes'] / 1e9:.2f} GB beyond napari"
+    yield Row(
+        "First picture of 250 Mb at 1 kb", found["open"], peer, found["plain open"], 0.5, note
+    )
+    yield Row("Pan step at 1 kb", found["pan"], peer, found["plain pan"], 0.5)
+
+    found = trial("many_domains")
+    limit = "the map's own stall + 0.2 s", found["bare"] + LONGEST_STALL, 1
+    for action in ("pan", "slider"):
+        yield Row(
+            f"Longest stall, {action} step, {found['domains']:,} domains", found[action], *limit
+        )
+
+    small, large = trial("features").values()
+    for name, (seconds, stall) in large.items():
+        note = f"stall {stall:.2f} s; on the sample, first use: {small[name][0]:.2f} s, stall {small[name][1]:.2f} s"
+        yield Row(f"{name}, chr20 at 25 kb", seconds, note=note)

@@ -1,0 +1,169 @@
+"""Measurements in a real window. `bench_window` runs each in a process of its own."""
+
+import json
+import resource
+import sys
+import time
+from statistics import median
+
+STARTED = time.perf_counter()
+
+import numpy as np  # noqa: E402
+from napari.settings import get_settings  # noqa: E402
+from qtpy.QtCore import QTimer  # noqa: E402
+from qtpy.QtWidgets import QApplication  # noqa: E402
+
+import napari_hic as hic  # noqa: E402
+from benchmarks.large_map import PATH  # noqa: E402
+from napari_hic.gui.napari_window import canvas_widget  # noqa: E402
+from tests.gui.user import User  # noqa: E402
+from tests.shared_data import SHARED  # noqa: E402
+
+GM12878 = SHARED / "data/gm12878"
+FIVE_CHROMOSOMES = GM12878 / "GM12878_100kb_cis_5chroms.cool"
+
+
+def peak_bytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
+
+def until_drawn(user, action):
+    """From an action to the end of the frame that shows it."""
+    start = time.perf_counter()
+    action()
+    for _ in range(2):  # The first frame tells napari which window of a level to read.
+        canvas_widget(user.viewer).repaint()
+    return time.perf_counter() - start
+
+
+def timed(user, action):
+    """How long an action's work takes, and the longest that the window stalls meanwhile."""
+    beats, heart = [time.perf_counter()], QTimer(interval=2)
+    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
+    heart.start()
+    action()
+    while user.session.runner.running:
+        QApplication.processEvents()
+        time.sleep(0.001)
+    seconds = time.perf_counter() - beats[0]
+    user.wait(0.3)
+    heart.stop()
+    return seconds, float(np.diff(beats).max())
+
+
+def pan(user, step_kb):
+    camera = user.viewer.scene.camera
+    camera.center = np.add(camera.center, (0, step_kb, step_kb))
+
+
+def browsing():
+    import hictkpy
+
+    user = User()
+    user.viewer.open(hic.sample_path(), plugin="napari-hic")
+    user.wait()
+    user.viewer.layers.clear()
+    own_bytes, found = peak_bytes(), {}
+    opening = []
+    for _ in range(3):
+        user.viewer.layers.clear()
+        user.wait()
+        opening.append(until_drawn(user, lambda: user.viewer.open(PATH, plugin="napari-hic")))
+        user.wait()
+    layer = user.viewer.layers[0]
+    first_size = layer.data[layer.data_level].bin_size
+    for megabases in (100, 30, 10, 3, 0.5):
+        user.go(f"chr1:120M-{120 + megabases}M")
+    assert layer.data_level == 0
+    start, end = (int(side) for side in user.session.viewport.span())
+    steps = []
+    for _ in range(15):
+        steps.append(until_drawn(user, lambda: (pan(user, 250), QApplication.processEvents())))
+        user.wait()
+    found = {"open": median(opening), "pan": median(steps), "bytes": peak_bytes() - own_bytes}
+
+    def plain(size, region):
+        pixels = hictkpy.File(str(PATH), size).fetch(region, count_type="float").to_numpy()
+        return np.log1p(pixels, dtype=np.float32)
+
+    opening, steps = [], []
+    for _ in range(3):
+        user.viewer.layers.clear()
+        user.wait()
+        opening.append(until_drawn(user, lambda: user.viewer.add_image(plain(first_size, "chr1"))))
+    for shift in range(0, 15 * 250_000, 250_000):
+        region = f"chr1:{start + shift}-{end + shift}"
+        show = lambda region=region: setattr(user.viewer.layers[0], "data", plain(1000, region))  # noqa: E731
+        steps.append(until_drawn(user, lambda show=show: (show(), QApplication.processEvents())))
+        user.wait()
+    return found | {"plain open": median(opening), "plain pan": median(steps)}
+
+
+def many_domains():
+    user = User()
+    user.drop(PATH)
+    tab = user.panel.domains_tab
+    user.choose(user.panel.bin_size, "5 kb")
+    user.choose(tab.callers.form.fields["test"].native, "none")
+    user.type(tab.callers.form.fields["window"], 3)
+
+    def worst(action):
+        stalls = []
+        for locus in ("chr1", "chr1:100M-130M", "chr1:100M-108M", "chr1:100M-102M"):
+            user.go(locus)
+            stalls += [timed(user, action)[1] for _ in range(3)]
+        return max(stalls)
+
+    def half_a_view():
+        pan(user, np.ptp(user.session.viewport.span()) / 2000)
+
+    bare = worst(half_a_view)
+    user.click(tab.call_button)
+    count = len(user.result("TopDom"))
+    slid = worst(lambda: tab.slider.setValue(5 - tab.slider.value()))
+    return {"domains": count, "bare": bare, "pan": worst(half_a_view), "slider": slid}
+
+
+def features():
+    user, found = User(), {}
+    panel = user.panel
+    domains, communities = panel.domains_tab, panel.communities_tab
+    for path in (hic.sample_path(), GM12878 / "GM12878_replicate_chr20_25kb.cool"):
+        user.viewer.layers.clear()
+        steps = {"Open": lambda path=path: user.viewer.open(path, plugin="napari-hic")}
+        for at in range(domains.callers.chooser.count()):
+            steps[domains.callers.chooser.itemText(at)] = lambda at=at: (
+                domains.callers.chooser.setCurrentIndex(at),
+                domains.call_button.click(),
+            )
+        steps |= {
+            "Confidence": lambda: (
+                domains.callers.chooser.setCurrentIndex(0),
+                domains.confidence_button.click(),
+            ),
+            "Communities, 1,000 runs": communities.run_button.click,
+            "Robust scales": communities.scales.find_button.click,
+            "Compartments": communities.known.compartments_button.click,
+            "Smoothing check": panel.smoothing_tab.assess_button.click,
+            "Pearson view": lambda: panel.map_tab.values.setCurrentIndex(3),
+            "Balanced view": lambda: panel.map_tab.values.setCurrentIndex(1),
+            "Random walk": panel.map_tab.smooth_button.click,
+        }
+        found[path.stem] = {name: timed(user, step) for name, step in steps.items()}
+    return found
+
+
+def first_landscape():
+    """With no pause between the clicks, so that no compiling is hidden."""
+    user = User()
+    user.drop(FIVE_CHROMOSOMES)
+    user.choose(user.panel.navigator.chromosomes, "chr10")
+    opened = time.perf_counter() - STARTED
+    _, stall = timed(user, user.panel.communities_tab.run_button.click)
+    user.result("Landscape")
+    return {"map": opened, "landscape": time.perf_counter() - STARTED, "stall": stall}
+
+
+if __name__ == "__main__":
+    get_settings(path=None)
+    print(json.dumps(globals()[sys.argv[1]]()))
