@@ -27,11 +27,26 @@ def client():
         yield client
 
 
-def remote_tasks(dask_scheduler):
-    """How many of our tasks the workers have finished."""
-    prefix = dask_scheduler.task_prefixes.get("run_remote_task")
-    prefix = prefix or dask_scheduler.task_prefixes.get("_run_remote_task")
-    return prefix.state_counts["memory"] if prefix else 0
+class Watcher(SchedulerPlugin):
+    """Counts our finished tasks. Given ``pids``, it kills a worker that is partway through them."""
+
+    def __init__(self, scheduler):
+        self.scheduler, self.finished, self.pids, self.killed = scheduler, 0, None, None
+
+    def transition(self, key, start, finish, *args, worker=None, **kwargs):
+        if (start, finish) == ("processing", "memory") and "remote_task" in str(key):
+            self.finished += 1
+            if self.pids and not self.killed and self.scheduler.workers[worker].processing:
+                self.killed = self.pids[worker]
+                psutil.Process(self.killed).kill()
+
+
+@pytest.fixture
+def watcher(client):
+    scheduler = client.cluster.scheduler
+    scheduler.add_plugin(plugin := Watcher(scheduler), name="watcher")
+    yield plugin
+    scheduler.remove_plugin("watcher")
 
 
 def values(outcomes):
@@ -40,69 +55,54 @@ def values(outcomes):
 
 
 def test_a_sweep_of_five_chromosomes_equals_that_on_threads_even_if_a_worker_dies(
-    client, five_chromosomes
+    client, watcher, five_chromosomes
 ):
     def sweep_all():
         return values(hic.each_chromosome(SWEEP, five_chromosomes, split="setting"))
 
-    on_threads, before = sweep_all(), client.run_on_scheduler(remote_tasks)
+    on_threads = sweep_all()
     assert len(on_threads) == 5
     with hic.on_cluster(client):
         assert_same(sweep_all(), on_threads)
-    assert client.run_on_scheduler(remote_tasks) - before == 5 * 2
+    assert watcher.finished == 5 * 2
 
-    pids = client.run(os.getpid)
-    scheduler = client.cluster.scheduler
-    killed = []
-
-    class Killer(SchedulerPlugin):
-        """Kills a worker that has finished a setting and has more to do."""
-
-        def transition(self, key, start, finish, *args, worker=None, **kwargs):
-            finished_one = finish == "memory" and "remote_task" in str(key)
-            if finished_one and not killed and scheduler.workers[worker].processing:
-                killed.append(pids[worker])
-                psutil.Process(pids[worker]).kill()
-
-    scheduler.add_plugin(Killer())
+    watcher.pids = client.run(os.getpid)
     with hic.on_cluster(client):
         assert_same(sweep_all(), on_threads)
-    assert len(killed) == 1
-    assert killed[0] not in client.run(os.getpid).values()
+    assert watcher.killed in watcher.pids.values()
+    assert watcher.killed not in client.run(os.getpid).values()
 
 
-def test_the_command_sends_cells_to_a_scheduler(client, tmp_path):
+def test_the_command_sends_cells_to_a_scheduler(client, watcher, tmp_path):
     cells = hic.sample_path("simulated_cells.scool")
     words = [
         "smooth",
         str(cells),
         "-r",
-        "chrA:0-3M",
+        "chrB:0-3M",
         "--smoother",
         "box_filter",
         "--formats",
         "none",
     ]
     words += [word for cell in hic.open_source(cells).cells[:3] for word in ("--cell", cell)]
-    before = client.run_on_scheduler(remote_tasks)
     assert main([*words, "-o", f"{tmp_path}/a", "--scheduler", client.scheduler.address]) == 0
-    assert client.run_on_scheduler(remote_tasks) - before == 3
+    assert watcher.finished == 3
     assert main([*words, "-o", f"{tmp_path}/b"]) == 0
     assert_same(*(hic.load(tmp_path / name / "project.hicproj") for name in "ab"))
 
 
-def test_studies_of_a_stack_are_split_by_cell(client):
-    cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrA:0-6M")
+def test_studies_of_a_stack_are_split_by_cell(client, watcher):
+    cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB:0-6M")
     cells = cells.select(cells.names[:3])
 
     def study():
         assessed = hic.assess_smoothing(cells, callers=["topdom"], smoothings=["RWS2"])
         return assessed, hic.boundary_frequency(cells)
 
-    before = client.run_on_scheduler(remote_tasks)
     with hic.on_cluster(client):
         found = study()
-    assert client.run_on_scheduler(remote_tasks) - before == 2 * 3
+    assert watcher.finished == 2 * 3
     assert_same(found, study())
 
 
@@ -114,7 +114,7 @@ def test_a_failure_on_a_worker_does_not_stop_the_rest(client):
 
 
 def test_waiting_for_the_cluster_can_be_cancelled(client):
-    monitor, never = hic.Monitor(), Event(client=client)
+    monitor, never = hic.Monitor(), Event("never", client)
     timer = Timer(0.3, monitor.cancel)
     timer.start()
     with hic.on_cluster(client), monitor.watching(), pytest.raises(hic.Cancelled):

@@ -72,6 +72,11 @@ def test_catch_builds_a_hierarchy_once_and_lets_the_map_go(monkeypatch):
     assert alive() is None
 
 
+def test_catch_does_not_take_the_arms_of_a_banded_walk_for_its_level(chr20):
+    domains = hic.catch(hic.random_walk_with_restart(chr20, reach=500))
+    assert len(domains.boundaries) > 30
+
+
 def test_nested_levels_hold_each_domain_once():
     contacts = as_map(blocky(100, 0))
     expected = {}

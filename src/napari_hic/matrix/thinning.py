@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Gt, Le, Lt
+from numpy.typing import ArrayLike
 
 from napari_hic.matrix.symmetric import with_values
 from napari_hic.model.analysis import analysis
@@ -110,7 +111,7 @@ def _kept_reads(contacts: ContactMap, fraction: float, random: np.random.Generat
 def _multinomial(counts: FloatArray, reads: int, random: np.random.Generator) -> FloatArray:
     left = counts.sum()
 
-    def draw(chunk: FloatArray) -> object:
+    def draw(chunk: FloatArray) -> FloatArray:
         nonlocal reads, left
         drawn, positive, total = np.zeros(len(chunk)), chunk > 0, chunk.sum()
         if total:
@@ -122,7 +123,7 @@ def _multinomial(counts: FloatArray, reads: int, random: np.random.Generator) ->
     return _in_chunks(draw, counts)
 
 
-def _in_chunks(draw: Callable[[FloatArray], object], counts: FloatArray) -> FloatArray:
+def _in_chunks(draw: Callable[[FloatArray], ArrayLike], counts: FloatArray) -> FloatArray:
     drawn = np.empty(len(counts))
     for start in range(0, len(counts), _PIXELS_PER_CHUNK):
         check_cancelled()

@@ -49,10 +49,11 @@ def evaluate_in_band(
     needed = (4 + 8 * count) * pixels + workers * _DENSE_COPIES * 8 * most_states**2
     require_memory(needed, "Smoothing a map", contacts.bins, growth=1 if len(tops) > 1 else 2)
 
-    starts = np.zeros(len(contacts) + 1, sparse.get_index_dtype(maxval=pixels))
+    starts: IntArray = np.zeros(len(contacts) + 1, sparse.get_index_dtype(maxval=pixels))
     starts[bins + 1] = widths
     np.cumsum(starts, out=starts)
-    columns, values = np.empty(pixels, starts.dtype), [np.empty(pixels) for _ in range(count)]
+    columns: IntArray = np.empty_like(starts, shape=pixels)
+    values = [np.empty(pixels) for _ in range(count)]
     masses = np.ones(size) if mass is None else mass[bins]
 
     def evaluate(top: int) -> None:

@@ -27,8 +27,7 @@ def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ar
     labels, few = [literal(name) for name in names], len(names) <= _MOST_CALLS_WITH_NUMBERS
     size = "small" if few else "xx-small"
     axes.set_yticks(range(len(names)), labels, fontsize=size)
-    slant = {"rotation": 20 if few else 90, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(names)), labels, fontsize=size, **slant)
+    axes.set_xticks(range(len(names)), labels, fontsize=size, rotation=20 if few else 90)
     axes.tick_params(length=0)
     pairs = list(np.ndindex(values.shape))
     for i, j in pairs if few else ():
@@ -49,7 +48,7 @@ def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
     axes.set_title(literal(enrichment.name), fontsize="medium")
     label_lengths(axes.xaxis)
     known = np.isfinite(profile)
-    points = np.column_stack((offsets, profile))[known]
+    points = np.column_stack((offsets, profile))[known].astype(float)
     texts = [f"{fold:.2f} times the overall density" for fold in profile[known]]
     return Hotspots(axes, points, texts, offsets[known].tolist())
 

@@ -9,6 +9,8 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.parallel import portable, using_client
 from napari_hic.studies import frequency, scoring
 
+_LARGE_GRAPH_WARNING = "distributed.admin.large-graph-warning-threshold"
+
 # A setting of a sweep, a replicate or cell of an assessment, and a cell's domains.
 for _task in (survey._measure, scoring.score_replicate, frequency._call_cell):
     portable(_task)
@@ -25,6 +27,7 @@ def on_cluster(client: Any) -> Iterator[None]:
         napari-hic, and the files under the same paths.
     """
     try:
+        import dask
         import distributed
     except ImportError:
         raise HicError('A cluster needs Dask: install with the extra "cluster".') from None
@@ -38,5 +41,7 @@ def on_cluster(client: Any) -> Iterator[None]:
                 raise HicError(f"No Dask scheduler answers at {client} ({error}).") from None
         elif not isinstance(client, distributed.Client):
             raise HicError(f"Give a Dask client or an address, not {type(client).__name__} data.")
+        # A sweep's map is sent once for all its settings, which Dask takes for a mistake.
+        stack.enter_context(dask.config.set({_LARGE_GRAPH_WARNING: "100 GB"}))
         stack.enter_context(using_client(client))
         yield

@@ -101,7 +101,7 @@ def score_replicate(
         rng = random_stream(design.seed, replicate, 1)
         control = procedure.call_kinds(without_domains(sample, rng))
     shape = len(procedure.smoothings), len(procedure.callers)
-    scores = {
+    scores: dict[str, FloatArray] = {
         name: np.zeros(shape) for name in ("ari", "distance_ari", "f1", "domains", "invented")
     }
     for at in np.ndindex(shape):

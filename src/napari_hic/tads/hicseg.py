@@ -31,7 +31,7 @@ _NOISE_DIAGONALS = 10
 _MOST_TABLE_STEPS = 2e11
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class HicsegDomains(Domains):
     """HiCseg's domains.
 

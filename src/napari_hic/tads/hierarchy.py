@@ -20,6 +20,8 @@ _LEVELS_PER_CHUNK = 25
 _SHORTEST_ADJUSTED, _LONG_ENOUGH_TO_ADJUST = 8, 17
 # Ratios of whole counts can be exactly equal, and must be so however the map is scaled.
 _TIE = 1e-10
+# A segment longer than both is a chromosome arm or the like, and its excess is not counted.
+_LONGEST_DOMAIN_BP, _LONGEST_DOMAIN_BINS = 5_000_000, 300
 # What is remembered at each edge: of the join there, and of the segment that starts there.
 _LEFT, _RIGHT, _SETTLED, _END = range(4)
 _RATIO, _BOTH, _OWN = range(3)
@@ -62,6 +64,7 @@ class _Rows(NamedTuple):
     cells: FloatArray
     expected: FloatArray
     coverage: FloatArray
+    longest_domain: int
 
 
 def build_hierarchy(contacts: ContactMap, kept: IntArray) -> Hierarchy:
@@ -97,7 +100,8 @@ def _rows_of(contacts: ContactMap, kept: IntArray) -> _Rows:
     )
     coverage = np.append(0.0, np.cumsum((row_sums(upper) - main_diagonal(upper))[kept]))
     coverage *= size / (coverage[-1] or 1)
-    return _Rows(upper.indptr, upper.indices, sums, kept, cells, expected, coverage)
+    longest = max(_LONGEST_DOMAIN_BP // contacts.bins.bin_size, _LONGEST_DOMAIN_BINS)
+    return _Rows(upper.indptr, upper.indices, sums, kept, cells, expected, coverage, longest)
 
 
 @kernel
@@ -194,7 +198,7 @@ def _climb(
 
     An edge that becomes a join again has its earlier life put in the ``log``.
     """
-    logged, expected, coverage = 0, rows.expected, rows.coverage
+    logged = 0
     for level in range(first, first + _LEVELS_PER_CHUNK):
         threshold, staying = (TOP_LEVEL - level) / TOP_LEVEL - _TIE, 1
         for k in range(1, count - 1):
@@ -224,10 +228,17 @@ def _climb(
                     logged += 1
                 lives[b, 0] = level
             lives[b, 1] = level
-        for k in range(count - 1):
-            a, b = edges[k], edges[k + 1]
+        excess[level] = _excess(rows, edges[:count], known, values)
+    return count, logged
+
+
+@kernel
+def _excess(rows: _Rows, edges: IntArray, known: IntArray, values: FloatArray) -> float:
+    total, expected, coverage = 0.0, rows.expected, rows.coverage
+    for k in range(len(edges) - 1):
+        a, b = edges[k], edges[k + 1]
+        if 0 < b - a <= rows.longest_domain:
             if known[a, _END] != b:
                 _own_sum(rows, a, b, known, values)
-            bias = (coverage[b] - coverage[a]) / (b - a)
-            excess[level] += values[a, _OWN] - expected[b - a] * bias
-    return count, logged
+            total += values[a, _OWN] - expected[b - a] * (coverage[b] - coverage[a]) / (b - a)
+    return total

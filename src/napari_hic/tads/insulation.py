@@ -63,7 +63,8 @@ def insulation(
     if min_strength is None:
         min_strength = _li_threshold(strengths)
         record(min_strength=min_strength)
-    valleys, strengths = (values[strengths >= min_strength] for values in (valleys, strengths))
+    strong = strengths >= min_strength
+    valleys, strengths = valleys[strong], strengths[strong]
     # A valley is a bin and a boundary an edge, so it goes to the side where the score is lower.
     beside = np.nan_to_num(score, nan=-np.inf)
     cuts = valleys + (beside[valleys + 1] <= beside[valleys - 1])
@@ -116,7 +117,7 @@ def _li_threshold(strengths: FloatArray) -> float:
 
     if not len(strengths):
         return 0.0
-    return float(threshold_li(strengths))
+    return float(threshold_li(strengths))  # type: ignore[no-untyped-call]
 
 
 @kernel

@@ -51,7 +51,7 @@ def _normal_tests(
             if value == np.inf:
                 break
             # Arithmetic, because a branch on which sample is next would be mispredicted.
-            from_lower = np.int64(x <= y)
+            from_lower = 1 if x <= y else 0
             i, j = i + from_lower, j + 1 - from_lower
             x = a[np.uint64(i)] if i < len(a) else np.inf
             y = b[np.uint64(j)] if j < len(b) else np.inf
