@@ -145,7 +145,7 @@ def open_for(path: str, options: dict[str, Any], regions: list[str]) -> Source:
     except MissingArgumentError as error:
         if "chrom" not in error.arguments or len(regions) != 1:
             raise
-        return open_source(path, **options | {"chrom": regions[0].partition(":")[0]})
+        return open_source(path, chrom=regions[0].partition(":")[0], **options)
 
 
 def _length(text: str) -> int:

@@ -1,6 +1,5 @@
 """Writing a file so that a crash or a full disk leaves the earlier one whole."""
 
-import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -44,5 +43,5 @@ def writing(path: str | os.PathLike[str]) -> Iterator[None]:
     except PermissionError:
         raise HicError(f"You do not have permission to write {path}.") from None
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno in errno.errorcode else str(error)
+        reason = os.strerror(error.errno) if error.errno else str(error)
         raise HicError(f"{Path(path).name} could not be written ({reason}).") from error

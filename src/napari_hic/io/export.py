@@ -38,7 +38,7 @@ def export(results: Result | Sequence[Result], path: str | PathLike[str]) -> Non
     path
         It ends in .bed, .bedpe, .bedgraph, .bw, .cool or .tsv; see `export_formats`.
     """
-    several = list(results) if isinstance(results, list | tuple) else [results]
+    several: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
     if not several or not all(isinstance(result, Result) for result in several):
         raise HicError("export needs a result, or a list of them, and then a path.")
     suffix = Path(path).suffix.lower()
@@ -162,14 +162,17 @@ def _write_bigwig(tracks: list[Track], path: Path) -> None:
     named = path.with_suffix(".bw")
     try:
         pybigtools.open(str(named), "w").write(lengths, iter(rows))
-        # It prints its errors rather than raising them, so only reading shows that all went well.
+        # It does not raise every error, so only reading shows that all went well.
         with pybigtools.open(str(named)) as written:
             count = sum(1 for chrom in written.chroms() for _ in written.records(chrom))
         if count != len(rows):
             raise OSError("it came out incomplete")
         path.write_bytes(named.read_bytes())
-    except pybigtools.BBIReadError as error:
-        raise OSError("it came out damaged") from error
+    except BaseException as error:
+        # On a full disk its Rust code panics, with an exception that cannot be imported.
+        if type(error).__name__ in ("PanicException", "BBIReadError"):
+            raise OSError("the disk may be full") from error
+        raise
     finally:
         named.unlink(missing_ok=True)
 

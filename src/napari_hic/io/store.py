@@ -10,21 +10,18 @@ import numpy as np
 
 from napari_hic.io.atomic import replacing
 from napari_hic.io.files import DAMAGE, first_bytes, reading, require_room
+from napari_hic.io.hdf5_writing import add_array, new_hdf5
 from napari_hic.io.packing import NUMBER_KINDS, Packed, pack, unpack
 from napari_hic.io.references import moved_along
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.progress import check_cancelled
-from napari_hic.model.project import Project
+from napari_hic.model.project import MapFiles, Project
 from napari_hic.model.version import __version__
 
 SUFFIX = ".hicproj"
 FORMAT = "napari-hic"
 FORMAT_VERSION = 1
-
-# A compressed dataset has an index of about this size.
-_LEAST_BYTES_TO_COMPRESS = 2500
-_COMPRESSION = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
 
 
 def save(result: Result, path: str | PathLike[str]) -> None:
@@ -43,16 +40,14 @@ def save(result: Result, path: str | PathLike[str]) -> None:
         raise HicError(f"Give the path of a file, not {type(path).__name__} data.")
     packed = pack(result)
     records = json.dumps(packed.records, separators=(",", ":"), allow_nan=False).encode()
-    # Through a Python file, a full disk is an ordinary OSError, and no file lock is needed.
-    with replacing(path) as scratch, scratch.open("w+b") as raw, h5py.File(raw, "w") as file:
+    with replacing(path) as scratch, new_hdf5(scratch) as file:
         file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION, written_by=__version__)
-        if isinstance(result, Project) and result.maps:
+        if isinstance(result, Project) and any(map(_is_absolute, result.maps)):
             file.attrs["folder"] = json.dumps(str(Path(path).expanduser().absolute().parent))
-        _write(file, "records", np.frombuffer(records, np.uint8))
+        add_array(file, "records", np.frombuffer(records, np.uint8))
         arrays = file.create_group("arrays")
         for index, array in enumerate(packed.arrays):
-            check_cancelled()
-            _write(arrays, str(index), array)
+            add_array(arrays, str(index), array)
 
 
 def load(path: str | PathLike[str]) -> Any:
@@ -97,9 +92,8 @@ def is_saved_work(path: str | PathLike[str]) -> bool:
         return Path(path).suffix.lower() == SUFFIX
 
 
-def _write(group: h5py.Group, name: str, array: np.ndarray[Any, Any]) -> None:
-    large = array.nbytes >= _LEAST_BYTES_TO_COMPRESS
-    group.create_dataset(name, data=array, **(_COMPRESSION if large else {}))
+def _is_absolute(files: MapFiles) -> bool:
+    return any(Path(path).is_absolute() for path in files.paths)
 
 
 def _member(group: h5py.Group, name: str) -> Any:

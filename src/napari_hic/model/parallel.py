@@ -2,12 +2,11 @@
 
 import os
 import pickle
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import Context, ContextVar, copy_context
+from contextvars import ContextVar, copy_context
 from functools import partial
 from threading import Lock
 from typing import Any, TypeVar
@@ -133,10 +132,10 @@ def _threads(function: Callable[[Any], Any], workers: int) -> Iterator[_Submit]:
 def _cluster(function: Callable[[Any], Any]) -> Iterator[_Submit]:
     import cloudpickle
 
-    # The function holds the map, so it is sent once, compressed. As a task and not as scattered
+    # The function holds the map, so it is sent once. As a task and not as scattered
     # data, the scheduler can make it again when the worker that had it is lost.
     client = _client.get()
-    shared = client.submit(_unpickled, zlib.compress(cloudpickle.dumps(function), 1), pure=False)
+    shared = client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
     pool = client.get_executor(pure=False)
     try:
         # As bytes, an item is safe from Dask's search of its arguments for other tasks.
@@ -146,13 +145,9 @@ def _cluster(function: Callable[[Any], Any]) -> Iterator[_Submit]:
         shared.release()
 
 
-def _unpickled(compressed: bytes) -> Any:
-    return pickle.loads(zlib.decompress(compressed))
-
-
 def _run_remote_task(function: Callable[[Any], _Value], item: bytes) -> _Value:
     with _BLAS.single_threaded():
-        return Context().run(_run_task, function, pickle.loads(item))
+        return copy_context().run(_run_task, function, pickle.loads(item))
 
 
 def _run_task(function: Callable[[_Item], _Value], item: _Item) -> _Value:
