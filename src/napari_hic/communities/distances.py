@@ -76,7 +76,7 @@ def _measure(
         for i in range(nodes):
             ours[i] = labels[p, order[i]]
         for q in range(left, min(right, p)):
-            theirs, runs, previous = labels[q], np.uint64(0), -1
+            theirs, runs, previous = labels[q], np.uint64(0), np.int64(-1)
             for i in range(nodes):
                 pair = np.int64(ours[i]) << 32 | np.int64(theirs[order[i]])
                 cuts[runs] = i

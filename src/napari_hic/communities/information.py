@@ -5,7 +5,7 @@ import numpy as np
 from napari_hic.model.arrays import FloatArray, IntArray
 
 
-def effective_size(sizes: FloatArray) -> float:
+def effective_size(sizes: FloatArray | IntArray) -> float:
     """The size that equal parts would have if they had the entropy of these ``sizes``."""
     return float(sizes.sum() / np.exp(_entropy(sizes)))
 

@@ -79,6 +79,10 @@ class Landscape(Result):
         return np.bincount(self.clusters)
 
     @property
+    def largest_cluster(self) -> int:
+        return int(self.cluster_sizes.argmax())
+
+    @property
     def agreement(self) -> float:
         """The share of the runs that the largest cluster holds."""
         return float(self.cluster_sizes.max() / len(self.clusters))
@@ -154,7 +158,7 @@ def landscape(
         How many processor cores to use; all by default.
     """
     if isinstance(ensemble, Landscape):
-        ensemble, distances = ensemble.ensemble, ensemble.distances
+        distances, ensemble = ensemble.distances, ensemble.ensemble
     elif len(ensemble) < 2:
         raise HicError("A landscape needs at least 2 runs to compare.")
     else:

@@ -43,8 +43,8 @@ def compare_peaks(
         np.column_stack((one, other))[valid], axis=0, return_inverse=True, return_counts=True
     )
     order = np.argsort(-overlaps, kind="stable")
-    best = [order[np.unique(side, return_index=True)[1]] for side in pairs[order].T]
-    differs = ~np.isin(pair_of_bin, np.intersect1d(*best))
+    ours, theirs = [order[np.unique(side, return_index=True)[1]] for side in pairs[order].T]
+    differs = ~np.isin(pair_of_bin, np.intersect1d(ours, theirs))
     labels = np.full_like(one, -1)
     labels[np.flatnonzero(valid)[differs]] = 0
     return PeakDifference(land.bins, labels, float(differs.mean()))

@@ -7,13 +7,17 @@ A *table* has a row per community: the sum of its members' rows, so that column 
 much node ``i`` likes each community. While most nodes still move, or where a whole table would
 be too large, it covers one window of columns at a time. Otherwise it is kept, and a move updates
 two of its rows. Neither choice changes a result.
+
+The kernels share one file because Numba's cache misses edits to a callee in another.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
+
+_Whole = int | np.integer[Any]
 
 MASKED = -1
 ALONE = -2  # In the first pass, a node that needs no table row: its own row serves.
@@ -82,7 +86,8 @@ def sample_runs(
     tolerance = np.int64(_TOLERANCE)  # As a literal it would compile a second `_settle`.
     for run in range(len(streams)):
         labels, random = partitions[run], streams[run : run + 1]
-        table, merged = cells[:0].reshape(0, 0), False
+        table: IntArray = cells[:0].reshape(0, 0)
+        merged = False
         while True:
             table, moved = _settle(gains, labels, table, cells, tolerance, random, cancelled)
             if merged and not moved:
@@ -121,7 +126,7 @@ def _settle(
     labels: IntArray,
     table: IntArray,
     cells: IntArray,
-    tolerance: int,
+    tolerance: _Whole,
     random: IntArray,
     cancelled: IntArray,
 ) -> tuple[IntArray, bool]:
@@ -164,7 +169,7 @@ def _visit(
     low: int,
     high: int,
     first: bool,
-    tolerance: int,
+    tolerance: _Whole,
     random: IntArray,
     cancelled: IntArray,
 ) -> int:
@@ -225,7 +230,7 @@ def _list_alive(sizes: IntArray, alive: IntArray) -> int:
 
 
 @kernel
-def _raise_rivals(rivals: IntArray, labels: IntArray, row: IntArray, label: int) -> None:
+def _raise_rivals(rivals: IntArray, labels: IntArray, row: IntArray, label: _Whole) -> None:
     for i in range(len(labels)):
         rivals[i] = max(rivals[i], np.int32(_LOWEST) if labels[i] == np.int32(label) else row[i])
 
@@ -237,7 +242,7 @@ def _find_better(
     alive: IntArray,
     sizes: IntArray,
     own: int,
-    floor: int,
+    floor: _Whole,
     better: IntArray,
 ) -> tuple[int, int]:
     """List the communities that a node likes above ``floor``. Returns their count and gain."""
@@ -255,7 +260,7 @@ def _find_better(
 
 
 @kernel
-def _pick(table: IntArray, column: int, better: IntArray, own: int, draw: int) -> int:
+def _pick(table: IntArray, column: int, better: IntArray, own: int, draw: _Whole) -> _Whole:
     for i in range(len(better)):
         draw -= table[better[i], column] - own
         if draw < 0:
@@ -264,7 +269,7 @@ def _pick(table: IntArray, column: int, better: IntArray, own: int, draw: int) -
 
 
 @kernel
-def _gain_of_lone(row: IntArray, labels: IntArray, own: int, floor: int) -> int:
+def _gain_of_lone(row: IntArray, labels: IntArray, own: int, floor: _Whole) -> int:
     total = 0
     for j in range(len(row)):
         total += (row[j] - own) * ((labels[j] == ALONE) & (row[j] > floor))
@@ -272,7 +277,7 @@ def _gain_of_lone(row: IntArray, labels: IntArray, own: int, floor: int) -> int:
 
 
 @kernel
-def _pick_lone(row: IntArray, labels: IntArray, own: int, floor: int, draw: int) -> int:
+def _pick_lone(row: IntArray, labels: IntArray, own: int, floor: _Whole, draw: _Whole) -> int:
     low = 0
     for step in (_STEP, 1):
         while True:
@@ -285,7 +290,7 @@ def _pick_lone(row: IntArray, labels: IntArray, own: int, floor: int, draw: int)
 
 
 @kernel
-def _draw(random: IntArray, total: int) -> int:
+def _draw(random: IntArray, total: int) -> _Whole:
     """A whole number below ``total``, by the SplitMix64 generator."""
     random[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = (random[0] ^ (random[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -393,8 +398,8 @@ def _narrow(between: IntArray) -> IntArray:
             total += abs(between[i, j])
             sums[j] += abs(between[i, j])
         sums[i] = total
-    for total in sums:
-        while total >> shift > LARGEST_SUM:
+    for row_sum in sums:
+        while row_sum >> shift > LARGEST_SUM:
             shift += 1
     for i in range(size):
         for j in range(i):

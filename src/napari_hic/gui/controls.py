@@ -76,6 +76,7 @@ class Chooser(QComboBox):
             if list(choices) != list(self._choices):
                 self.clear()
                 self.addItems(list(choices))
+                self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
             self._choices = dict(choices)
             self.setCurrentIndex(max(self.findText(kept), 0))
         return self

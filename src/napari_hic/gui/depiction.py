@@ -85,8 +85,8 @@ def depict(request: Request) -> Picture:
         transform: Any = observed_over_expected if request.values == VALUES[2] else pearson_map
         picture = _from_memory(transform(request.rows.balanced()))
     elif request.rows.map.computed is not None:
-        raw = request.values == "counts"
-        picture = _from_memory(request.rows.counts() if raw else request.rows.balanced())
+        as_is = request.values == "counts"
+        picture = _from_memory(request.rows.counts() if as_is else request.rows.balanced())
     else:
         picture = _counts_or_balanced(request)
     if not request.overview and (counts := request.rows.counts()).kind == "counts":

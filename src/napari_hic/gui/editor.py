@@ -85,9 +85,8 @@ class Editor(QWidget):
         def place() -> np.ndarray:
             """The row and the column under the mouse, in bins."""
             loci = np.array(session.viewport.loci(event.position))
-            return np.clip(
-                (loci - domains.bins.start) / domains.bins.bin_size, 0, len(domains.bins)
-            )
+            in_bins = (loci - domains.bins.start) / domains.bins.bin_size
+            return np.asarray(in_bins.clip(0, len(domains.bins)))
 
         name, shown = self._name_for(entry), editing.intervals_of(domains)
         camera = viewer.scene.camera
@@ -127,10 +126,11 @@ class Editor(QWidget):
         # A boundary is drawn as a row and as a column, and either may be grabbed.
         edges = np.unique(intervals)
         axis, nearest = np.unravel_index(np.abs(pressed[:, None] - edges).argmin(), (2, len(edges)))
+        edge = int(edges[nearest])
         if self.tool == "Merge":
-            return lambda _: editing.merge_domains(intervals, edges[nearest])
+            return lambda _: editing.merge_domains(intervals, edge)
         return lambda place: editing.move_boundary(
-            intervals, edges[nearest], edges[nearest] + round(place[axis] - pressed[axis])
+            intervals, edge, edge + round(place[axis] - pressed[axis])
         )
 
     def _on_reshaped(self, entry: Entry, intervals_bp: IntArray) -> None:
@@ -145,7 +145,8 @@ class Editor(QWidget):
 
     def _apply(self, entry: Entry, domains: Domains, name: str, intervals_bp: IntArray) -> None:
         workspace = self._session.workspace
-        edited = editing.edit_domains(domains, starts=intervals_bp[:, 0], ends=intervals_bp[:, 1])
+        starts, ends = intervals_bp.T.tolist()
+        edited = editing.edit_domains(domains, starts=starts, ends=ends)
         changed = [Entry(name, edited, domains.bins.chrom, entry.map or workspace.view.map)]
         if is_edited(entry):  # One step from the call, however many edits there have been.
             history = replace(edited.history, inputs=domains.history.inputs)

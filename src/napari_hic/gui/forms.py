@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any
 
 from magicgui import widgets
@@ -11,6 +12,7 @@ from qtpy.QtWidgets import QAbstractSpinBox, QFormLayout, QWidget
 from napari_hic.gui.controls import Folded, column, tooltip
 from napari_hic.model.parameters import BASE_PAIRS, Parameter, parameters_of
 from napari_hic.model.region import format_length, parse_length
+from napari_hic.tads.callers import CALLER_LABELS
 
 _LARGEST_NUMBER = 1_000_000_000
 _MOST_DECIMALS = 6
@@ -33,6 +35,7 @@ class Form(QWidget):
         folds: bool = True,
     ) -> None:
         super().__init__()
+        self._function = function
         self.parameters = {
             name: parameter
             for name, parameter in parameters_of(function).items()
@@ -52,6 +55,10 @@ class Form(QWidget):
     def values(self) -> dict[str, Any]:
         """The checked settings. Raises `HicError` for one that cannot be read."""
         return {name: self.value(name) for name in self.fields}
+
+    def call(self) -> Callable[..., Any]:
+        """The function, with the settings as they are now."""
+        return partial(self._function, **self.values())
 
     def value(self, name: str) -> Any:
         return _read(self.parameters[name], self.fields[name])
@@ -93,7 +100,9 @@ def _field(parameter: Parameter) -> Any:
         return widgets.Select(choices=list(parameter.choices))
     if parameter.choices:
         none = [("none", None)] if parameter.optional else []
-        return widgets.ComboBox(choices=none + [(str(c), c) for c in parameter.choices])
+        return widgets.ComboBox(
+            choices=none + [(CALLER_LABELS.get(c, str(c)), c) for c in parameter.choices]
+        )
     if parameter.type is bool:
         return widgets.CheckBox()
     if parameter.many or BASE_PAIRS in parameter.marks or parameter.type not in (int, float):

@@ -141,6 +141,9 @@ class MapLayers(QObject):
             self._show_only_the_chosen()
             for shown_map, shown in self._shown.items():
                 self._update(shown_map, shown)
+            if any(shown_map.is_stack for shown_map in self._shown):
+                self._viewer.dims.set_axis_label(-3, "cell")
+                self._viewer.dims.set_current_step(-3, self._workspace.view.frame)
         finally:
             self._updating = False
         # Masked bins are transparent, so they show this whichever color map the user picks.

@@ -1,7 +1,6 @@
 """A choice among alternatives, such as the callers, each with its own form."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 from qtpy.QtCore import Signal
@@ -46,10 +45,6 @@ class MethodForm(QWidget):
             form.changed.connect(self.changed)
             self.layout().addWidget(form)
         return self._forms[self.name]
-
-    def call(self) -> Callable[..., Any]:
-        """The chosen function, with the settings as they are now."""
-        return partial(self._methods[self.name], **self.form.values())
 
     def _switch(self) -> None:
         shown = self.form

@@ -26,7 +26,6 @@ from napari_hic.gui.warm_up import warm_up
 from napari_hic.model.region import format_length
 
 _WIDTH_PIXELS = 350
-_PLOT_SHARE_OF_HEIGHT = 0.3
 _SCOPES = ("chromosome", "visible region", "all chromosomes")
 
 
@@ -105,15 +104,8 @@ class HicPanel(QWidget):
         )
         window.splitDockWidget(self._track_dock, self._plot_dock, Qt.Orientation.Vertical)
         for dock in (self._track_dock, self._plot_dock):
+            dock.hide()
             dock.setTitleBarWidget(QWidget())  # They come and go with their contents.
-        self.plots.filled.connect(self._show_plots)
-
-    def _show_plots(self, is_filled: bool) -> None:
-        was_hidden, window = self._plot_dock.isHidden(), main_window(self.session.viewer)
-        self._plot_dock.setVisible(is_filled)
-        if is_filled and was_hidden:
-            height = round(_PLOT_SHARE_OF_HEIGHT * window.height())
-            window.resizeDocks([self._plot_dock], [height], Qt.Orientation.Vertical)
 
     def _refresh(self) -> None:
         workspace = self.session.workspace
@@ -124,7 +116,7 @@ class HicPanel(QWidget):
         self.cell.setVisible(bool(home and home.is_stack))
         if home is not None and home.is_stack:
             at = min(workspace.view.frame, len(home.frames) - 1)
-            self.cell.setText(f"Cell {at + 1} of {len(home.frames)}: {home.frames[at].name}")
+            self.cell.setText(f"{len(home.frames):,} cells, showing {home.frames[at].name}")
         self.scope.offer({scope: scope for scope in _SCOPES}, workspace.view.scope)
         sizes = {format_length(size): size for size in chosen.bin_sizes} if chosen else {}
         self.bin_size.offer(sizes, chosen and workspace.selection().bins.bin_size)

@@ -14,7 +14,7 @@ from napari_hic.communities.landscape import Landscape
 from napari_hic.communities.sweep import Sweep
 from napari_hic.gui import dialogs
 from napari_hic.gui.controls import Chooser, button, column, row, text_label, tooltip
-from napari_hic.gui.napari_window import plot_colors
+from napari_hic.gui.napari_window import main_window, plot_colors
 from napari_hic.gui.session import Session
 from napari_hic.io.figures import save_figure
 from napari_hic.model.project import Entry
@@ -23,6 +23,7 @@ from napari_hic.plots.hotspots import Hotspots
 from napari_hic.studies.assessment import Assessment
 
 _SAVED_INCHES = (7.1, 3.8)
+_SHARES_OF_HEIGHT = {"small": 0.3, "large": 0.62, "hidden": 0}
 _CLICKABLE = (Landscape, Sweep, Comparison, Assessment)
 
 
@@ -35,7 +36,7 @@ class Plot:
     @property
     def hint(self) -> str:
         is_clickable = isinstance(self.entry.value, _CLICKABLE)
-        return "Click a marker to see it on the map." if is_clickable else ""
+        return "Click a marker to draw it." if is_clickable else ""
 
 
 class _ThemedCanvas(FigureCanvasQTAgg):
@@ -55,7 +56,6 @@ class PlotPanel(QWidget):
     """``clicked`` gives the plotted entry and the value of the point that was clicked."""
 
     clicked = Signal(object, object)
-    filled = Signal(bool)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -64,7 +64,7 @@ class PlotPanel(QWidget):
         self._newest: Any = None
         self.hotspots: Hotspots | None = None
         self.chooser = Chooser("Which plot to show.", lambda _: self._redraw.start())
-        self.chooser.setMinimumWidth(200)
+        self.chooser.setMinimumWidth(230)
         self.readout = text_label(wrap=False)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.save_button = button(
@@ -73,8 +73,9 @@ class PlotPanel(QWidget):
         self.canvas = _ThemedCanvas(Figure(layout="constrained"))  # type: ignore[no-untyped-call]
         self.canvas.colors = plot_colors(session.viewer)
         self.canvas.setMinimumHeight(150)
-        self.hide_button = button("Hide", "Give this room to the map, or take it back.", self._fold)
-        bar = row(self.chooser, self.readout, self.save_button, self.hide_button)
+        self.room = Chooser("How much of the window the plot takes.", lambda _: self._resize())
+        self.room.offer(_SHARES_OF_HEIGHT).setFixedWidth(90)
+        bar = row(self.chooser, self.readout, self.save_button, self.room)
         for part, stretch in enumerate((0, 1, 0, 0)):
             bar.setStretch(part, stretch)
         self.setLayout(column(bar, self.canvas))
@@ -99,18 +100,22 @@ class PlotPanel(QWidget):
         if newest is not None and newest.value is not self._newest:
             self._newest = newest.value
             if self.canvas.isHidden():
-                self._fold()
+                self.room.setCurrentIndex(0)
             if current is None or current.entry.name != newest.name:
                 chosen = next(plot for plot in plots if plot.entry is newest)
         self.chooser.offer({plot.title: plot for plot in plots}, chosen)
-        self.filled.emit(bool(plots))
+        dock = self.parentWidget()
+        if dock.isHidden() == bool(plots):
+            dock.setVisible(bool(plots))
+            self._resize()
         self._redraw.start()
 
-    def _fold(self) -> None:
-        hide = not self.canvas.isHidden()
-        self.canvas.setHidden(hide)
-        self.hide_button.setText("Show" if hide else "Hide")
-        self.setMaximumHeight(self.chooser.height() if hide else self.screen().size().height())
+    def _resize(self) -> None:
+        share, window = self.room.value, main_window(self._session.viewer)
+        self.canvas.setVisible(share > 0)
+        self.setMaximumHeight(window.maximumHeight() if share else self.chooser.height())
+        height = max(round(share * window.height()), self.chooser.height())
+        window.resizeDocks([self.parentWidget()], [height], Qt.Orientation.Vertical)
 
     def _restyle(self) -> None:
         self.canvas.colors, self._drawn = plot_colors(self._session.viewer), None
@@ -124,7 +129,7 @@ class PlotPanel(QWidget):
         figure = self.canvas.figure
         figure.clear()
         figure.set_facecolor(self.canvas.colors["figure.facecolor"])
-        self.canvas.draw_idle()
+        self.canvas.draw_idle()  # type: ignore[no-untyped-call]
         with rc_context(self.canvas.colors):
             self.hotspots = plot.draw(figure)
         self.readout.setText(plot.hint if self.hotspots else "")

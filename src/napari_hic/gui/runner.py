@@ -92,6 +92,7 @@ class Runner(QObject):
             job.monitor.cancel()
 
     def _run(self, job: Job) -> None:
+        outcome: tuple[Any, Exception | None]
         try:
             with job.monitor.watching():
                 outcome = job.work(), None

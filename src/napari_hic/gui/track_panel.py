@@ -17,7 +17,8 @@ from napari_hic.model.region import Region
 from napari_hic.plots.style import literal
 from napari_hic.plots.tracks import draw_lanes, draw_ruler
 
-_RULER_PIXELS, _LANE_PIXELS, _LEAST_LANE_PIXELS, _ALL_LANES_PIXELS = 20, 36, 26, 110
+_RULER_PIXELS, _LANE_PIXELS, _LEAST_LANE_PIXELS = 20, 42, 30
+_LANES_SHARE_OF_HEIGHT = 0.17
 _PIXELS_PER_NAME, _HALF_LABEL_PIXELS = 14, 22
 
 
@@ -57,7 +58,8 @@ class TrackPanel(QWidget):
     def _draw(self) -> None:
         session, regions = self._session, self._session.regions
         lanes = lanes_of(session.workspace)
-        each = min(_LANE_PIXELS, max(_LEAST_LANE_PIXELS, _ALL_LANES_PIXELS // max(len(lanes), 1)))
+        room = int(_LANES_SHARE_OF_HEIGHT * self.window().height())
+        each = min(_LANE_PIXELS, max(_LEAST_LANE_PIXELS, room // max(len(lanes), 1)))
         height = _RULER_PIXELS + 1 + each * len(lanes)
         self.canvas.setFixedHeight(height)
         self.axes.set_position((0, 0, 1, 1 - _RULER_PIXELS / height))

@@ -108,7 +108,7 @@ class Workspace(QObject):
         """The domains in use: those that the user picked, or else the newest on show."""
         entries = [entry for entry in self.here() if holds_domains(entry)]
         picked = [entry for entry in entries if entry.name == self.view.domains]
-        return (picked or [e for e in entries if is_visible(e)] or entries or [None])[-1]
+        return next(reversed(picked or [e for e in entries if is_visible(e)] or entries), None)
 
     def domains(self, entry: Entry | None = None) -> Domains | None:
         """An entry's domains (None: those in use); a file's are put on the chosen map's bins."""

@@ -42,7 +42,7 @@ def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
         s=np.maximum(_FULL_AREA * shares[order], _SMALLEST_AREA),
         c=scale.to_rgba(quality[land.centers][order]),
         edgecolors=rcParams["text.color"],
-        linewidths=np.where(sizes[order] > 1, 0.8, 0.25),
+        linewidths=np.where(sizes[order] > 1, 0.8, 0.25).tolist(),
     )
     for peak in order[:_MOST_LABELS]:
         if shares[peak] >= _LEAST_LABELED_SHARE:

@@ -178,10 +178,11 @@ class MapPicture(Picture):
         """The reference bins' biases, added up over each of ``bins``."""
         bias = self.fine_biases.get((bins.chrom, bins.bin_size), self.biases.get(bins.chrom))
         if bias is None:
-            return np.diff(bins.edges) / self.reference
+            return np.asarray(np.diff(bins.edges) / self.reference)
 
         def summed(per_bin: FloatArray) -> FloatArray:
-            return np.diff(np.interp(bins.edges, bias.bins.edges, np.append(0, per_bin.cumsum())))
+            running = np.interp(bins.edges, bias.bins.edges, np.append(0, per_bin.cumsum()))
+            return np.asarray(np.diff(running))
 
         known = np.isfinite(bias.values)
         mostly_known = summed(known.astype(float)) > 0.3 * summed(np.ones(len(known)))
@@ -217,7 +218,7 @@ class PairPicture(Picture):
         lower = self.lower.resampled(rows, columns) * self._depth_ratio
         if self.ratio:
             measured = (upper > 0) & (lower > 0)
-            return np.divide(upper, lower, out=np.full_like(upper, np.nan), where=measured)
+            return np.asarray(upper / np.where(measured, lower, np.nan))
         return np.where(distances(rows, columns) >= 0, upper, lower)
 
     def count(self, row: Bins, column: Bins) -> float:

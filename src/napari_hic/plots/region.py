@@ -20,7 +20,7 @@ from napari_hic.plots.tracks import Lane, draw_lanes, draw_ruler
 
 _MOST_BINS_ACROSS = 2000
 # In inches. The whole is as wide as a journal's two columns.
-_LEFT, _MAP, _RIGHT, _TOP, _LANE, _BOTTOM = 0.8, 5.3, 1.0, 0.35, 0.42, 0.5
+_LEFT, _MAP, _RIGHT, _TOP, _LANE, _BOTTOM = 0.8, 5.3, 1.0, 0.45, 0.46, 0.5
 _TRIANGLE_HEIGHT = 0.35
 
 
@@ -45,9 +45,11 @@ def plot_region(
     columns, scale = columns or rows, scale or picture.scale
     width_bp = columns.end - columns.start
     size = picture.size_for(max(width_bp, rows.end - rows.start) / _MOST_BINS_ACROSS)
-    if (window := picture.window(rows, columns, size)) is None:
+    reach = int(_TRIANGLE_HEIGHT * width_bp)
+    # The corners above a triangle's base hold contacts with what lies beyond its ends.
+    wider = Region(columns.chrom, columns.start - reach, columns.end + reach)
+    if (window := picture.window(*((wider, wider) if triangle else (rows, columns)), size)) is None:
         raise HicError(f"The map has nothing to draw in {rows}.")
-    reach = _TRIANGLE_HEIGHT * width_bp
     y_limits = (reach * both_halves, -reach) if triangle else (rows.end, rows.start)
     map_inches = min(_MAP * (y_limits[0] - y_limits[1]) / width_bp, 1.5 * _MAP)
     axes, lane_axes, bar_axes = _lay_out(figure, map_inches, len(lanes))
@@ -76,7 +78,7 @@ def plot_region(
             axes.add_collection(shapes, autolim=False)
 
     axes.set_ylim(*y_limits)
-    axes.set_title(literal(f"{title}  {columns} at {format_length(size)}".strip()), size="medium")
+    axes.set_title(literal(f"{title}\n{columns} at {format_length(size)}".strip()), size="small")
     for ruled in (axes, lane_axes):
         draw_ruler(ruled, columns.start, columns.end, columns)
     axes.set_xticks([])

@@ -109,7 +109,7 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
     """
     colors = colormaps["viridis_r"].with_extremes(bad="gray")
     # A root spreads the colors over the low distances, where robust and fragile part.
-    scale = ScalarMappable(PowerNorm(0.5, 0, 1), colors)
+    norm = PowerNorm(0.5, 0, 1)
     alphas = sweep.alphas
     for row, (_, _, settings) in enumerate(_by_alpha(sweep)):
         settings.sort(key=lambda setting: setting.effective_size)
@@ -117,7 +117,7 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
         inner = np.sqrt(sizes[1:] * sizes[:-1])
         edges = np.r_[sizes[0] / _END_CELL_RATIO, inner, sizes[-1] * _END_CELL_RATIO]
         values = [[np.nan if s.kind == "trivial" else s.mean_distance for s in settings]]
-        axes.pcolormesh(edges, [row - 0.5, row + 0.5], values, cmap=colors, norm=scale.norm)
+        axes.pcolormesh(edges, [row - 0.5, row + 0.5], values, cmap=colors, norm=norm)
 
     def cells(settings: Sequence[Setting]) -> FloatArray:
         return np.array([(s.effective_size, alphas.index(s.alpha)) for s in settings]).reshape(
@@ -127,7 +127,7 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
     _ring(axes, cells(sweep.scales), "black")
     axes.set_yticks(range(len(alphas)), [f"{alpha:.3g}" for alpha in alphas])
     axes.set_ylabel("Decay exponent α")
-    color_bar(axes, scale, _DISTANCE_LABEL)
+    color_bar(axes, ScalarMappable(norm, colors), _DISTANCE_LABEL)
     _size_axis(axes, axes.xaxis)
     _mark_divisions(axes, divisions)
     return _hotspots(axes, cells(sweep.settings), sweep.settings, radius_pixels=60)

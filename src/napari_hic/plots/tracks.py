@@ -113,6 +113,9 @@ class _LanePainter:
         low, high = means[counts > 0].min(), means[counts > 0].max()
         if self.from_zero or low == high:
             low, high = min(low, 0), max(high, 0)
+        limits = f"  [{low:.3g} to {high:.3g}]"
+        if low > 0:
+            low -= (high - low) / 10  # The lowest bin must not look like a gap.
         base = np.clip(0, low, high)
         levels = base, np.where(counts > 0, means, base)
         zero, heights = ((level - low) / (high - low or 1) for level in levels)
@@ -120,7 +123,7 @@ class _LanePainter:
         for clip, color in ((np.maximum, _POSITIVE), (np.minimum, _NEGATIVE)):
             y = np.concatenate(([zero], np.repeat(clip(heights, zero), 2), [zero]))
             self._polygons(np.column_stack((x, y))[None], color)
-        return f"  [{low:.3g} to {high:.3g}]"
+        return limits
 
     def _annotation(self, annotation: Annotation) -> str:
         region = self.region

@@ -35,7 +35,9 @@ def edit_domains(domains: Domains, *, starts: Sequence[int], ends: Sequence[int]
         if values.dtype.kind in "fiub"
     }
     scores["edited"] = scores.get("edited", np.where(rows < 0, np.nan, 0)) != 0
-    return Domains(domains.bins, *snapped.T, domains.valid, scores, domains.signal)
+    return Domains(
+        domains.bins, snapped[:, 0], snapped[:, 1], domains.valid, scores, domains.signal
+    )
 
 
 def intervals_of(domains: Domains) -> IntArray:

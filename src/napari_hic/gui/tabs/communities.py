@@ -92,7 +92,7 @@ class CommunitiesTab(QWidget):
         self.form.set_values({setting: None})
 
     def _sample(self) -> None:
-        sample, digest = partial(louvain, **self.form.values()), self._digest()
+        sample, digest = self.form.call(), self._digest()
         task = Task(_LABEL, lambda selection: digest(sample(selection.balanced())), repeatable=True)
         self._session.analyze(task)
 
@@ -102,8 +102,9 @@ class CommunitiesTab(QWidget):
         self.form.set_values({"size": None} | setting.louvain_settings)
         self.peak_form.set_values({"d_max": entry.value.d_max})
         self.core_form.set_values({"p": entry.value.p})
-        sample, digest = partial(louvain, **setting.louvain_settings), self._digest()
-        self._session.continue_from(entry, Task(_LABEL, lambda s: digest(sample(s.balanced()))))
+        settings, digest = setting.louvain_settings, self._digest()
+        task = Task(_LABEL, lambda selection: digest(louvain(selection.balanced(), **settings)))
+        self._session.continue_from(entry, task)
 
     def _cluster_again(self) -> None:
         if (entry := self._session.workspace.newest(Landscape)) is not None:
@@ -120,7 +121,7 @@ class CommunitiesTab(QWidget):
         def digest(runs: Any) -> Mapping[str, Result]:
             land = landscape(runs, **for_peaks)
             return {
-                "Core communities": cores(land, cluster=land.cluster_sizes.argmax(), **for_cores),
+                "Core communities": cores(land, cluster=land.largest_cluster, **for_cores),
                 "Landscape": embed(land, **for_embedding),
             }
 
@@ -137,7 +138,7 @@ class CommunitiesTab(QWidget):
         )
 
     def _show_peak(self, cluster: int) -> None:
-        find = partial(cores, cluster=cluster, **self.core_form.values())
+        find = partial(self.core_form.call(), cluster=cluster)
         self._on_landscape("Finding cores", lambda land: {"Core communities": find(land)})
 
     def _compare_peaks(self, other: int | None) -> None:

@@ -25,12 +25,12 @@ class DomainComparisons(QWidget):
         self.form = Form(compare_domains, omit=["names"], folds=False)
         self.peaks = Chooser("A file of peaks that you have opened, such as CTCF's.")
         self.enrichment_button = button(
-            "Enrichment",
+            "Enrichment of these peaks",
             "Plot the density of these peaks around the boundaries in use.",
             session.guarded(self._enrich),
         )
         self.setLayout(
-            column(row(self.form, self.compare_button), row(self.peaks, self.enrichment_button))
+            column(row(self.form, self.compare_button), self.peaks, self.enrichment_button)
         )
         session.workspace.changed.connect(self._refresh)
 

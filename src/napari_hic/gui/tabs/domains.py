@@ -113,7 +113,7 @@ class DomainsTab(QWidget):
         return workspace.named(entry_name(workspace, title, workspace.view.map))
 
     def _call(self, *, live: bool = False) -> None:
-        title, call = title_of(self.callers.name), self.callers.call()
+        title, call = title_of(self.callers.name), self.callers.form.call()
         values = Selection.counts if self.on_counts.isChecked() else Selection.balanced
         if (outdated := self._entry(" confidence")) is not None:
             self._session.workspace.remove(outdated)
@@ -160,7 +160,7 @@ class DomainsTab(QWidget):
             self._session.continue_from(entry, task, live=True)
 
     def _nest(self) -> None:
-        nest = partial(catch_levels, **self.levels_form.values())
+        nest = self.levels_form.call()
         task = Task(_LABEL, lambda s: {"CaTCH levels": nest(s.balanced())}, True, then=self._use)
         self._session.analyze(task)
 
@@ -173,7 +173,7 @@ class DomainsTab(QWidget):
 
     def _chosen_value(self, entry: Entry) -> Any:
         """What the slider's setting was in a call, even if it was left to the data."""
-        steps = [step.parameters | step.notes for step in entry.value.history.steps()]
+        steps = [{**step.parameters, **step.notes} for step in entry.value.history.steps()]
         return next((s[self._tuned.name] for s in steps[::-1] if s.get(self._tuned.name)), 0)
 
     def _refresh(self) -> None:
@@ -182,14 +182,14 @@ class DomainsTab(QWidget):
             self.callers.form.layout().insertWidget(1, self.slider)
         value = self.callers.form.value(self._tuned.name)
         self.slider.show_value(
-            self._tuned, called and self._chosen_value(called) if value is None else value
+            self._tuned, self._chosen_value(called) if called and value is None else value
         )
         self.keep_button.setEnabled(called is not None)
         self._nesting.setVisible(self.callers.name == "catch")
         self._filtering.setVisible(self._entry(" confidence") is not None)
         self.threshold_label.setText(f"Hide below {self.threshold.setting:.0%}")
         entry = workspace.domain_entry() if workspace.map is not None else None
-        domains = entry and workspace.domains(entry)
+        domains = None if entry is None else workspace.domains(entry)
         self._result.setVisible(entry is not None)
         self.table.show_domains(domains)
         if entry is None or domains is None:

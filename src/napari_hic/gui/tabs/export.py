@@ -27,7 +27,7 @@ from napari_hic.plots.region import plot_region
 class ExportTab(QWidget):
     def __init__(self, session: Session, projects: Projects) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._projects = session, projects
         guarded = session.guarded
         self.save_button = button(
             "Save project…",
@@ -37,10 +37,7 @@ class ExportTab(QWidget):
         self.open_button = button(
             "Open project…",
             "Open saved work in place of this.",
-            lambda: [
-                projects.open(Path(path))
-                for path in dialogs.ask_open_paths(self, "Open project")[:1]
-            ],
+            self._open_project,
         )
         self.figure_button = button(
             "Save figure…",
@@ -80,6 +77,10 @@ class ExportTab(QWidget):
         )
         self._newest: Entry | None = None
         session.workspace.changed.connect(self._refresh)
+
+    def _open_project(self) -> None:
+        if paths := dialogs.ask_open_paths(self, "Open project"):
+            self._projects.open(Path(paths[0]))
 
     def _entry(self) -> Entry:
         if (entry := self._session.workspace.named(self.results.value or "")) is None:

@@ -91,7 +91,7 @@ class MapTab(QWidget):
         workspace, name, smoother = (
             self._session.workspace,
             self.smoothers.name,
-            self.smoothers.call(),
+            self.smoothers.form.call(),
         )
 
         def compute(selection: Selection) -> Mapping[str, Result]:

@@ -1,7 +1,6 @@
 """Finding the robust scales, and sweeps over alpha and gamma."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from qtpy.QtCore import Qt
@@ -40,7 +39,7 @@ class Scales(QWidget):
         self.sweep_button = button(
             "Sweep",
             "Measure every pairing of these alphas and gammas. The plots fill in as it runs.",
-            session.guarded(lambda: self._run("Sweep", partial(sweep, **self.sweep_form.values()))),
+            session.guarded(lambda: self._run("Sweep", self.sweep_form.call())),
         )
         self.sweep_section = Folded("Sweep alpha and gamma", self.sweep_form, self.sweep_button)
         self.setLayout(column(self.find_button, self.list, self.none_found))

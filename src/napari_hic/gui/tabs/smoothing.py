@@ -73,7 +73,7 @@ class SmoothingTab(QWidget):
         session.workspace.changed.connect(self._refresh)
 
     def _assess(self) -> None:
-        self._study("Smoothing check", partial(assess_smoothing, **self.form.values()))
+        self._study("Smoothing check", self.form.call())
 
     def _depths(self) -> None:
         settings = {name: value for name, value in self.form.values().items() if name != "fraction"}
@@ -137,7 +137,7 @@ class SmoothingTab(QWidget):
                 second_chrom="",
             )
 
-        self._session.runner.start("simulate", Job("Simulating", self.simulators.call(), show))
+        self._session.runner.start("simulate", Job("Simulating", self.simulators.form.call(), show))
 
     def _refresh(self) -> None:
         assessment = self._session.workspace.latest(Assessment)
@@ -145,6 +145,6 @@ class SmoothingTab(QWidget):
         for caller, line in self._rows.items():
             line.setVisible(caller in verdicts)
             if caller in verdicts:
-                self.verdicts[caller].setText(f"{title_of(caller)}: {verdicts[caller].sentence}")
-        self.comparison.setText("" if assessment is None else assessment.comparison)
+                self.verdicts[caller].setText(f"{title_of(caller)} — {verdicts[caller].sentence}")
+        self.comparison.setText("" if assessment is None else f"Scored: {assessment.comparison}.")
         self.comparison.setVisible(assessment is not None)
