@@ -59,6 +59,7 @@ def test_ice_agrees_with_cooler(shared, chr20):
         cooler.Cooler(str(shared / "data/gm12878/GM12878_replicate_chr20_25kb.cool")),
         ignore_diags=2,
         min_nnz=0,
+        tol=100,  # The variance of row sums that are in the tens of thousands.
     )
     both = ours.valid & np.isfinite(theirs)
     assert np.count_nonzero(ours.valid != np.isfinite(theirs)) <= 1

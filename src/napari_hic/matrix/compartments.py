@@ -185,7 +185,7 @@ def _weighted_ratios(contacts: ContactMap) -> tuple[sparse.csr_array, FloatArray
 
     def grouped_means(values: sparse.csr_array) -> FloatArray:
         totals = np.bincount(groups, sums_by_distance(values))
-        return np.take(totals / np.maximum(np.bincount(groups, pairs), 1), groups)
+        return np.asarray((totals / np.maximum(np.bincount(groups, pairs), 1))[groups])
 
     expected = grouped_means(upper)
     occupancy = grouped_means(with_values(upper, np.sign(upper.data)))
