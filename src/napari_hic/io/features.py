@@ -12,7 +12,6 @@ from napari_hic.io.text import Table
 from napari_hic.io.text_formats import TextFile, are_equal, is_value, mostly, sampled, suffix_of
 from napari_hic.model.annotation import AnnotationKind
 from napari_hic.model.arrays import BoolArray
-from napari_hic.model.errors import HicError
 
 _BYTES_PER_ROW = 120
 _LONGEST_PEAK_BP = 5_000
@@ -72,8 +71,6 @@ def read_columns(table: Table, columns: dict[str, int]) -> pd.DataFrame:
             backward = part[f"end{anchor}"] < part[f"start{anchor}"]
             refuse(backward, block[columns[f"end{anchor}"]], table.path, "an end after the start")
         parts.append(pd.DataFrame(part))
-    if not parts:
-        raise HicError(f"{table.path.name} holds no rows of numbers.")
     return pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
 
 

@@ -89,7 +89,7 @@ class Table:
 
         A row must have ``least`` fields. Without ``columns``, it must have just `width`.
         """
-        line = min(self.rows)
+        line, is_empty = min(self.rows), True
         size = max(self.path.stat().st_size, 1) if self.path.exists() else 1
         with _open_text(self.path) as (file, raw):
             for _ in range(line - 1):
@@ -103,8 +103,11 @@ class Table:
                 if frame.iloc[:, 0].hasnans:
                     frame = frame.dropna(how="all")
                 if len(frame):
+                    is_empty = False
                     yield frame
                 report("Reading", min(100 * raw.tell() // size, 100), 100)
+        if is_empty:
+            raise HicError(f"{self.path.name} holds no rows of numbers.")
 
     def _without_remarks(self, block: str) -> str:
         """Comments and repeated headers become blank lines, which keeps the line numbers."""
@@ -129,7 +132,8 @@ class Table:
         width = max(self.width, *map(len, self.rows.values())) + 2
         # pandas takes the number of columns from the first two lines, so those are our own.
         header = self.separator.join(map(str, range(-shift, width)))
-        filler = self.separator.join(["0"] * (shift + width))
+        # A word in each column of text keeps names such as 07 from being taken for numbers.
+        filler = self.separator.join("x" if at in text else "0" for at in range(-shift, width))
         try:
             frame = pd.read_csv(
                 io.BytesIO(f"{header}\n{filler}\n{block}".encode()),
