@@ -28,7 +28,8 @@ def rows() -> Iterator[Row]:
 
         def peer() -> None:
             shutil.copyfile(MAP, f"{folder}/balanced.cool")
-            run(f"cooler balance --nproc {cores} balanced.cool")
+            # The file has no contacts between chromosomes; without --cis-only it takes far longer.
+            run(f"cooler balance --cis-only --nproc {cores} balanced.cool")
             run(f"cooltools insulation --nproc {cores} -o insulation.tsv balanced.cool 500000")
 
         def ours(options: str) -> float:
@@ -36,7 +37,10 @@ def rows() -> Iterator[Row]:
 
         cores = available_cores()
         shutil.copyfile(MAP, f"{folder}/map.cool")
-        name, peer_seconds = "cooler balance, then cooltools insulation", best_time(peer, 2)
+        name, peer_seconds = (
+            "cooler balance --cis-only, then cooltools insulation",
+            best_time(peer, 2),
+        )
         yield Row("napari-hic tads, five chromosomes", ours(""), name, peer_seconds, 10)
         insulation = ours("--caller insulation --window 5")
         yield Row("the same with --caller insulation", insulation, name, peer_seconds, 10)

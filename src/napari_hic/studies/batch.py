@@ -40,7 +40,7 @@ def run_each(
     spread = partial(parallel_map, items=pieces, stage=stage, rescue=_failure)
     if is_on_cluster() and split == "setting":
         found = spread(lambda piece: _attempt(job, piece), workers=_PIECES_AT_ONCE_FOR_CLUSTER)
-    elif is_on_cluster() or (split == "chromosome" and len(pieces) > 1):
+    elif is_on_cluster() or (split == "chromosome" and (len(pieces) > 1 or workers == 1)):
         found = spread(partial(_attempt, job), workers=workers)
     else:
         found = _in_turn(job, pieces, stage)

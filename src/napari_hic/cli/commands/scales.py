@@ -1,25 +1,9 @@
-"""``napari-hic scales``."""
+"""``napari-hic scales``, which is a sweep that chooses its own grid."""
 
-from argparse import ArgumentParser, Namespace
+from functools import partial
 
-from napari_hic.cli.inputs import add_normalization, reader
-from napari_hic.cli.options import Options
-from napari_hic.cli.running import Job, add_job_options, run_job
+from napari_hic.cli.commands import sweep
 from napari_hic.communities.scales import find_robust_scales
 
-_OPTIONS = Options.of("communities", find_robust_scales)
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    _OPTIONS.add_to(parser)
-    add_normalization(parser)
-    add_job_options(parser, "tsv", "pdf")
-
-
-def run(arguments: Namespace) -> int:
-    settings, read = _OPTIONS.values(arguments), reader(arguments)
-    job = Job(
-        lambda piece: {"Robust scales": find_robust_scales(read(piece), **settings)},
-        split="setting",
-    )
-    return run_job(job, arguments)
+add_arguments = partial(sweep.add_arguments, analysis=find_robust_scales)
+run = partial(sweep.run, analysis=find_robust_scales, title="Robust scales")
