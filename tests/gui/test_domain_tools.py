@@ -44,7 +44,7 @@ def test_nested_levels_the_likelihood_curve_and_keeping_a_call(on_sample):
     user.click(tab.callers.form.fields["curve"].native)
     user.click(tab.call_button)
     assert sum(layer.name.startswith("HiCseg") for layer in user.viewer.layers) == 2
-    assert user.panel.plots.chooser.currentText() == "HiCseg: Likelihood"
+    assert user.panel.plots.chooser.currentText() == "Likelihood (HiCseg)"
 
 
 def test_every_normalization_and_smoother_reaches_the_callers(on_sample):

@@ -54,7 +54,7 @@ def test_map_shapes_ruler_and_tracks_agree_on_every_level(user, files):
         seen.add(layer.data_level)
         inside = min(400_000, half // 2)
         point = user.pixel_of(EDGE + inside, EDGE)
-        x, y = left + point.x(), int(point.y())
+        x, y = round(left + point.x(), 3), int(point.y())
         near = slice(round(x) - 8, round(x) + 9)
         filled = pixels_of(user, canvas)[y, near].sum(axis=1) < 100
         assert near.start + filled.argmax() == pytest.approx(x, abs=1)

@@ -91,7 +91,7 @@ class PlotPanel(QWidget):
     def _list_plots(self) -> None:
         """A new result shows its first plot, unless another of its plots is on show."""
         plots = [
-            Plot(title if title == entry.name else f"{entry.name}: {title}", entry, draw)
+            Plot(title if title == entry.name else f"{title} ({entry.name})", entry, draw)
             for entry in self._session.workspace.here()
             for title, draw in figures_of(entry.value).items()
         ]

@@ -19,7 +19,7 @@ DOMAIN_COLORS = ("#0a84ff", "#00b85c", "#b44dff", "#00c8d7", "#202020")
 CONFIDENCE_COLORS = LinearSegmentedColormap.from_list(
     "confidence", ["#ffffff", "#ffffff", "#9fe3ff", DOMAIN_COLORS[0]]
 )
-_CORE_FILL, _FRINGE_FILL, _BLOCK_FILL, _FRINGE_EDGE = 0.7, 0.2, 0.45, 0.35
+_CORE_FILL, _FRINGE_FILL, _BLOCK_FILL, _FRINGE_EDGE = 0.6, 0.15, 0.4, 0.35
 _LEAST_LOOP_BOX_BP = 30_000
 
 

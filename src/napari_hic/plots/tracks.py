@@ -1,7 +1,7 @@
 """The ruler and the tracks under a map. All share one Axes, which keeps panning quick."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib import rcParams
@@ -106,8 +106,8 @@ class _LanePainter:
         known = np.isfinite(values)
         if not known.any():
             return ""
-        # Bins narrower than a pixel are averaged.
-        firsts = np.arange(0, len(values), max(1, self.bp_per_pixel // track.bins.bin_size))
+        # Bins narrower than half a pixel are averaged.
+        firsts = np.arange(0, len(values), max(1, self.bp_per_pixel // 2 // track.bins.bin_size))
         counts = np.add.reduceat(known, firsts)
         means = np.add.reduceat(np.where(known, values, 0), firsts) / np.maximum(counts, 1)
         low, high = means[counts > 0].min(), means[counts > 0].max()
@@ -129,7 +129,9 @@ class _LanePainter:
         region = self.region
         pixels = Bins(region.chrom, region.start, region.end, self.bp_per_pixel)
         if annotation.kind == "signal":
-            return self._signal(annotation.to_track(pixels))
+            return self._signal(
+                annotation.to_track(replace(pixels, bin_size=-(-self.bp_per_pixel // 2)))
+            )
         rows = annotation.within(region)
         is_genes = annotation.kind == "genes"
         if len(rows) > len(pixels) / (_PIXELS_PER_GENE if is_genes else 1):

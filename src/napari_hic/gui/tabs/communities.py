@@ -192,8 +192,8 @@ class CommunitiesTab(QWidget):
         largest = np.sort(np.argsort(-held)[:_MOST_COMMUNITIES_LISTED])
         selected = entry.style.get("community")
         communities = {
-            f"community {label} ({format_length(held[label])})": int(label)
+            f"{label}: {format_length(held[label])}": int(label)
             for label in largest
             if held[label]
         }
-        self.community.offer({"no community": None, **communities}, selected)
+        self.community.offer({"none": None, **communities}, selected)
