@@ -47,6 +47,12 @@ class MemorySource(RowSource):
     def _weights(self, name: str, bins: Bins) -> FloatArray:
         return self.stored_weights[name]()[self._span(bins)]
 
+    def _upper(self, bins: Bins, cell: str | None) -> sparse.csr_array:
+        whole = self.upper
+        if bins.bin_size == self.resolutions[0] and len(bins) == whole.shape[0]:
+            return sparse.csr_array((whole.data, whole.indices, whole.indptr), whole.shape)
+        return super()._upper(bins, cell)
+
     def _span(self, bins: Bins) -> slice:
         numbers = bin_numbers(self.chromosomes, replace(bins, bin_size=self.resolutions[0]))
         return slice(numbers.start, numbers.stop)

@@ -174,7 +174,10 @@ def layout_of_bins(
         at = int(wrong.argmax())
         raise HicError(f"{request.path.name} has the impossible bin {starts[at]} to {ends[at]}.")
     numbers: dict[str, int] = {}
-    codes = np.array([numbers.setdefault(str(chrom), len(numbers)) for chrom in chroms])
+    labels = np.asarray(chroms, object)
+    runs = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
+    of_runs = [numbers.setdefault(str(chrom), len(numbers)) for chrom in labels[runs]]
+    codes = np.repeat(of_runs, np.diff(runs, append=len(labels)))
     firsts, lasts = np.full(len(numbers), LONGEST_BP), np.zeros(len(numbers), np.int64)
     np.minimum.at(firsts, codes, starts)
     np.maximum.at(lasts, codes, starts)

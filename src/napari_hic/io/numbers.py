@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,11 +44,13 @@ _COMMA_GROUPED = re.compile(_GROUPED.format(mark=",") + r"(?:\.\d*)?")
 _POINT_GROUPED = re.compile(_GROUPED.format(mark=r"\.") + r"(?:,\d*)?")
 
 
+@lru_cache(maxsize=4096)
 def is_number(field: str) -> bool:
     """Whether a field is a number in some spelling, or a word such as NA that stands for one."""
     return bool(field) and (field in MISSING or _NUMBER.fullmatch(field) is not None)
 
 
+@lru_cache(maxsize=4096)
 def rough_number(field: str) -> float:
     """A field's likeliest value, or NaN: good enough to tell a file's format by."""
     if _GROUPED_WHOLE.fullmatch(field) and field.count(".") != 1:

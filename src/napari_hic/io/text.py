@@ -3,10 +3,14 @@
 import csv
 import gzip
 import io
+import os
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from statistics import median_low
 from typing import TYPE_CHECKING
@@ -19,10 +23,11 @@ from napari_hic.model.progress import report
 if TYPE_CHECKING:
     import pandas as pd
 
-_SAMPLE_LINES = 200
-_SAMPLE_LETTERS = 500_000
+_SAMPLE_LINES = 100
+_SAMPLE_LETTERS = 100_000
 _FEWEST_SAMPLE_LINES = 8
-_BLOCK_LETTERS = 1 << 24
+_BLOCK_LETTERS = 1 << 22
+_PARSERS = 2
 _LONGEST_LINE = 1 << 24
 _FIELDS_COMPARED = 12
 _SPACES = " "
@@ -89,25 +94,63 @@ class Table:
 
         A row must have ``least`` fields. Without ``columns``, it must have just `width`.
         """
-        line, is_empty = min(self.rows), True
-        size = max(self.path.stat().st_size, 1) if self.path.exists() else 1
-        with _open_text(self.path) as (file, raw):
-            for _ in range(line - 1):
-                file.readline()
-            while block := file.read(_BLOCK_LETTERS) + _line(file, self.path):
-                block = self._without_remarks(block if block.endswith("\n") else block + "\n")
-                block = without_points(block) if self.points_mark_thousands else block
-                frame = self._parse(block, line, columns, text)
-                self._check_lengths(frame, block, line, least if columns else self.width)
-                line += len(frame)
-                if frame.iloc[:, 0].hasnans:
-                    frame = frame.dropna(how="all")
-                if len(frame):
-                    is_empty = False
-                    yield frame
-                report("Reading", min(100 * raw.tell() // size, 100), 100)
+        is_empty = True
+        least = self.width if columns is None else least
+        waiting: deque[Future[pd.DataFrame]] = deque()
+        # pandas releases the GIL, so blocks are parsed while the next one is unpacked.
+        with ThreadPoolExecutor(_PARSERS) as pool:
+            for part in chain(self._texts(), [None]):
+                if part is not None:
+                    waiting.append(pool.submit(self._frame, *part, columns, text, least))
+                while len(waiting) > (0 if part is None else _PARSERS):
+                    if len(frame := waiting.popleft().result()):
+                        is_empty = False
+                        yield frame
         if is_empty:
             raise HicError(f"{self.path.name} holds no rows of numbers.")
+
+    def _texts(self) -> Iterator[tuple[str, range]]:
+        """Blocks of whole lines, with their numbers."""
+        line = min(self.rows)
+        # pandas spends a fixed time on each column of a block.
+        letters = _BLOCK_LETTERS * min(1 + self.width // 256, 8)
+        with _open_text(self.path) as (file, raw):
+            size = os.fstat(raw.fileno()).st_size + 1
+            for _ in range(line - 1):
+                file.readline()
+            while block := file.read(letters) + _line(file, self.path):
+                block = block if block.endswith("\n") else block + "\n"
+                lines = range(line, line + block.count("\n"))
+                report("Reading", min(100 * raw.tell() // size, 100), 100)
+                yield block, lines
+                line = lines.stop
+
+    def _frame(
+        self,
+        block: str,
+        lines: range,
+        columns: Sequence[int] | None,
+        text: Collection[int],
+        least: int,
+    ) -> "pd.DataFrame":
+        block = self._without_remarks(block)
+        block = without_points(block) if self.points_mark_thousands else block
+        # Allowing for blank lines and spare fields doubles pandas' time, so it is a second try.
+        for is_tidy in (True, False):
+            frame = self._parse(block, lines, columns, text, is_tidy=is_tidy)
+            if frame is not None and len(frame) == len(lines):
+                break
+        else:
+            raise HicError(f"{self.path.name} has a quotation mark that its line does not close.")
+        frame.columns, frame.index = frame.columns.astype(int), lines
+        if columns is None:
+            stop = self.skipped_columns + self.width
+            if (spilled := frame.iloc[:, stop:].notna().to_numpy()).any():
+                raise self._uneven(lines[int(spilled.any(axis=1).argmax())], "more")
+            if frame.shape[1] > self.width:
+                frame = frame.iloc[:, self.skipped_columns : stop]
+        self._check_lengths(frame, block, lines.start, least)
+        return frame.dropna(how="all") if frame.iloc[:, 0].hasnans else frame
 
     def _without_remarks(self, block: str) -> str:
         """Comments and repeated headers become blank lines, which keeps the line numbers."""
@@ -123,41 +166,41 @@ class Table:
         return re.sub(f"\n(?:{pattern}).*", "\n", f"\n{block}", flags=re.MULTILINE)[1:]
 
     def _parse(
-        self, block: str, line: int, columns: Sequence[int] | None, text: Collection[int]
-    ) -> "pd.DataFrame":
+        self,
+        block: str,
+        lines: range,
+        columns: Sequence[int] | None,
+        text: Collection[int],
+        *,
+        is_tidy: bool,
+    ) -> "pd.DataFrame | None":
         import pandas as pd
 
-        shift = self.skipped_columns
         # Spare columns take trailing separators, and show a row that is too long.
-        width = max(self.width, *map(len, self.rows.values())) + 2
+        width = self.width if is_tidy else max(self.width, *map(len, self.rows.values())) + 2
+        every = range(-self.skipped_columns, width)
         # pandas takes the number of columns from the first two lines, so those are our own.
-        header = self.separator.join(map(str, range(-shift, width)))
+        header = self.separator.join(map(str, every))
         # A word in each column of text keeps names such as 07 from being taken for numbers.
-        filler = self.separator.join("x" if at in text else "0" for at in range(-shift, width))
+        filler = self.separator.join("x" if at in text else "0" for at in every)
         try:
-            frame = pd.read_csv(
+            return pd.read_csv(
                 io.BytesIO(f"{header}\n{filler}\n{block}".encode()),
                 sep=r"\s+" if self.separator == _SPACES else self.separator,
-                usecols=None if columns is None else [at + shift for at in columns],
-                dtype=dict.fromkeys(map(str, text), "category"),
+                usecols=None if columns is None else [at - every.start for at in columns],
+                dtype=dict.fromkeys(map(str, text), "category") or None,
                 keep_default_na=False,
                 na_values=MISSING,
-                skip_blank_lines=False,
-                skipinitialspace=True,
+                skip_blank_lines=is_tidy,
+                skipinitialspace=self.separator != _SPACES and _SPACES in block,
                 low_memory=False,
             ).iloc[1:]
         except pd.errors.ParserError as error:
-            if long := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
-                raise self._uneven(line + int(long[1]) - 3, "more") from None
-            frame = None
-        if frame is None or len(frame) != block.count("\n"):
-            raise HicError(f"{self.path.name} has a quotation mark that its line does not close.")
-        frame.columns, frame.index = frame.columns.astype(int), range(line, line + len(frame))
-        if columns is not None:
-            return frame[list(columns)]
-        if (spilled := frame.iloc[:, shift + self.width :].notna().to_numpy()).any():
-            raise self._uneven(line + int(spilled.any(axis=1).argmax()), "more")
-        return frame.iloc[:, shift : shift + self.width]
+            if not is_tidy and (
+                long := re.search(r"Expected \d+ fields in line (\d+)", str(error))
+            ):
+                raise self._uneven(lines.start + int(long[1]) - 3, "more") from None
+            return None
 
     def _check_lengths(self, frame: "pd.DataFrame", block: str, line: int, least: int) -> None:
         """pandas fills a short row with NaN, which would hide a file that was cut short."""
