@@ -4,7 +4,6 @@ import argparse
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from napari_hic.cli.options import Options
@@ -15,6 +14,7 @@ from napari_hic.io.references import map_files
 from napari_hic.matrix.normalize import normalize
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, MissingArgumentError
+from napari_hic.model.names import map_title, unused_name
 from napari_hic.model.parameters import help_of
 from napari_hic.model.project import MapFiles
 from napari_hic.model.region import parse_length
@@ -97,8 +97,7 @@ def open_inputs(arguments: argparse.Namespace, *, stack_cells: bool = False) -> 
             pieces = list(stacked_pieces(group, *wanted))
         else:
             pieces = list(pieces_of(group[0], *wanted))
-        title = file_title(paths[0]) if len(paths) == 1 else f"{Path(paths[0]).parent.name} cells"
-        name = unused_name(title, {other.files.name for other in inputs})
+        name = unused_name(map_title(paths), {other.files.name for other in inputs})
         files = map_files(name, paths, group[0].options)
         inputs.append(Input(replace(files, cells=tuple(arguments.cell or ())), pieces))
     return inputs
@@ -127,15 +126,6 @@ def reader(
         return lambda piece: piece.read(weights)
     settings = options.values(arguments)
     return lambda piece: normalize(piece.read(), **settings)
-
-
-def file_title(path: str) -> str:
-    return Path(Path(path.partition("::")[0]).name.removesuffix(".gz")).stem
-
-
-def unused_name(name: str, taken: set[str], separator: str = " ") -> str:
-    numbered = (f"{name}{separator}{number}" for number in range(2, len(taken) + 2))
-    return name if name not in taken else next(free for free in numbered if free not in taken)
 
 
 def open_for(path: str, options: dict[str, Any], regions: list[str]) -> Source:

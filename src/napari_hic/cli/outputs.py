@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from napari_hic.cli.inputs import file_title, unused_name
 from napari_hic.cli.status import complain
 from napari_hic.io.atomic import replacing, writing
 from napari_hic.io.export import SUFFIXES, export, export_formats
@@ -18,6 +17,7 @@ from napari_hic.io.pieces import Piece
 from napari_hic.io.store import SUFFIX, save
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
+from napari_hic.model.names import file_title, unused_name
 from napari_hic.model.progress import report
 from napari_hic.model.project import Entry, MapFiles, Project
 

@@ -20,7 +20,7 @@ from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, TooLargeError
-from napari_hic.model.history import Result
+from napari_hic.model.history import History, Result
 from napari_hic.model.memory import available_bytes, require_memory
 from napari_hic.model.parallel import available_cores, parallel_map, random_stream
 from napari_hic.model.partition import Partition
@@ -96,7 +96,8 @@ class Ensemble(Result):
         )
 
     def partition(self, run: int) -> Partition:
-        return Partition(self.bins, self.partitions[run], history=self.history)
+        history = History("Ensemble.partition", {"run": run}, {"self": self.history})
+        return Partition(self.bins, self.partitions[run], history=history)
 
     @property
     def best(self) -> Partition:

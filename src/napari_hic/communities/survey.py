@@ -12,7 +12,7 @@ from napari_hic.communities.ensemble import Ensemble, sample
 from napari_hic.communities.landscape import TRIVIAL_ALONE_SHARE, TRIVIAL_LARGEST_SHARE, landscape
 from napari_hic.communities.network import Network, NullModel
 from napari_hic.communities.setting import Setting
-from napari_hic.model.parallel import available_cores, parallel_map
+from napari_hic.model.parallel import available_cores, is_on_cluster, parallel_map, portable
 from napari_hic.model.progress import muted, report
 
 Point = tuple[float, float]
@@ -91,7 +91,7 @@ class Survey:
     def _map(self, work: Callable[[Any], Any], tasks: Sequence[Any], stage: str) -> Iterator[Any]:
         """A setting per worker, or else all workers on one setting after another."""
         small = len(self._method.network.contacts) <= _MOST_BINS_SIDE_BY_SIDE
-        if small and len(tasks) >= (self._workers or available_cores()):
+        if is_on_cluster() or (small and len(tasks) >= (self._workers or available_cores())):
             yield from parallel_map(work, tasks, stage=stage, workers=self._workers)
             return
         for done, task in enumerate(tasks):
@@ -101,6 +101,7 @@ class Survey:
             yield result
 
 
+@portable
 def _measure(
     method: Method, runs: int, final: bool, workers: int | None, task: tuple[Point, Ensemble | None]
 ) -> tuple[Setting, Ensemble | None]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from threading import RLock
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from napari_hic.matrix.normalize import normalize
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
+from napari_hic.model.names import file_title
 from napari_hic.model.project import MapFiles
 from napari_hic.model.region import Region, match_chrom
 from napari_hic.model.source import Source
@@ -33,10 +33,6 @@ class Frame(NamedTuple):
     @property
     def name(self) -> str:
         return self.cell or file_title(self.source.path)
-
-
-def file_title(path: str) -> str:
-    return Path(Path(path.split("::")[0]).name.removesuffix(".gz")).stem
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui import dialogs
-from napari_hic.gui.maps import Map, file_title
+from napari_hic.gui.maps import Map
 from napari_hic.gui.projects import Projects
 from napari_hic.gui.runner import Job
 from napari_hic.gui.session import Session
@@ -18,14 +18,13 @@ from napari_hic.io.references import map_files
 from napari_hic.io.store import is_saved_work
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
+from napari_hic.model.names import map_title
 from napari_hic.model.project import Entry
 
 
 def open_map(paths: Sequence[str], options: dict[str, Any] | None = None) -> Map:
     """One file's map, or several files as a stack of cells."""
-    titles = [file_title(path) for path in paths]
-    name = titles[0] if len(paths) == 1 else f"{Path(paths[0]).absolute().parent.name} cells"
-    return Map.open(map_files(name, tuple(paths), options or {}))
+    return Map.open(map_files(map_title(paths), tuple(paths), options or {}))
 
 
 class Opener:

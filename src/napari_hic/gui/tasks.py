@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from napari_hic.gui.maps import Selection
 from napari_hic.gui.runner import Job
 from napari_hic.gui.workspace import Workspace
-from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.progress import muted, publish, report
+from napari_hic.model.progress import publish
 from napari_hic.model.project import Entry
 from napari_hic.model.region import list_names
+from napari_hic.studies.batch import run_each
 
 _Finished = list[tuple[Mapping[str, Result], Selection]]
 
@@ -73,17 +73,15 @@ class AllChromosomes:
 
     def _work(self) -> _Finished:
         source, first = self.here.map.source, self.here.bins
-        chroms = list(dict.fromkeys([first.chrom, *source.chromosomes]))
+        chroms = dict.fromkeys([first.chrom, *source.chromosomes])
+        parts = [replace(self.here, bins=source.bins(chrom, first.bin_size)) for chrom in chroms]
         finished: _Finished = []
-        for done, chrom in enumerate(chroms):
-            report(f"{self.task.label}: {chrom}", done, len(chroms))
-            selection = replace(self.here, bins=source.bins(chrom, first.bin_size))
-            try:
-                with muted():
-                    finished.append((self.task.compute(selection), selection))
-            except HicError as error:
-                self.failures[chrom] = str(error)
-            publish(list(finished))
+        for outcome in run_each(self.task.compute, parts, stage=self.task.label, split="run"):
+            if outcome.error:
+                self.failures[outcome.piece.bins.chrom] = outcome.error
+            else:
+                finished.append((outcome.value, outcome.piece))
+                publish(list(finished))
         return finished
 
     def _show(self, finished: _Finished) -> None:

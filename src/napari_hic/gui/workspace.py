@@ -13,6 +13,7 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
+from napari_hic.model.names import unused_name
 from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, chrom_key
 
@@ -194,9 +195,7 @@ class Workspace(QObject):
 
     def free_name(self, name: str) -> str:
         """``name``, with a number if a map or an entry here has it."""
-        taken = {*self.files, *(entry.name for entry in self.here())}
-        numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
-        return next(free for free in (name, *numbered) if free not in taken)
+        return unused_name(name, {*self.files, *(entry.name for entry in self.here())})
 
     def _is_here(self, entry: Entry, kind: Any) -> bool:
         on_this = not entry.chrom or chrom_key(entry.chrom) == chrom_key(self.view.chrom)

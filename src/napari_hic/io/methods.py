@@ -16,7 +16,7 @@ from napari_hic.model.region import format_length, list_names
 _REFERENCES = {
     "Blondel et al. 2008": "J. Stat. Mech. P10008",
     "Crane et al. 2015": "Nature 523:240",
-    "Holmgren et al. 2023": "arXiv:2212.08456",
+    "Holmgren et al. 2022": "arXiv:2212.08456",
     "Imakaev et al. 2012": "Nat. Methods 9:999",
     "Knight and Ruiz 2013": "IMA J. Numer. Anal. 33:1029",
     "Lévy-Leduc et al. 2014": "Bioinformatics 30:i386",
@@ -40,7 +40,7 @@ _CHOICES = {
     "insulation": "the insulation score (Crane et al. 2015)",
 }
 _LOUVAIN = "the Louvain method (Blondel et al. 2008) with a distance-dependent null model"
-_HOLMGREN = "(Holmgren et al. 2023)"
+_HOLMGREN = "(Holmgren et al. 2022)"
 # A setting in braces stands in the sentence. The others follow it.
 _SENTENCES = {
     "": "Data without a recorded origin were supplied",

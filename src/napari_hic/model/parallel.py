@@ -32,11 +32,6 @@ _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 
 
 def available_cores() -> int:
-    """The cores to plan for. With a cluster it is one, so that no work is kept back for them."""
-    return 1 if is_on_cluster() else _own_cores()
-
-
-def _own_cores() -> int:
     """The cores that this process may use, which on a shared node are fewer than it has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -93,7 +88,7 @@ def parallel_map(
             yield rescued(partial(function, item), rescue)
         return
     else:
-        workers = workers or _own_cores()
+        workers = workers or available_cores()
         pool, ahead = _threads(function, workers), workers * _TASKS_AHEAD_PER_WORKER
     report(stage, 0, len(items))
     with pool as submit:

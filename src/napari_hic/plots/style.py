@@ -4,17 +4,17 @@ Plots take the colors of text, lines and backgrounds from ``rcParams``, so they 
 """
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
+from matplotlib.colors import to_rgba_array
 from matplotlib.ticker import FuncFormatter
 
 from napari_hic.model.arrays import FloatArray, IntArray
+from napari_hic.model.colors import COMMUNITY_COLORS
 from napari_hic.model.region import format_length
 
-# Tableau's colors without the grays, which mark masked bins, and the reds, which maps are drawn in.
-_COMMUNITY_COLORS = np.array(colormaps["tab20"]([0, 4, 2, 8, 18, 16, 12, 10, 1, 5, 3, 9, 19, 17]))
+_COMMUNITY_COLORS = to_rgba_array(COMMUNITY_COLORS)
 
 
 def literal(text: str) -> str:

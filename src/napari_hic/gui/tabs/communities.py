@@ -1,6 +1,7 @@
 """The Communities tab: landscapes and their cores, and the sections that lead to them."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -120,6 +121,10 @@ class CommunitiesTab(QWidget):
 
         def digest(runs: Any) -> Mapping[str, Result]:
             land = landscape(runs, **for_peaks)
+            # The groupings that were tried on the way are no part of the result's methods.
+            land = land.with_history(
+                replace(land.history, inputs={"ensemble": land.ensemble.history})
+            )
             return {
                 "Core communities": cores(land, cluster=land.largest_cluster, **for_cores),
                 "Landscape": embed(land, **for_embedding),
@@ -192,8 +197,6 @@ class CommunitiesTab(QWidget):
         largest = np.sort(np.argsort(-held)[:_MOST_COMMUNITIES_LISTED])
         selected = entry.style.get("community")
         communities = {
-            f"{label}: {format_length(held[label])}": int(label)
-            for label in largest
-            if held[label]
+            f"{label}: {format_length(held[label])}": int(label) for label in largest if held[label]
         }
         self.community.offer({"none": None, **communities}, selected)

@@ -1,0 +1,20 @@
+"""Names for maps and results."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+
+def file_title(path: str) -> str:
+    return Path(Path(path.partition("::")[0]).name.removesuffix(".gz")).stem
+
+
+def map_title(paths: Sequence[str]) -> str:
+    """One file's title, or for the files of single cells, their folder's."""
+    first = paths[0]
+    return file_title(first) if len(paths) == 1 else f"{Path(first).absolute().parent.name} cells"
+
+
+def unused_name(name: str, taken: Collection[str], separator: str = " ") -> str:
+    """``name``, with a number if it is taken."""
+    numbered = (f"{name}{separator}{number}" for number in range(2, len(taken) + 2))
+    return next(free for free in (name, *numbered) if free not in taken)
