@@ -18,7 +18,9 @@ def counts_with(bins):
         return as_map(study_matrix("hesc"))
     if bins == BASELINE_SIZE:
         return hic.read(CHR20)
-    return hic.simulate_chromosome(length=250_000_000, bin_size=10_000, contacts=20_000_000).contacts
+    return hic.simulate_chromosome(
+        length=250_000_000, bin_size=10_000, contacts=20_000_000
+    ).contacts
 
 
 @cache
