@@ -1,6 +1,6 @@
 """Reading each kind of file, against the library that parses it, and at ten times the size.
 
-The smaller map has as many pixels as the largest real sample (3 million), the larger ten times that.
+The smaller map has 3 million pixels, as the largest real sample does.
 """
 
 import gzip

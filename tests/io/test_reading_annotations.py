@@ -63,6 +63,17 @@ def test_named_columns_in_any_order(tmp_path):
     assert records(tmp_path, rows) == ("genes", [place(10, 9000, "10", name="PTEN", strand="+")])
 
 
+def test_a_named_column_that_starts_with_a_long_gap(tmp_path):
+    rows = [("chr1", i * 10, i * 10 + 10, "", "" if i < 150 else -0.5) for i in range(151)]
+    kind, found = records(tmp_path, [("chrom", "start", "end", "weight", "E1"), *rows])
+    assert (kind, found[-1]) == ("signal", place(1500, 1510, value=-0.5))
+
+
+def test_numbered_domains_are_no_signal(tmp_path):
+    rows = [(*row, number) for number, row in enumerate(TEXT_ANNOTATIONS["domains"])]
+    assert records(tmp_path, rows)[0] == "domains"
+
+
 def test_row_numbers_from_r(tmp_path):
     rows = [('"chrom"', '"start"', '"end"'), ('"1"', '"chr1"', 0, "1e+05")]
     assert records(tmp_path, rows) == ("domains", [place(0, 100_000)])

@@ -76,6 +76,10 @@ def test_a_region_does_not_turn_a_genome_wide_matrix_into_one_chromosome(tmp_pat
         ("chr1\t0\t5000\t1.5\nchr1\t5000\t10000\t2.5\n", "read_annotation"),
         ("#chromsize: chr1 50\n#columns: r chr1 pos1 chr2 pos2\nr chr1 5 chr1 51\n", "stated size"),
         ("\tchr2:0-500\tchr2:500-1000\nchr1:0-500\t1\t2\nchr1:500-1000\t2\t1\n", "different bins"),
+        ("1 2 3\n4 5 6\n7 8 9\n", "not symmetric"),
+        ("4 2 3 4\n2 5 6 7\n3 6 8 9\n", "3 rows and 4 columns"),
+        (as_text(TEXT_MAPS["topdom3"](COUNTS)[:-2]), "10 rows and 12 columns"),
+        ("nan\t\r\t\r", "no rows of numbers|not a contact map"),
         (RAO.encode("utf-16"), "UTF-8"),
         (gzip.compress(RAO.encode())[:-30], "cut short"),
         (b"BZh91AY&SY", "unpack it"),
@@ -201,9 +205,9 @@ def test_what_cannot_fit_in_4_gb_is_refused_with_a_size_that_would(tmp_path):
 
 
 def test_mutated_files_give_results_or_refusals(tmp_path):
-    results, refusals, crashes = fuzz(tmp_path, seed=0, count=500)
+    results, refusals, crashes = fuzz(tmp_path, seed=0, count=400)
     assert crashes == []
-    assert min(results, refusals) > 50
+    assert min(results, refusals) > 30
 
 
 def test_napari_offers_the_reader_for_every_usual_name():

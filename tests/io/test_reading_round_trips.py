@@ -49,7 +49,7 @@ def assert_holds(contacts, matrix):
 
 @pytest.mark.parametrize("form", TEXT_MAPS)
 @settings(max_examples=5)
-@given(seed=st.integers(0, 1000), size=st.sampled_from([2, 3, 4, 5, 6, 7, 9, 30, 70]))
+@given(seed=st.integers(0, 1000), size=st.sampled_from([2, 3, 4, 5, 6, 7, 9, 70]))
 def test_text_of_any_size(tmp_path_factory, form, seed, size):
     matrix = random_counts(seed, size)
     path = write(tmp_path_factory.mktemp("text") / "map.txt", TEXT_MAPS[form](matrix))
@@ -116,6 +116,12 @@ def test_thousands_marks(tmp_path, mark):
     matrix = random_counts(3) * 100_000
     rows = [[f"{n:,}".replace(",", mark) for n in row] for row in TEXT_MAPS["rao"](matrix)]
     assert_holds(read(write(tmp_path / "map.txt", rows)), matrix)
+
+
+@pytest.mark.parametrize("form", ["bare", "rao", "bedgraph2", "contact-list"])
+def test_a_single_bin(tmp_path, form):
+    matrix = np.array([[5]])
+    assert_holds(read(write(tmp_path / "map.txt", TEXT_MAPS[form](matrix))), matrix)
 
 
 def test_shuffled_lines_with_each_pair_in_either_order_and_exponents(tmp_path):

@@ -144,6 +144,7 @@ BINARY_MAPS = {
     "sparse.npz": lambda path, m: sparse.save_npz(path, sparse.csr_array(np.triu(m))),
     "dense.mat": lambda path, m: scipy.io.savemat(path, {"data": m, "n": len(m)}),
     "sparse.mat": lambda path, m: scipy.io.savemat(path, {"data": sparse.csc_array(m * 1.0)}),
+    "map.mtx": lambda path, m: scipy.io.mmwrite(path, sparse.coo_array(m)),
     "plain.hdf5": _write_hdf5,
     "explorer.h5": write_hicexplorer,
     "map.cool": write_cool,

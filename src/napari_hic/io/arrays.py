@@ -53,6 +53,14 @@ def open_matlab(request: Request, name: str) -> Source:
         return array_source(request, loadmat(request.path, variable_names=[name])[name])
 
 
+def open_matrix_market(request: Request) -> Source:
+    from scipy.io import mminfo, mmread
+
+    with reading(request.path, *DAMAGE):
+        require_room(_BYTES_PER_PIXEL * mminfo(request.path)[2], request.path)
+        return array_source(request, mmread(request.path))
+
+
 def open_hdf5_array(request: Request, file: h5py.File, name: str) -> Source:
     """A square dataset, as MATLAB 7.3 and many scripts write."""
     datasets = {name: file[name]} if name else dict(file.items())

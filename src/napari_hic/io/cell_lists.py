@@ -25,8 +25,8 @@ def upper_of_cells(cells: Pixels, size: int, path: Path) -> tuple[sparse.csr_arr
         upper.eliminate_zeros()
         return upper, missing
     upper, mirrored = triangles_of(rows, columns, values, size)
-    on_diagonal = np.count_nonzero(upper.diagonal())
-    _check_listed_once(upper.nnz + mirrored.nnz - on_diagonal, np.count_nonzero(values), path)
+    on_diagonal = int(np.count_nonzero(upper.diagonal()))
+    _check_listed_once(upper.nnz + mirrored.nnz - on_diagonal, int(np.count_nonzero(values)), path)
     either = upper + sparse.triu(mirrored, 1, "csr")
     if either.nnz == upper.nnz + mirrored.nnz - on_diagonal:
         return either, missing  # No cell is on both sides, so each pair is in an arbitrary order.

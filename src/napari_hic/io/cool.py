@@ -179,7 +179,7 @@ def _factors(path: Path, group: str, name: str) -> FloatArray:
         divides = column.attrs.get("divisive_weights", name in _DIVISIVE_BY_CUSTOM)
         usual, other = (1 / stored, stored) if divides else (stored, 1 / stored)
         usual_spread, other_spread = _row_sum_spreads(_rows_of(file[group]), (usual, other))
-    return other if other_spread < _CLEARLY_FLATTER * usual_spread else usual
+    return np.asarray(other if other_spread < _CLEARLY_FLATTER * usual_spread else usual)
 
 
 def _row_sum_spreads(matrix: Rows, choices: tuple[FloatArray, FloatArray]) -> list[float]:

@@ -106,7 +106,7 @@ def _interval_column(table: Table) -> int | None:
 def _label_columns(table: Table, header: Sequence[str]) -> int:
     """How many columns of labels there are. Numbers count only under a header that shows it."""
     texts = [at + 1 for at in range(min(4, table.width)) if not mostly(table, at, is_value)]
-    if texts or len(header) not in (table.width - 1, table.width):
+    if texts or not header or len(header) not in (table.width - 1, table.width):
         return max(texts, default=0)
     has_corner = len(header) < table.width or not header[0] or any(map(is_number, header[1:2]))
     return int(has_corner and _increase(table.column(0)))

@@ -98,6 +98,10 @@ def _color(field: str) -> str | None:
     return field.lower() if re.fullmatch("#[0-9a-fA-F]{6}", field) else None
 
 
+def _is_strand(field: str) -> bool:
+    return field in ("+", "-", ".", "*", "")
+
+
 def _is_score(field: str) -> bool:
     return field == "." or is_value(field)
 
@@ -108,7 +112,7 @@ def _are_fractions(table: Table, at: int) -> BoolArray:
 
 def _is_peak_file(table: Table) -> bool:
     """narrowPeak or broadPeak, whose columns 7 and 8 are not BED's positions."""
-    if table.width not in (9, 10) or not mostly(table, 5, "+-.".count):
+    if table.width not in (9, 10) or not mostly(table, 5, _is_strand):
         return False
     thick_end = sampled(table, 7)
     is_bed = ((thick_end >= sampled(table, 1)) & (thick_end <= sampled(table, 2))) | (
@@ -138,13 +142,15 @@ def _extra_columns(file: TextFile) -> dict[str, int]:
         return {"value" if is_signal else "name": others[0]}
     elif table.header and not found and others:
         # Of several named columns, such as cooltools writes, the first with fractions is shown.
-        fractional = (at for at in others if _are_fractions(table, at).any())
+        fractional = (
+            at for at in others if _are_fractions(table, at).any() or not any(table.column(at))
+        )
         found["value"] = next(fractional, others[0])
     elif file.columns == (0, 1, 2) and not table.header:
         found = {"name": 3, "value": 4, "strand": 5, "color": 8}
         if mostly(table, 3, lambda field: is_number(field) and "." in field):
             found = {"value": 3}
-    checks = {"value": _is_score, "summit": _is_score, "strand": "+-.*".count}
+    checks = {"value": _is_score, "summit": _is_score, "strand": _is_strand}
     return {
         name: at
         for name, at in found.items()
@@ -159,14 +165,15 @@ def _kind(table: Table, rows: pd.DataFrame) -> AnnotationKind:
     title = table.path.name.lower()
     are_domain_sized = length >= _SHORTEST_DOMAIN_BP and not are_bins
     is_titled_domains = _DOMAIN_WORD.search(title) and not are_bins
-    has_colors = "color" in rows and rows["color"].nunique() > 1
+    has_colors = "color" in rows and rows["color"].nunique() > 2  # Two alternate along domains.
     if _is_peak_file(table):
         return "peaks"
     if "value" in rows and _is_declared_graph(table):
         return "signal"
     if "value" in rows and labels.empty and "strand" not in rows and not is_titled_domains:
         has_scores = table.header and table.named("value", "signal") is None
-        return "domains" if are_domain_sized and has_scores else "signal"
+        are_numbered = (abs(np.diff(rows["value"])) == 1).mean() > 0.9 if len(rows) > 2 else False
+        return "domains" if are_domain_sized and (has_scores or are_numbered) else "signal"
     if _are_classes(labels):
         return "intervals"
     if len(labels) and all(_DOMAIN_WORD.search(label.lower()) for label in labels[:100]):
@@ -211,7 +218,8 @@ def _loops_or_domains(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dic
 
 def _genes(file: TextFile) -> pd.DataFrame:
     """A GTF's or GFF's genes, or where it lists none, the span of each gene's parts."""
-    table, parts, has_genes = file.table, [], False
+    table, has_genes = file.table, False
+    parts: list[pd.DataFrame] = []
     for block in table.blocks([0, 2, 3, 4, 6, *range(8, table.width)], text=[0, 2, 6], least=5):
         is_gene = block[2] == "gene"
         if is_gene.any() and not has_genes:

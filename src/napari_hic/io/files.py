@@ -21,7 +21,7 @@ _ALWAYS_FITS_BYTES = 50_000_000
 @contextmanager
 def reading(path: str | Path, *damage: type[Exception]) -> Iterator[None]:
     """Raise `HicError` for failures of the file system, and for the exceptions in ``damage``."""
-    name = Path(path).name
+    name, unreadable = Path(path).name, (OSError, EOFError, zlib.error, *damage)
     try:
         yield
     except (FileNotFoundError, NotADirectoryError):
@@ -36,7 +36,7 @@ def reading(path: str | Path, *damage: type[Exception]) -> Iterator[None]:
         raise HicError(f"{name} is neither a known binary format nor UTF-8 text.") from None
     except MemoryError:
         raise TooLargeError(f"{name} does not fit in memory; convert it to .mcool.") from None
-    except (OSError, EOFError, zlib.error, *damage) as error:
+    except unreadable as error:
         detail = " ".join(str(error).split()).rstrip(".")
         raise HicError(
             f"{name} cannot be read; it may be damaged or cut short ({detail})."

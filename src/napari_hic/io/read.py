@@ -178,6 +178,8 @@ def _open_text(request: Request) -> Source:
     from napari_hic.io.text_formats import identify
 
     file = identify(request.path)
+    if any(line.startswith("%%MatrixMarket") for line in file.table.comments):
+        return arrays.open_matrix_market(request)
     if file.shape == "dense":
         return dense_text.open_dense(request, file.table)
     if file.shape == "triples":

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -143,8 +144,9 @@ def _placed(
     return Layout(extents, size, options=options), Pixels(rows + shifts, columns + shifts, values)
 
 
-def _source(request: Request, layout: Layout, cells: Pixels, **more: object) -> Source:
-    return layout.source(request, *upper_of_cells(cells, layout.file_bins, request.path), **more)
+def _source(request: Request, layout: Layout, cells: Pixels, **more: Any) -> Source:
+    upper, missing = upper_of_cells(cells, layout.file_bins, request.path)
+    return layout.source(request, upper, missing, **more)
 
 
 def _norm_vectors(matrix: Path, layout: Layout) -> dict[str, Callable[[], FloatArray]]:

@@ -77,6 +77,7 @@ class Table:
     def without_margins(self) -> "Table":
         """Without empty outer columns, and the row numbers that R and pandas put first."""
         filled = [at for at in range(min(self.width, 64)) if any(self.column(at))] or [0]
+        filled += [at for at, name in enumerate(self.header) if name and at > filled[-1]]
         first, stop = filled[0], filled[-1] + 1 if self.width <= 64 else self.width
         first += self.header[first : first + 1] in (("",), ("unnamed0",)) and stop > first + 1
         return replace(

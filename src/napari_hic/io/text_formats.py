@@ -98,7 +98,9 @@ def identify(path: Path, *, annotation: bool = False) -> TextFile:
         return TextFile(table, "pixels", (*found.columns, 6 if count is None else count))
     if found and found.shape == "pairs" and len(found.columns) > 4 and _are_binned(found):
         return TextFile(table, "pixels", found.columns)
-    if found:
+    # Few lists of intervals are wider than BED12, without a header and all numbers.
+    is_wide = whole.width > 12 and not whole.header and _ends_in_numbers(whole, _MOST_LABEL_COLUMNS)
+    if found and (annotation or not is_wide or found.shape != "intervals"):
         return found
     if not annotation and whole.width > 2 and _ends_in_numbers(whole, min(whole.width - 2, 2)):
         return TextFile(whole, "dense")
@@ -269,11 +271,17 @@ def _is_triples(table: Table, is_bed: bool) -> bool:
     if not (holds_whole(table, first, first + 1) and mostly(table, first + 2, is_value)):
         return False
     if not first:
-        return not is_bed
+        rows, columns = sampled(table, 0), sampled(table, 1)
+        is_small_square = len(rows) == 3 and (rows != columns).all() and (columns < 1000).all()
+        return not (is_bed or is_small_square)
+    if mostly(table, 0, is_number) and 2 * len(set(table.column(0))) > max(len(table.rows), 2):
+        return False  # A chromosome has many lines.
     # A bedGraph has one line per start, and none that ends where it starts.
     starts, ends = sampled(table, 1), sampled(table, 2)
     repeats = 2 * len(set(zip(table.column(0), table.column(1), strict=True))) <= len(starts)
-    return mostly(table, 0, _is_chrom) and (not is_bed or repeats or np.mean(starts >= ends) > 0.1)
+    return mostly(table, 0, _is_chrom) and (
+        not is_bed or repeats or bool(np.mean(starts >= ends) > 0.1)
+    )
 
 
 def _holds_pixels(found: TextFile) -> bool:
