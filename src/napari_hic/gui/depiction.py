@@ -146,7 +146,7 @@ def _stored_fine_biases(side: Selection, reference: Track) -> dict[tuple[str, in
 
 
 def _from_file(rows: Selection, columns: Selection | None, scale: ColorScale) -> MapPicture:
-    source, cell = rows.map.frames[rows.frame]
+    source, cell, _ = rows.map.frames[rows.frame]
     return MapPicture.of(source, rows.bins, (columns or rows).bins, scale, cell)
 
 

@@ -7,17 +7,17 @@ from threading import RLock
 from typing import Any, NamedTuple
 
 from napari_hic.io.in_memory import MapSource
-from napari_hic.io.padded import with_one_extent
 from napari_hic.io.read import open_source, read
 from napari_hic.matrix.normalize import normalize
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.names import file_title
+from napari_hic.model.padded import common_extents, padded
 from napari_hic.model.project import MapFiles
 from napari_hic.model.region import Region, match_chrom
 from napari_hic.model.source import Source
 from napari_hic.plots.pictures import level_sizes
+from napari_hic.studies.cells import CellStack, locations_by_name
 
 # Up to here every analysis of a whole chromosome takes seconds.
 _MOST_BINS_BY_DEFAULT = 3000
@@ -29,10 +29,7 @@ class Frame(NamedTuple):
 
     source: Source
     cell: str | None = None
-
-    @property
-    def name(self) -> str:
-        return self.cell or file_title(self.source.path)
+    name: str = ""
 
 
 @dataclass(eq=False)
@@ -43,6 +40,8 @@ class Map:
     frames: tuple[Frame, ...]
     files: MapFiles | None = None
     computed: ContactMap | None = None
+    sources: tuple[Source, ...] = ()
+    """The opened files. The frames of several are padded to one extent."""
     _remembered: dict[Any, ContactMap] = field(default_factory=dict, init=False, repr=False)
     _lock: Any = field(default_factory=RLock, init=False, repr=False)
 
@@ -51,10 +50,13 @@ class Map:
         sources = [open_source(path, **files.options) for path in files.paths]
         if len({source.resolutions for source in sources}) > 1:
             raise HicError("The cells of a stack must all have the same bin sizes.")
-        sources = with_one_extent(sources)
-        frames = [Frame(source, cell) for source in sources for cell in source.cells or (None,)]
-        shown = [frame for frame in frames if not files.cells or frame.name in files.cells]
-        return cls(files.name, tuple(shown), files)
+        extents = common_extents(sources)
+        frames = [
+            Frame(padded(source, extents), cell, name)
+            for name, (source, cell) in locations_by_name(sources).items()
+            if not files.cells or name in files.cells
+        ]
+        return cls(files.name, tuple(frames), files, sources=tuple(sources))
 
     @classmethod
     def of(cls, name: str, computed: ContactMap) -> "Map":
@@ -120,8 +122,18 @@ class Selection:
         """The values as stored, or as computed."""
         if self.map.computed is not None:
             return self.map.computed
-        source, cell = self.map.frames[self.frame]
-        return self.map.remember((self.frame, self.bins), lambda: source.read(self.bins, cell))
+        return self.map.remember((self.frame, self.bins), self._read)
+
+    def cells(self) -> CellStack:
+        stack = CellStack.from_sources(self.map.sources, self.bins.region, self.bins.bin_size)
+        names = [frame.name for frame in self.map.frames]
+        return stack if len(stack) == len(names) else stack.select(names)
+
+    def _read(self) -> ContactMap:
+        source, cell, name = self.map.frames[self.frame]
+        return (
+            self.cells().cell(name) if len(self.map.sources) > 1 else source.read(self.bins, cell)
+        )
 
     def balanced(self) -> ContactMap:
         if self.map.computed is not None and self.map.computed.kind not in ("counts", "stored"):
@@ -132,6 +144,6 @@ class Selection:
     def _balance(self) -> ContactMap:
         if "weights" not in self.normalization:
             return normalize(self.counts(), **self.normalization)
-        source, cell = self.map.frames[self.frame]
+        source, cell, _ = self.map.frames[self.frame]
         where = {"region": self.bins.region, "bin_size": self.bins.bin_size, "cell": cell}
         return read(source.path, **{**source.options, **where, **self.normalization})

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 from napari_hic.io.read import open_source
+from napari_hic.io.reopening import SourceReference
 from napari_hic.model.progress import report
 from napari_hic.model.region import Region
 from napari_hic.studies.cells import CellStack
@@ -22,5 +23,5 @@ def open_cells(
     sources = []
     for done, path in enumerate(files):
         report("Opening cells", done, len(files))
-        sources.append(open_source(path, bin_size=bin_size, **options))
+        sources.append(SourceReference.to(open_source(path, bin_size=bin_size, **options)))
     return CellStack.from_sources(sources, region, bin_size)

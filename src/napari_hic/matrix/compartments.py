@@ -19,6 +19,7 @@ from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
+from napari_hic.model.history import PART, History
 from napari_hic.model.memory import require_memory
 from napari_hic.model.parallel import random_stream
 from napari_hic.model.partition import Partition
@@ -75,7 +76,8 @@ class Compartments(Track):
     def partition(self) -> Partition:
         """0 where the eigenvector is positive (A), 1 elsewhere (B), and −1 where it is missing."""
         labels = np.where(np.isnan(self.values), -1, self.values <= 0)
-        return Partition(self.bins, labels, history=self.history)
+        history = History(PART, {"name": "partition"}, {"self": self.history})
+        return Partition(self.bins, labels, history=history)
 
     @property
     def summary(self) -> str:

@@ -44,7 +44,7 @@ def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
     guide = {"color": rcParams["text.color"], "linestyle": ":", "linewidth": 0.8}
     axes.axhline(1, **guide)
     axes.axvline(0, **guide)
-    axes.set(xlabel="Distance from the boundary", ylabel="Times the overall density")
+    axes.set(xlabel="Distance from the boundary", ylabel="Enrichment")
     axes.set_title(literal(enrichment.name), fontsize="medium")
     label_lengths(axes.xaxis)
     known = np.isfinite(profile)

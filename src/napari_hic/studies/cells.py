@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -15,20 +14,19 @@ from scipy import sparse
 from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import Bins
-from napari_hic.model.contacts import ContactMap, Mask
+from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History, Result
+from napari_hic.model.names import file_title
+from napari_hic.model.padded import common_extents, padded
 from napari_hic.model.parallel import parallel_map
 from napari_hic.model.region import Region, list_names, match_chrom
 from napari_hic.model.source import Source
 
 
 class CellLocation(NamedTuple):
-    """Where a cell is stored. ``bins`` is its file's part of the stack's, if it has one."""
-
     source: Source
     cell: str | None
-    bins: Bins | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,19 +46,15 @@ class CellStack(Result):
         """All cells of the sources. A source without cells is one cell, named after its file."""
         if not sources:
             raise HicError("A stack of cells needs at least one file.")
-        bins, parts = _common_bins(sources, region, bin_size)
-        locations = [
-            CellLocation(source, cell, part)
-            for source, part in zip(sources, parts, strict=True)
-            for cell in source.cells or (None,)
-        ]
+        bins = padded(sources[0], common_extents(sources)).bins(region, bin_size)
+        _check_alike(sources, bins)
         parameters = {
             "paths": [source.path for source in sources],
             **sources[0].options,
             "region": str(bins.region),
             "bin_size": bins.bin_size,
         }
-        return cls(bins, _by_name(locations), history=History("open_cells", parameters))
+        return cls(bins, locations_by_name(sources), history=History("open_cells", parameters))
 
     def __len__(self) -> int:
         return len(self.locations)
@@ -85,14 +79,12 @@ class CellStack(Result):
 
     def cell(self, name: str) -> ContactMap:
         """Read one cell's map."""
-        source, cell, part = self._location(name)
-        size = len(self.bins)
-        if part is None:
-            contacts = ContactMap.from_upper(self.bins, sparse.csr_array((size, size)))
-        else:
-            contacts = _padded(source.read(part, cell), self.bins)
+        source, cell = self._location(name)
+        own = source.chromosomes.get(self.bins.chrom)
+        if own is None or own.start > self.bins.start or own.end < self.bins.end:
+            source = padded(source, {self.bins.chrom: self.bins.region})
         history = History("CellStack.cell", {"name": name}, {"self": self.history})
-        return contacts.with_history(history)
+        return source.read(self.bins, cell).with_history(history)
 
     def select(self, names: Sequence[str]) -> "CellStack":
         """A stack of these cells only."""
@@ -170,64 +162,30 @@ def groups_by_name(cells: CellStack) -> dict[str, str]:
     return {name: re.sub(r"[\W_]*\d+\D*$", "", name) or "cells" for name in cells.names}
 
 
-def _common_bins(
-    sources: Sequence[Source], region: str | Region | None, bin_size: int | None
-) -> tuple[Bins, list[Bins | None]]:
-    """Bins that cover the region in every source, and each source's part of them.
-
-    A list of contacts ends at its last one, so a sparse cell may have only some of the region.
-    """
-    extents: dict[str, Region] = {}
+def _check_alike(sources: Sequence[Source], bins: Bins) -> None:
+    lengths = set()
     for source in sources:
-        for own in source.chromosomes.values():
-            chrom = match_chrom(own.chrom, extents) or own.chrom
-            known = extents.get(chrom, own)
-            extents[chrom] = Region(chrom, min(known.start, own.start), max(known.end, own.end))
-    everything = copy(sources[0])
-    everything.chromosomes = extents
-    bins = everything.bins(region, bin_size)
-    parts = [_part_of(source, bins) for source in sources]
-    lengths = {
-        source.chromosomes[part.chrom].end
-        for source, part in zip(sources, parts, strict=True)
-        if part is not None and source.lengths_known
-    }
+        source.stored_resolution(bins.bin_size)
+        if (chrom := match_chrom(bins.chrom, source.chromosomes)) is None:
+            continue
+        extent = source.chromosomes[chrom]
+        if (extent.start - bins.start) % bins.bin_size:
+            raise HicError(f"The bins of {Path(source.path).name} do not line up with the others'.")
+        lengths |= {extent.end} if source.lengths_known else set()
     if len(lengths) > 1:
         raise HicError(
             f"The files are from different assemblies: {bins.chrom} ends at {min(lengths):,} "
             f"in one and at {max(lengths):,} in another."
         )
-    return bins, parts
 
 
-def _part_of(source: Source, bins: Bins) -> Bins | None:
-    chrom = match_chrom(bins.chrom, source.chromosomes)
-    if chrom is None:
-        return None
-    extent = source.chromosomes[chrom]
-    if extent.end <= bins.start or extent.start >= bins.end:
-        return None
-    part = source.bins(replace(bins.region, chrom=chrom), bins.bin_size)
-    if (part.start - bins.start) % bins.bin_size:
-        raise HicError(f"The bins of {Path(source.path).name} do not line up with the others'.")
-    return part
-
-
-def _padded(contacts: ContactMap, bins: Bins) -> ContactMap:
-    if len(contacts) == len(bins):
-        return replace(contacts, bins=bins)
-    first, pixels = int(bins.index(contacts.bins.start)), contacts.upper.tocoo()
-    where = (pixels.row + first, pixels.col + first)
-    mask = np.full(len(bins), Mask.VALID, np.uint8)
-    mask[first : first + len(contacts)] = contacts.mask
-    upper = sparse.csr_array((pixels.data, where), (len(bins), len(bins)))
-    return replace(contacts, bins=bins, upper=upper, mask=mask)
-
-
-def _by_name(locations: Sequence[CellLocation]) -> dict[str, CellLocation]:
-    """The cells under the shortest names that tell them apart."""
+def locations_by_name(sources: Sequence[Source]) -> dict[str, CellLocation]:
+    """The sources' cells, under the shortest names that tell them apart."""
+    locations = [
+        CellLocation(source, cell) for source in sources for cell in source.cells or [None]
+    ]
     paths = [Path(where.source.path) for where in locations]
-    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
+    stems = [file_title(str(path)) for path in paths]
     cells = [where.cell for where in locations]
     for files in ([""] * len(paths), stems, [str(path) for path in paths]):
         names = [

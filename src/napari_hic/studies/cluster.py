@@ -4,16 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from napari_hic.communities import survey
 from napari_hic.model.errors import HicError
-from napari_hic.model.parallel import portable, using_client
-from napari_hic.studies import frequency, scoring
+from napari_hic.model.parallel import using_client
 
 _LARGE_GRAPH_WARNING = "distributed.admin.large-graph-warning-threshold"
-
-# A setting of a sweep, a replicate or cell of an assessment, and a cell's domains.
-for _task in (survey._measure, scoring.score_replicate, frequency._call_cell):
-    portable(_task)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from annotated_types import Ge, Le
 from napari_hic.model.analysis import analysis, record
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.parallel import parallel_map
+from napari_hic.model.parallel import parallel_map, portable
 from napari_hic.model.parameters import Workers
 from napari_hic.model.track import Track
 from napari_hic.studies.cells import CellStack
@@ -64,6 +64,7 @@ def boundary_frequency(
     return Track(cells.bins, np.where(covered, found / called, np.nan), "boundary frequency")
 
 
+@portable
 def _call_cell(cells: CellStack, procedure: Procedure, name: str) -> Domains | None:
     contacts = cells[name]
     if not contacts.upper.data.any():

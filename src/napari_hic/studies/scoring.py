@@ -9,7 +9,7 @@ from napari_hic.matrix.normalize import normalize
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, true_runs
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
-from napari_hic.model.parallel import random_stream
+from napari_hic.model.parallel import portable, random_stream
 from napari_hic.model.parameters import parameters_of
 from napari_hic.studies.designs import Design, without_domains
 from napari_hic.studies.kinds import make_kinds
@@ -87,6 +87,7 @@ class Scored:
     usable: BoolArray
 
 
+@portable
 def score_replicate(
     design: Design, procedure: Procedure, controls: int, replicate: int
 ) -> tuple[Scored, Example] | None:

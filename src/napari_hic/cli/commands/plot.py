@@ -12,6 +12,7 @@ from napari_hic.io.pieces import Piece
 from napari_hic.io.store import is_saved_work, load
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
+from napari_hic.model.names import file_title
 from napari_hic.model.project import Entry, Project
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS
 
@@ -61,7 +62,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _plot_map(arguments: Namespace) -> None:
-    title = inputs.file_title(arguments.file)
+    title = file_title(arguments.file)
     path = Path(arguments.output or f"{title}.{arguments.figures}").expanduser()
     if path.suffix[1:].lower() not in FIGURE_FORMATS:
         raise UsageError(f"--output must end in .{' or .'.join(FIGURE_FORMATS)}.")
@@ -85,7 +86,7 @@ def _plot_map(arguments: Namespace) -> None:
 def _plot_saved(arguments: Namespace) -> None:
     if arguments.overlays or arguments.region:
         raise UsageError("To draw a region, name the map first and the saved work after it.")
-    name = arguments.output or f"{inputs.file_title(arguments.file)}_plots"
+    name = arguments.output or f"{file_title(arguments.file)}_plots"
     folder = Folder(Path(name).expanduser(), arguments.force)
     folder.check_free()
     files = [
@@ -101,4 +102,4 @@ def _plot_saved(arguments: Namespace) -> None:
 
 def _entries(path: str) -> tuple[Entry, ...]:
     found = load(path) if is_saved_work(path) else read_annotation(path)
-    return found.entries if isinstance(found, Project) else (Entry(inputs.file_title(path), found),)
+    return found.entries if isinstance(found, Project) else (Entry(file_title(path), found),)

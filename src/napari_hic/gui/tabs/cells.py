@@ -15,15 +15,8 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.tasks import Task
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.studies.cells import CellStack, composite, composites, filter_cells, groups_by_name
+from napari_hic.studies.cells import composite, composites, filter_cells, groups_by_name
 from napari_hic.studies.frequency import boundary_frequency
-
-
-def cells_of(selection: Selection) -> CellStack:
-    frames, bins = selection.map.frames, selection.bins
-    sources = list(dict.fromkeys(frame.source for frame in frames))
-    stack = CellStack.from_sources(sources, bins.region, bins.bin_size)
-    return stack if len(stack) == len(frames) else stack.select([frame.name for frame in frames])
 
 
 class Cells(QWidget):
@@ -77,9 +70,11 @@ class Cells(QWidget):
 
         def keep() -> tuple[Map, int]:
             every = Map.open(replace(files, cells=()))
-            kept = filter_cells(cells_of(replace(selection, map=every)), **settings).names
+            kept = filter_cells(replace(selection, map=every).cells(), **settings).names
             frames = tuple(frame for frame in every.frames if frame.name in kept)
-            return Map(stack.name, frames, replace(files, cells=kept)), len(every.frames)
+            return replace(every, frames=frames, files=replace(files, cells=kept)), len(
+                every.frames
+            )
 
         def show(outcome: tuple[Map, int]) -> None:
             self._session.workspace.open(outcome[0])
@@ -91,7 +86,7 @@ class Cells(QWidget):
         grouped = self.grouped.isChecked()
 
         def compute(selection: Selection) -> Mapping[str, Result]:
-            cells = cells_of(selection)
+            cells = selection.cells()
             if not grouped:
                 return {"Composite": composite(cells)}
             groups = composites(cells, groups_by_name(cells))
@@ -105,7 +100,7 @@ class Cells(QWidget):
         task = Task(
             "Calling every cell",
             lambda selection: {
-                "Boundary frequency": boundary_frequency(cells_of(selection), **settings)
+                "Boundary frequency": boundary_frequency(selection.cells(), **settings)
             },
             repeatable=True,
         )

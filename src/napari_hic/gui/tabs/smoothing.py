@@ -14,7 +14,7 @@ from napari_hic.gui.opening import Opener
 from napari_hic.gui.plot_panel import PlotPanel
 from napari_hic.gui.runner import Job
 from napari_hic.gui.session import Session
-from napari_hic.gui.tabs.cells import Cells, cells_of
+from napari_hic.gui.tabs.cells import Cells
 from napari_hic.gui.tasks import Task
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
@@ -88,7 +88,7 @@ class SmoothingTab(QWidget):
 
         def compute(selection: Selection) -> Mapping[str, Result]:
             if selection.map.is_stack:
-                return {title: study(cells_of(selection))}
+                return {title: study(selection.cells())}
             return {title: study(simulations[0] if simulations else selection.counts())}
 
         task = Task("Assessing smoothing", compute, repeatable=True, partial_title=title)
