@@ -119,8 +119,7 @@ def _is_peak_file(table: Table) -> bool:
         thick_end == 0
     )
     is_named = suffix_of(table.path).endswith("peak")
-    scored = all(mostly(table, at, _is_score) for at in range(6, table.width))
-    return scored and (is_named or not is_bed.all())
+    return mostly(table, 6, _is_score) and (is_named or not is_bed.all())
 
 
 def _extra_columns(file: TextFile) -> dict[str, int]:
@@ -221,7 +220,7 @@ def _genes(file: TextFile) -> pd.DataFrame:
     table, has_genes = file.table, False
     parts: list[pd.DataFrame] = []
     for block in table.blocks([0, 2, 3, 4, 6, *range(8, table.width)], text=[0, 2, 6], least=5):
-        is_gene = block[2] == "gene"
+        is_gene = block[2].str.strip().str.lower() == "gene"
         if is_gene.any() and not has_genes:
             parts, has_genes = [], True
         block = block[is_gene] if has_genes else block
@@ -231,7 +230,7 @@ def _genes(file: TextFile) -> pd.DataFrame:
         name = pd.Series(None, block.index, object)
         for key in _GENE_NAMES:
             unnamed = attributes[name.isna()]
-            name[unnamed.index] = unnamed.str.extract(rf'(?:^|[; ]){key}[ =]"?([^";]+)')[0]
+            name[unnamed.index] = unnamed.str.extract(rf'(?:^|[;\s]){key}[\s=]"?([^";]+)')[0]
         columns = {"chrom": 0, "start": 3, "end": 4, "strand": 6}
         part = pd.DataFrame({key: _converted(key, block[at], table) for key, at in columns.items()})
         refuse(

@@ -21,7 +21,8 @@ _ALWAYS_FITS_BYTES = 50_000_000
 @contextmanager
 def reading(path: str | Path, *damage: type[Exception]) -> Iterator[None]:
     """Raise `HicError` for failures of the file system, and for the exceptions in ``damage``."""
-    name, unreadable = Path(path).name, (OSError, EOFError, zlib.error, *damage)
+    name = Path(path).name
+    unreadable: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error, *damage)
     try:
         yield
     except (FileNotFoundError, NotADirectoryError):
