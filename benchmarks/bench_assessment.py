@@ -9,7 +9,7 @@ from napari_hic.studies.simulations import simulate_domains
 
 PUBLISHED = "RW, TopDom, HiCseg and CaTCH in R (stated, one core)"
 PUBLISHED_SECONDS = 22.5
-REPLICATES = 4
+REPLICATES = 20
 
 
 def rows():

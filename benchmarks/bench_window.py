@@ -45,5 +45,7 @@ def rows():
 
     small, large = trial("features").values()
     for name, (seconds, stall) in large.items():
-        note = f"stall {stall:.2f} s; on the sample, first use: {small[name][0]:.2f} s, stall {small[name][1]:.2f} s"
+        first_seconds, first_stall = small[name]
+        note = f"stall {stall:.2f} s; first use, on the sample: {first_seconds:.2f} s, "
+        note += f"stall {first_stall:.2f} s"
         yield Row(f"{name}, chr20 at 25 kb", seconds, note=note)
