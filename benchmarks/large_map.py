@@ -3,10 +3,6 @@
 import tempfile
 from pathlib import Path
 
-import cooler
-import h5py
-import pandas as pd
-
 import napari_hic as hic
 from napari_hic.io.in_memory import MapSource
 
@@ -18,6 +14,10 @@ PATH = Path(tempfile.gettempdir()) / "napari-hic-benchmarks" / "simulated_250Mb.
 def large_map() -> Path:
     if PATH.exists():
         return PATH
+    import cooler  # Not at the top, where it would count in the window's start-up.
+    import h5py
+    import pandas as pd
+
     PATH.parent.mkdir(exist_ok=True)
     (scratch := PATH.with_suffix(".part")).unlink(missing_ok=True)
     truth = hic.simulate_chromosome(length=LENGTH, bin_size=1000, contacts=85_000_000, chrom="chr1")

@@ -6,21 +6,33 @@ import sys
 import time
 from statistics import median
 
-STARTED = time.perf_counter()
+import numpy as np
+import psutil
+from napari.settings import get_settings
+from qtpy.QtCore import QTimer
+from qtpy.QtWidgets import QApplication
 
-import numpy as np  # noqa: E402
-from napari.settings import get_settings  # noqa: E402
-from qtpy.QtCore import QTimer  # noqa: E402
-from qtpy.QtWidgets import QApplication  # noqa: E402
-
-import napari_hic as hic  # noqa: E402
-from benchmarks.large_map import PATH  # noqa: E402
-from napari_hic.gui.napari_window import canvas_widget  # noqa: E402
-from tests.gui.user import User  # noqa: E402
-from tests.shared_data import SHARED  # noqa: E402
+import napari_hic as hic
+from benchmarks.large_map import PATH
+from napari_hic.gui.launch import freeze_libraries
+from napari_hic.gui.napari_window import canvas_widget
+from tests.gui.user import User
+from tests.shared_data import SHARED
 
 GM12878 = SHARED / "data/gm12878"
 FIVE_CHROMOSOMES = GM12878 / "GM12878_100kb_cis_5chroms.cool"
+
+
+def start():
+    """As the command does."""
+    user = User()
+    assert user.panel
+    freeze_libraries()
+    return user
+
+
+def age():
+    return time.time() - psutil.Process().create_time()
 
 
 def peak_bytes():
@@ -29,11 +41,11 @@ def peak_bytes():
 
 def until_drawn(user, action):
     """From an action to the end of the frame that shows it."""
-    start = time.perf_counter()
+    before = time.perf_counter()
     action()
     for _ in range(2):  # The first frame tells napari which window of a level to read.
         canvas_widget(user.viewer).repaint()
-    return time.perf_counter() - start
+    return time.perf_counter() - before
 
 
 def timed(user, action):
@@ -42,7 +54,7 @@ def timed(user, action):
     heart.timeout.connect(lambda: beats.append(time.perf_counter()))
     heart.start()
     action()
-    while user.session.runner.running:
+    while user.is_busy:
         QApplication.processEvents()
         time.sleep(0.001)
     seconds = time.perf_counter() - beats[0]
@@ -59,7 +71,7 @@ def pan(user, step_kb):
 def browsing():
     import hictkpy
 
-    user = User()
+    user = start()
     user.viewer.open(hic.sample_path(), plugin="napari-hic")
     user.wait()
     user.viewer.layers.clear()
@@ -75,7 +87,7 @@ def browsing():
     for megabases in (100, 30, 10, 3, 0.5):
         user.go(f"chr1:120M-{120 + megabases}M")
     assert layer.data_level == 0
-    start, end = (int(side) for side in user.session.viewport.span())
+    first, last = (int(side) for side in user.session.viewport.span())
     steps = []
     for _ in range(15):
         steps.append(until_drawn(user, lambda: (pan(user, 250), QApplication.processEvents())))
@@ -92,7 +104,7 @@ def browsing():
         user.wait()
         opening.append(until_drawn(user, lambda: user.viewer.add_image(plain(first_size, "chr1"))))
     for shift in range(0, 15 * 250_000, 250_000):
-        region = f"chr1:{start + shift}-{end + shift}"
+        region = f"chr1:{first + shift}-{last + shift}"
         show = lambda region=region: setattr(user.viewer.layers[0], "data", plain(1000, region))  # noqa: E731
         steps.append(until_drawn(user, lambda show=show: (show(), QApplication.processEvents())))
         user.wait()
@@ -100,7 +112,7 @@ def browsing():
 
 
 def many_domains():
-    user = User()
+    user = start()
     user.drop(PATH)
     tab = user.panel.domains_tab
     user.choose(user.panel.bin_size, "5 kb")
@@ -125,7 +137,7 @@ def many_domains():
 
 
 def features():
-    user, found = User(), {}
+    user, found = start(), {}
     panel = user.panel
     domains, communities = panel.domains_tab, panel.communities_tab
     for path in (hic.sample_path(), GM12878 / "GM12878_replicate_chr20_25kb.cool"):
@@ -155,13 +167,17 @@ def features():
 
 def first_landscape():
     """With no pause between the clicks, so that no compiling is hidden."""
-    user = User()
+    user = start()
     user.drop(FIVE_CHROMOSOMES)
     user.choose(user.panel.navigator.chromosomes, "chr10")
-    opened = time.perf_counter() - STARTED
+    opened = age()
     _, stall = timed(user, user.panel.communities_tab.run_button.click)
     user.result("Landscape")
-    return {"map": opened, "landscape": time.perf_counter() - STARTED, "stall": stall}
+    return {
+        "map": opened,
+        "landscape": age(),
+        "stall": stall,
+    }
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_chr10, 
 
     user.viewer.theme = "light"
     user.wait()
-    assert min(user.panel.plots.canvas.figure.get_facecolor()) > 0.8
+    assert min(user.plot.figure.get_facecolor()) > 0.8
     for name, signature in {"a.pdf": b"%PDF", "a.svg": b"<?xml", "a.png": b"\x89PNG"}.items():
         answers.paths.append(tmp_path / name)
         user.click(user.panel.plots.save_button)
@@ -82,7 +82,7 @@ def test_a_click_in_a_sweep_opens_its_landscape_and_cores(on_sample):
     user.click(tab.scales.sweep_button)
     for title in ("Size curve", "Core plot", "Robustness map", "Alluvial", "Robustness curve"):
         user.choose(user.panel.plots.chooser, title)
-        assert len(user.panel.plots.hotspots.values)
+        assert len(user.plot.hotspots.values)
     user.point_in_plot(lambda setting: setting.gamma == 0.8)
     assert user.result("Landscape").mean_distance == user.result("Sweep").settings[0].mean_distance
     assert user.panel.plots.chooser.currentText() == "Landscape"

@@ -21,7 +21,7 @@ def test_a_simulation_is_assessed_and_a_violin_applied(user):
     assert user.workspace.map.computed.history.parameters["steps"] == 3
     assert user.viewer.layers["HiCseg on RWS3"].nshapes == len(user.result("HiCseg on RWS3"))
     user.choose(user.panel.plots.chooser, "Maps and domains")
-    assert len(user.panel.plots.canvas.figure.axes) >= 12
+    assert len(user.plot.figure.axes) >= 12
     user.type(tab.form.fields["replicates"], 1)
     user.click(tab.depths_button)
     assert "depth" in user.panel.plots.chooser.currentText()

@@ -45,6 +45,14 @@ class User:
     def message(self):
         return self.panel.status.message.text()
 
+    @property
+    def is_busy(self):
+        return bool(self.session.runner.running or self.panel.plots.canvas.runner.running)
+
+    @property
+    def plot(self):
+        return self.panel.plots.canvas.rendered
+
     def result(self, name):
         entry = self.workspace.named(name)
         assert entry, f"No {name} among {[e.name for e in self.workspace.here()]}: {self.message}"
@@ -59,7 +67,7 @@ class User:
             before = time.monotonic()
             time.sleep(0.005)
             QApplication.processEvents()
-            if self.session.runner.running or time.monotonic() - before > 0.03:
+            if self.is_busy or time.monotonic() - before > 0.03:
                 busy_at = time.monotonic()
             assert busy_at < give_up
 
@@ -162,7 +170,7 @@ class User:
     def point_in_plot(self, wanted, *, click=True):
         """Go to the first marker whose value is ``wanted``, and return its readout."""
         plots = self.panel.plots
-        spots, canvas = plots.hotspots, plots.canvas
+        spots, canvas = self.plot.hotspots, plots.canvas
         index = next(at for at, value in enumerate(spots.values) if wanted(value))
         x, y = spots.axes.transData.transform(spots.xy[index])
         at = QPointF(x, canvas.height() - y)

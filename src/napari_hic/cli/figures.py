@@ -6,8 +6,6 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from napari_hic.cli.outputs import Made
 from napari_hic.communities.cores import Cores
 from napari_hic.io.figures import save_figure
@@ -27,13 +25,11 @@ from napari_hic.plots.pictures import picture_of
 from napari_hic.plots.region import plot_region
 from napari_hic.plots.tracks import Lane
 
-_INCHES = (8, 5)
-
 Writer = Callable[[Path], object]
 
 
 def plots_of(result: Result) -> dict[str, Writer]:
-    return {title: partial(_write_plot, draw) for title, draw in figures_of(result).items()}
+    return {title: partial(save_figure, draw) for title, draw in figures_of(result).items()}
 
 
 def figures_of_made(made: Made) -> dict[str, Writer]:
@@ -70,12 +66,6 @@ def write_region(
             drawn.append(outlines.annotation_outlines(value, region, next(colors), side))
         elif isinstance(value, Annotation | Track):
             lanes.append(Lane(entry.name, value))
-    figure, picture = Figure(), picture_of(contacts, MapSource(contacts))
-    plot_region(figure, picture, region, outlines=drawn, lanes=lanes, **style)
-    save_figure(figure, path)
-
-
-def _write_plot(draw: Callable[[Figure], object], path: Path) -> None:
-    figure = Figure(_INCHES, layout="constrained")
-    draw(figure)
-    save_figure(figure, path)
+    picture = picture_of(contacts, MapSource(contacts))
+    shown = {"outlines": drawn, "lanes": lanes, **style}
+    save_figure(lambda figure: plot_region(figure, picture, region, **shown), path)

@@ -73,7 +73,11 @@ def first_picture(shown: Map, chrom: str) -> Picture:
     stored = replace(bins, bin_size=shown.source.stored_resolution(bins.bin_size))
     if len(stored) > _MOST_BINS_READ_AT_ONCE:
         return blank(bins.region)
-    return _from_file(Selection(shown, bins, {}), None, ColorScale("counts"))
+    whole = Selection(shown, bins, {})
+    picture = _from_file(whole, None, ColorScale("counts"))
+    if shown.source.stored_resolution(picture.overview[0].bin_size) > stored.bin_size:
+        return picture
+    return replace(picture, in_memory=MapSource(whole.counts()))  # Or each level would read it all.
 
 
 def depict(request: Request) -> Picture:

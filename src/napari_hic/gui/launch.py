@@ -1,5 +1,6 @@
 """Opening the viewer from the command line."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -24,7 +25,13 @@ def launch(paths: Sequence[str], *, sample: bool = False) -> None:
 
     viewer = napari.Viewer(title="napari-hic")
     panel = show_panel(viewer)
+    freeze_libraries()
     if sample:
         viewer.open_sample("napari-hic", "genome")
     panel.opener.open_each(paths)
     napari.run()
+
+
+def freeze_libraries() -> None:
+    """Searching the libraries' objects for garbage would stall the window, and they all stay."""
+    gc.freeze()

@@ -15,7 +15,7 @@ from napari_hic.gui.levels import Image, Level, napari_colormap, placement
 from napari_hic.gui.maps import Map
 from napari_hic.gui.runner import Job, Runner
 from napari_hic.gui.viewport import Viewport
-from napari_hic.gui.workspace import Workspace
+from napari_hic.gui.workspace import View, Workspace
 from napari_hic.model.region import Region
 from napari_hic.plots.color_scale import MASKED_COLOR, ColorScale
 from napari_hic.plots.pictures import BlankPicture, Picture, blank
@@ -38,7 +38,7 @@ def map_layer_data(shown: Map, picture: Picture) -> tuple[list[Level], dict[str,
         "name": shown.name,
         "multiscale": True,
         "rgb": False,
-        "colormap": napari_colormap(scale, "fall"),
+        "colormap": napari_colormap(scale, View.colormap),
         "contrast_limits": (scale.low, scale.high),
         "metadata": {METADATA_KEY: shown},
         **placement(picture, stacked=shown.is_stack),
@@ -248,10 +248,12 @@ class MapLayers(QObject):
                 continue
             # Readers and "Duplicate layer" can only make plain images, which lack our guard.
             layer.__class__ = Image
-            opened = replace(opened, name=self._workspace.free_name(opened.name))
+            if (name := self._workspace.free_name(opened.name)) != opened.name:
+                opened = replace(opened, name=name)
             layer.name, layer.metadata = opened.name, {METADATA_KEY: opened}
             if opened.computed is None:
-                self._follow(opened, layer, layer.data[0].picture)
+                self._follow(opened, layer, picture := layer.data[0].picture)
+                self._shown[opened].look = (picture, False, False, View.colormap)  # As it came.
                 self._workspace.open(opened)
 
     def _on_removed(self, event: Any) -> None:

@@ -1,28 +1,25 @@
 """The docked matplotlib panel, which shows the plots of this chromosome's results."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from matplotlib import rc_context
-from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-from matplotlib.figure import Figure
-from qtpy.QtCore import QSize, Qt, QTimer, Signal
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from napari_hic.communities.compare import Comparison
 from napari_hic.communities.landscape import Landscape
 from napari_hic.communities.sweep import Sweep
 from napari_hic.gui import dialogs
-from napari_hic.gui.controls import Chooser, button, column, row, text_label, tooltip
+from napari_hic.gui.controls import Chooser, button, column, row, text_label
 from napari_hic.gui.napari_window import main_window, plot_colors
+from napari_hic.gui.plot_canvas import PlotCanvas
 from napari_hic.gui.session import Session
 from napari_hic.io.figures import save_figure
 from napari_hic.model.project import Entry
 from napari_hic.plots.figures import Drawing, figures_of
-from napari_hic.plots.hotspots import Hotspots
 from napari_hic.studies.assessment import Assessment
 
-_SAVED_INCHES = (7.1, 3.8)
 _SHARES_OF_HEIGHT = {"small": 0.3, "large": 0.62, "hidden": 0}
 _CLICKABLE = (Landscape, Sweep, Comparison, Assessment)
 
@@ -32,24 +29,6 @@ class Plot:
     title: str
     entry: Entry
     draw: Drawing = field(compare=False)
-
-    @property
-    def hint(self) -> str:
-        is_clickable = isinstance(self.entry.value, _CLICKABLE)
-        return "Click a marker to draw it." if is_clickable else ""
-
-
-class _ThemedCanvas(FigureCanvasQTAgg):
-    """Ticks are made while a figure draws, so the theme must hold then too."""
-
-    colors: dict[Any, Any]
-
-    def draw(self) -> None:
-        with rc_context(self.colors):
-            super().draw()  # type: ignore[no-untyped-call]
-
-    def sizeHint(self) -> QSize:
-        return QSize(600, 215)
 
 
 class PlotPanel(QWidget):
@@ -62,17 +41,14 @@ class PlotPanel(QWidget):
         self._session = session
         self._drawn: Plot | None = None
         self._newest: Any = None
-        self.hotspots: Hotspots | None = None
-        self.chooser = Chooser("Which plot to show.", lambda _: self._redraw.start())
+        self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
         self.chooser.setMinimumWidth(230)
         self.readout = text_label(wrap=False)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.save_button = button(
             "Save…", "Save this plot as PDF, SVG or PNG.", session.guarded(self._save)
         )
-        self.canvas = _ThemedCanvas(Figure(layout="constrained"))  # type: ignore[no-untyped-call]
-        self.canvas.colors = plot_colors(session.viewer)
-        self.canvas.setMinimumHeight(150)
+        self.canvas = PlotCanvas()
         self.room = Chooser("How much of the window the plot takes.", lambda _: self._resize())
         self.room.offer(_SHARES_OF_HEIGHT).setFixedWidth(90)
         bar = row(self.chooser, self.readout, self.save_button, self.room)
@@ -80,11 +56,9 @@ class PlotPanel(QWidget):
             bar.setStretch(part, stretch)
         self.setLayout(column(bar, self.canvas))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        # Drawn a moment after the map's shapes, so that neither waits for the other.
-        self._redraw = QTimer(self, interval=20, singleShot=True)
-        self._redraw.timeout.connect(session.guarded(self._draw))
-        self.canvas.mpl_connect("motion_notify_event", self._on_hover)
-        self.canvas.mpl_connect("button_press_event", self._on_click)
+        self.canvas.pointed.connect(self._tell)
+        self.canvas.clicked.connect(self.clicked)
+        self.canvas.runner.failed.connect(session.complain)
         session.workspace.changed.connect(self._list_plots)
         session.viewer.events.theme.connect(self._restyle)
 
@@ -108,7 +82,7 @@ class PlotPanel(QWidget):
         if dock.isHidden() == bool(plots):
             dock.setVisible(bool(plots))
             self._resize()
-        self._redraw.start()
+        self._draw()
 
     def _resize(self) -> None:
         share, window = self.room.value, main_window(self._session.viewer)
@@ -118,46 +92,21 @@ class PlotPanel(QWidget):
         window.resizeDocks([self.parentWidget()], [height], Qt.Orientation.Vertical)
 
     def _restyle(self) -> None:
-        self.canvas.colors, self._drawn = plot_colors(self._session.viewer), None
-        self._redraw.start()
+        self._drawn = None
+        self._draw()
 
     def _draw(self) -> None:
         plot: Plot | None = self.chooser.value
-        if plot is None or plot == self._drawn:
-            return
-        self._drawn, self.hotspots = plot, None
-        figure = self.canvas.figure
-        figure.clear()
-        figure.set_facecolor(self.canvas.colors["figure.facecolor"])
-        self.canvas.draw_idle()  # type: ignore[no-untyped-call]
-        with rc_context(self.canvas.colors):
-            self.hotspots = plot.draw(figure)
-        self.readout.setText(plot.hint if self.hotspots else "")
+        if plot is not None and plot != self._drawn:
+            self._drawn = plot
+            self.canvas.show_plot(plot.draw, plot.entry, plot_colors(self._session.viewer))
 
-    def _point_at(self, event: Any) -> int | None:
-        return None if self.hotspots is None else self.hotspots.nearest(event.x, event.y)
-
-    def _on_hover(self, event: Any) -> None:
-        index = self._point_at(event)
-        if self.hotspots is not None and self._drawn is not None:
-            self.readout.setText(self._drawn.hint if index is None else self.hotspots.texts[index])
-            self.canvas.setToolTip("" if index is None else tooltip(self.readout.text()))
-        shapes = Qt.CursorShape
-        self.canvas.setCursor(shapes.ArrowCursor if index is None else shapes.PointingHandCursor)
-
-    def _on_click(self, event: Any) -> None:
-        index = self._point_at(event)
-        if index is not None and self.hotspots is not None and self._drawn is not None:
-            self.clicked.emit(self._drawn.entry, self.hotspots.values[index])
+    def _tell(self, marker_text: str) -> None:
+        shown = self.canvas.rendered
+        is_clickable = shown and shown.hotspots and isinstance(shown.subject.value, _CLICKABLE)
+        self.readout.setText(marker_text or ("Click a marker to draw it." if is_clickable else ""))
 
     def _save(self) -> None:
-        """In black on white, whatever the theme."""
         plot: Plot | None = self.chooser.value
-        if plot is None or not (
-            path := dialogs.ask_save_path(self, plot.title, dialogs.FIGURE_FORMATS)
-        ):
-            return
-        figure = Figure(_SAVED_INCHES, layout="constrained")
-        plot.draw(figure)
-        save_figure(figure, path)
-        self._session.say(f"Saved {path.name}.")
+        if plot and (path := dialogs.ask_save_path(self, plot.title, dialogs.FIGURE_FORMATS)):
+            self._session.write(path, partial(save_figure, plot.draw, path))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from napari import Viewer
@@ -75,6 +76,10 @@ class Session(QObject):
                 self.complain(str(error))
 
         return attempt
+
+    def write(self, path: Path, work: Callable[[], object]) -> None:
+        job = Job(f"Saving {path.name}", work, lambda _: self.say(f"Saved {path.name}."))
+        self.runner.start(f"save {path}", job)
 
     def selection(self, of: Map | None = None) -> Selection:
         """What an analysis works on, on this chromosome."""

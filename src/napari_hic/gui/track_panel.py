@@ -1,6 +1,5 @@
 """The ruler, the tracks and the hover readout under the map."""
 
-from matplotlib import rc_context
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from qtpy.QtCore import QPoint, QTimer
@@ -48,11 +47,12 @@ class TrackPanel(QWidget):
         colors, figure = plot_colors(self._session.viewer), self.canvas.figure
         figure.clear()
         figure.set_facecolor(colors["figure.facecolor"])
-        with rc_context(colors):
-            self.axes = figure.add_axes((0, 0, 1, 1))
-            self.axes.spines[["left", "right", "bottom"]].set_visible(False)
-            self.axes.xaxis.tick_top()
-            self.axes.tick_params(pad=1, labelsize=colors["font.size"], colors=colors["text.color"])
+        self._ink = colors["text.color"]
+        self.axes = figure.add_axes((0, 0, 1, 1), facecolor="none")
+        self.axes.spines[["left", "right", "bottom"]].set_visible(False)
+        self.axes.spines["top"].set_color(self._ink)
+        self.axes.xaxis.tick_top()
+        self.axes.tick_params(pad=1, labelsize=colors["font.size"], colors=self._ink)
         self._redraw.start()
 
     def _draw(self) -> None:
@@ -70,14 +70,15 @@ class TrackPanel(QWidget):
             shown = Region(
                 extent.chrom, max(int(start), extent.start), min(int(end) + 1, extent.end)
             )
-            with rc_context(plot_colors(session.viewer)):
-                draw_ruler(self.axes, start, end, extent, _HALF_LABEL_PIXELS)
-                if session.workspace.view.overview:
-                    self._name_chromosomes(start, end)
-                try:
-                    draw_lanes(self.axes, lanes if shown.start < shown.end else [], shown)
-                except HicError as error:
-                    session.complain(str(error))
+            draw_ruler(self.axes, start, end, extent, _HALF_LABEL_PIXELS)
+            if session.workspace.view.overview:
+                self._name_chromosomes(start, end)
+            try:
+                draw_lanes(self.axes, lanes if shown.start < shown.end else [], shown)
+            except HicError as error:
+                session.complain(str(error))
+            for text in self.axes.texts:  # Workers change matplotlib's global colors as they plot.
+                text.set_color(self._ink)
         self.canvas.draw_idle()
 
     def _span(self) -> tuple[float, float]:

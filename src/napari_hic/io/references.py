@@ -11,7 +11,7 @@ from napari_hic.io.packing import pack, unpack
 from napari_hic.model.project import Fingerprint, MapFiles, Project
 
 _BLOCK_BYTES = 2**18
-_MOST_BLOCKS = 256
+_MOST_BLOCKS = 64
 
 
 def map_files(
@@ -25,7 +25,7 @@ def map_files(
 
 
 def fingerprint(path: str) -> Fingerprint:
-    """A file of up to 64 MB is read whole; of a larger one, that much in evenly spaced blocks."""
+    """A file of up to 16 MB is read whole; of a larger one, that much in evenly spaced blocks."""
     file, digest = _file(path), hashlib.sha256()
     with reading(file, ValueError), file.open("rb") as opened:
         status = file.stat()

@@ -97,6 +97,7 @@ def _lay_out(figure: Figure, map_inches: float, lanes: int) -> tuple[Axes, Axes,
     lane_inches = _LANE * lanes + 0.001
     width, height = _LEFT + _MAP + _RIGHT, _TOP + map_inches + lane_inches + _BOTTOM
     figure.set_size_inches(width, height)
+    figure.set_layout_engine("none")
 
     def axes_at(left: float, bottom: float, wide: float, tall: float) -> Axes:
         return figure.add_axes((left / width, bottom / height, wide / width, tall / height))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
@@ -21,6 +20,7 @@ from napari_hic.plots.style import community_colors, literal
 
 _POSITIVE, _NEGATIVE = "#4d94e8", "#e8834d"
 _LANE_FILL = 0.62  # The rest of a lane holds its name.
+_TEXT_POINTS = 7
 _PIXELS_PER_TICK = 70
 _PIXELS_PER_GENE = 3
 
@@ -72,7 +72,7 @@ def draw_lanes(axes: Axes, lanes: Sequence[Lane], region: Region) -> None:
             literal(lane.name) + limits,
             transform=axes.get_yaxis_transform(),
             va="top",
-            size="small",
+            size=_TEXT_POINTS,
         )
 
 
@@ -160,7 +160,7 @@ class _LanePainter:
 
     def _names(self, starts: IntArray, ends: IntArray, names: Sequence[str]) -> None:
         """As many as fit without touching."""
-        letter_bp = 0.6 * rcParams["font.size"] * self.axes.figure.dpi / 72 * self.bp_per_pixel
+        letter_bp = 0.68 * _TEXT_POINTS * self.axes.figure.dpi / 72 * self.bp_per_pixel
         middles = (np.maximum(starts, self.region.start) + np.minimum(ends, self.region.end)) / 2
         taken: list[tuple[float, float]] = []
         # What is in the middle of the view is what the user went to, so it is named first.
@@ -172,7 +172,7 @@ class _LanePainter:
             if all(abs(middle - other) > half + reach for other, reach in taken):
                 taken.append((middle, half))
                 self.axes.text(
-                    middle, self.floor, literal(name), ha="center", size="small", clip_on=True
+                    middle, self.floor, literal(name), ha="center", size=_TEXT_POINTS, clip_on=True
                 )
 
     def _bars(

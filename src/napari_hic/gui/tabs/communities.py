@@ -21,7 +21,7 @@ from napari_hic.gui.forms import Form
 from napari_hic.gui.plot_panel import PlotPanel
 from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.known_structure import KnownStructure
-from napari_hic.gui.tabs.scales import Scales
+from napari_hic.gui.tabs.scales import Scales, ready
 from napari_hic.gui.tasks import Task
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
@@ -94,7 +94,7 @@ class CommunitiesTab(QWidget):
 
     def _sample(self) -> None:
         sample, digest = self.form.call(), self._digest()
-        task = Task(_LABEL, lambda selection: digest(sample(selection.balanced())), repeatable=True)
+        task = Task(_LABEL, lambda selection: digest(sample(ready(selection))), repeatable=True)
         self._session.analyze(task)
 
     def _open_setting(self, entry: Entry, setting: Setting) -> None:
@@ -104,7 +104,7 @@ class CommunitiesTab(QWidget):
         self.peak_form.set_values({"d_max": entry.value.d_max})
         self.core_form.set_values({"p": entry.value.p})
         settings, digest = setting.louvain_settings, self._digest()
-        task = Task(_LABEL, lambda selection: digest(louvain(selection.balanced(), **settings)))
+        task = Task(_LABEL, lambda selection: digest(louvain(ready(selection), **settings)))
         self._session.continue_from(entry, task)
 
     def _cluster_again(self) -> None:

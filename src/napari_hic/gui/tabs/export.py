@@ -4,14 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from matplotlib.figure import Figure
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui import dialogs
 from napari_hic.gui.controls import Chooser, button, check_box, column, heading, row
 from napari_hic.gui.lanes import lanes_of
 from napari_hic.gui.projects import Projects
-from napari_hic.gui.runner import Job
 from napari_hic.gui.session import Session
 from napari_hic.io.atomic import replacing
 from napari_hic.io.export import export, export_formats
@@ -99,7 +97,7 @@ class ExportTab(QWidget):
         namesakes = [e.value for e in self._session.workspace.entries if e.name == entry.name]
         values = namesakes if self.everywhere.isChecked() and len(namesakes) > 1 else entry.value
         if path := dialogs.ask_save_path(self, entry.name, formats):
-            self._write(path, partial(export, values, path))
+            self._session.write(path, partial(export, values, path))
 
     def _offer_text(
         self, title: str, make: Callable[[Result], str], formats: dict[str, str]
@@ -108,7 +106,7 @@ class ExportTab(QWidget):
         text = make(entry.value)
         wanted = dialogs.show_text(self, title, text)
         if wanted and (path := dialogs.ask_save_path(self, f"{entry.name} {title}", formats)):
-            self._write(
+            self._session.write(
                 path, partial(_write_with, lambda file: file.write_text(text, "utf-8"), path)
             )
 
@@ -119,12 +117,12 @@ class ExportTab(QWidget):
             raise HicError("Open a map first.")
         if not (path := dialogs.ask_save_path(self, str(columns), dialogs.FIGURE_FORMATS)):
             return
-        figure, names = Figure(), (view.map, view.compared_with)
-        plot_region(
-            figure,
-            picture,
-            columns if picture.rows == picture.columns else picture.rows,
-            columns,
+        names = view.map, view.compared_with
+        draw = partial(
+            plot_region,
+            picture=picture,
+            rows=columns if picture.rows == picture.columns else picture.rows,
+            columns=columns,
             title=(" / " if view.ratio else " above ").join(filter(None, names)),
             scale=session.map_layers.scale,
             colormap=view.colormap,
@@ -133,13 +131,7 @@ class ExportTab(QWidget):
             outlines=session.result_layers.visible_outlines(),
             lanes=lanes_of(session.workspace),
         )
-        # On this thread: matplotlib's settings are global, and the window's plots change them.
-        save_figure(figure, path)
-        session.say(f"Saved {path.name}.")
-
-    def _write(self, path: Path, work: Callable[[], object]) -> None:
-        job = Job(f"Saving {path.name}", work, lambda _: self._session.say(f"Saved {path.name}."))
-        self._session.runner.start(f"save {path}", job)
+        session.write(path, partial(save_figure, draw, path))
 
     def _refresh(self) -> None:
         entries = self._session.workspace.here()

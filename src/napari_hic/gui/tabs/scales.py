@@ -11,11 +11,21 @@ from napari_hic.communities.setting import Setting
 from napari_hic.communities.sweep import Sweep, sweep
 from napari_hic.gui.controls import Folded, button, column, text_label, tooltip
 from napari_hic.gui.forms import Form
+from napari_hic.gui.maps import Selection
 from napari_hic.gui.session import Session
 from napari_hic.gui.tasks import Task
+from napari_hic.gui.warm_up import wait_for_sampler
+from napari_hic.model.contacts import ContactMap
 from napari_hic.model.project import Entry
 
 _MOST_ROWS_SHOWN = 4
+
+
+def ready(selection: Selection) -> ContactMap:
+    """The balanced map, once the sampler can take it."""
+    balanced = selection.balanced()
+    wait_for_sampler()
+    return balanced
 
 
 class Scales(QWidget):
@@ -48,7 +58,7 @@ class Scales(QWidget):
     def _run(self, title: str, analysis: Callable[..., Sweep]) -> None:
         task = Task(
             "Sweeping",
-            lambda selection: {title: analysis(selection.balanced())},
+            lambda selection: {title: analysis(ready(selection))},
             repeatable=True,
             partial_title=title,
             then=self._open_best,
