@@ -4,8 +4,11 @@
 DEBIAN_PACKAGES=(xvfb xauth gcc python3-dev) # cooltools, a reference in the tests, is built from source.
 PIP_ARGUMENTS=(--group dev)
 source "$(dirname "$0")/setup.sh"
+# Two test processes share the cores, and each imports many libraries, several times over.
+export OMP_NUM_THREADS=1 LP_NUM_THREADS=1
+unset PYTHONDONTWRITEBYTECODE
 ruff check .
 ruff format --check .
 mypy
 xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" \
-  pytest --numprocesses=logical --dist=loadfile "$@"
+  pytest --numprocesses=logical --dist=loadfile --durations=5 "$@"

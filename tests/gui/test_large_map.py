@@ -45,7 +45,7 @@ def test_map_shapes_ruler_and_tracks_agree_on_every_level(user, files):
     canvas, tracks, seen = canvas_widget(user.viewer), user.panel.tracks, set()
     layer.contrast_limits = (layer.contrast_limits[0], layer.contrast_limits[0] + 0.01)
     left = canvas.mapTo(user.window, QPoint(0, 0)).x()
-    for half in np.geomspace(50_000, 200_000_000, 26).astype(int):
+    for half in np.geomspace(50_000, 400_000_000, 28).astype(int):
         user.session.viewport.go_to(hic.Region("chr1", EDGE - half, EDGE + half))
         shapes.visible = False
         user.wait()

@@ -108,16 +108,38 @@ def test_find_robust_communities(on_chr10, gm12878, answers, tmp_path, five_chro
     exec(script, replayed := {})
     np.testing.assert_array_equal(replayed["result"].labels, cores.labels)
 
-    swept = user.result("Robust scales").to_frame()
     out = tmp_path / "all"
-    assert main(["scales", str(five_chromosomes), "-o", str(out)]) == 0
+    assert (
+        main(["scales", str(five_chromosomes), "-b", "500kb", "-o", str(out), "--figures", "none"])
+        == 0
+    )
     user.drop(next(out.glob("*.hicproj")))
     for chrom in ("chr3", "chr19", "chr21", "chr22", "chr10"):
         user.go(chrom)
         assert user.panel.plots.isVisible()
-    pd.testing.assert_frame_equal(user.workspace.latest(hic.Sweep).to_frame(), swept)
     user.click(scales.viewport(), scales.visualItemRect(scales.item(0)).center())
     assert user.viewer.layers["Core communities"].nshapes
+
+
+def test_the_window_and_the_command_give_the_same_results(on_sample, tmp_path):
+    user, tab = on_sample, on_sample.panel.communities_tab
+    user.go("chrB")
+    user.choose(user.panel.bin_size, "100 kb")
+    for control in (user.panel.domains_tab.call_button, tab.scales.find_button):
+        user.click(control)
+    user.type(tab.form.fields["size"], "2 Mb")
+    user.type(tab.form.fields["alpha"], 0.75)
+    user.click(tab.run_button)
+    commands = {
+        "TopDom": ["tads"],
+        "Robust scales": ["scales"],
+        "Core communities": ["landscape", "--size", "2Mb", "--runs", "200"],
+    }
+    for name, words in commands.items():
+        where = ["-r", "chrB", "-b", "100kb", "-o", str(tmp_path / name), "--figures", "none"]
+        assert main([*words, str(hic.sample_path()), *where]) == 0
+        made = {e.name: e.value for e in hic.load(tmp_path / name / "project.hicproj").entries}
+        pd.testing.assert_frame_equal(made[name].to_frame(), user.result(name).to_frame())
 
 
 def test_decide_on_smoothing(user, shared, answers, tmp_path):

@@ -20,6 +20,14 @@ def canvas_widget(viewer: Viewer) -> QWidget:
     return viewer.window._qt_viewer.canvas.native
 
 
+def load_shape_code() -> None:
+    """What the first shapes layer would wait for. Making one is not safe on another thread."""
+    import pandas  # noqa: F401
+    from napari.layers.shapes._accelerated_triangulate_dispatch import warmup_numba_cache
+
+    warmup_numba_cache()
+
+
 def plot_colors(viewer: Viewer) -> dict[Any, Any]:
     """matplotlib settings that make a plot look like part of the window."""
     theme = get_theme(viewer.theme)

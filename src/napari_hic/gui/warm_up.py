@@ -6,8 +6,7 @@ import sys
 from functools import cache
 from threading import Event, Thread
 
-from napari.layers import Shapes
-
+from napari_hic.gui.napari_window import load_shape_code
 from napari_hic.io.read import open_source
 from napari_hic.io.sample import sample_path
 from napari_hic.model.progress import report
@@ -46,7 +45,7 @@ def _prepare(process: subprocess.Popen[bytes]) -> None:
         source = open_source(sample_path())
         bins = source.bins(next(iter(source.chromosomes)), source.resolutions[-1])
         source.fetch(bins, bins)
-        Shapes()
+        load_shape_code()
         if process.stdout is not None:
             process.stdout.readline()
     finally:

@@ -250,14 +250,23 @@ def _pair_columns(table: Table) -> tuple[int, ...]:
                 mostly(table, at, _is_chrom) and not mostly(table, at, "+-.".count) for at in chroms
             )
             and holds_whole(table, *places)
-            and all(
-                (sampled(table, place) > 1000).any() or not mostly(table, chrom, is_number)
-                for chrom, place in zip(chroms, places, strict=True)
-            )
+            and _has_positions(table, chroms, places)
         ):
             has_count = table.width == 5 and columns[0] == 0 and not table.header
             return (*columns, 4) if has_count and mostly(table, 4, is_number) else columns
     return ()
+
+
+def _has_positions(table: Table, chroms: tuple[int, ...], places: tuple[int, ...]) -> bool:
+    """Beside numbered chromosomes, only large values tell positions from a matrix's cells."""
+    large = [
+        (sampled(table, place) > 1000).any() or not mostly(table, chrom, is_number)
+        for chrom, place in zip(chroms, places, strict=True)
+    ]
+    # A sorted list opens with low first positions, on one chromosome.
+    return all(large) or (
+        large[1] and len({*table.column(chroms[0]), *table.column(chroms[1])}) == 1
+    )
 
 
 def _are_binned(pairs: TextFile) -> bool:
