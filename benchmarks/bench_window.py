@@ -27,7 +27,12 @@ def rows():
             note = f"map after {found['map']:.1f} s; longest stall {found['stall']:.2f} s"
             yield Row(f"From the {start} start to chr10's landscape", found["landscape"], note=note)
             warm = [sys.executable, "-m", "napari_hic.studies.warm_up"]
-            subprocess.run(warm, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
+            subprocess.run(
+                warm,
+                env=os.environ | {"NUMBA_CACHE_DIR": cache},
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
 
     found, peer = trial("browsing"), "hictkpy and a plain image"
     note = f"{found['bytes'] / 1e9:.2f} GB beyond napari"

@@ -142,7 +142,8 @@ def features():
     domains, communities = panel.domains_tab, panel.communities_tab
     for path in (hic.sample_path(), GM12878 / "GM12878_replicate_chr20_25kb.cool"):
         user.viewer.layers.clear()
-        steps = {"Open": lambda path=path: user.viewer.open(path, plugin="napari-hic")}
+        communities.form.set_values({"alpha": 0.75, "gamma": None, "runs": 1000})
+        steps = {"Open": lambda path=path: user.drop(path)}
         for at in range(domains.callers.chooser.count()):
             steps[domains.callers.chooser.itemText(at)] = lambda at=at: (
                 domains.callers.chooser.setCurrentIndex(at),

@@ -51,6 +51,8 @@ def test_every_normalization_and_smoother_reaches_the_callers(on_sample):
     user, tab = on_sample, on_sample.panel.map_tab
     user.choose(tab.normalization.fields["method"].native, "ice")
     assert tab.masking.text().startswith("Normalized by ICE")
+    user.click(user.panel.domains_tab.confidence_button)
+    assert user.message.startswith("Confidence balances by KR")
     for at, name in enumerate(SMOOTHERS):
         user.choose(tab.smoothers.chooser, tab.smoothers.chooser.itemText(at))
         user.click(tab.smooth_button)

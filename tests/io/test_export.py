@@ -144,3 +144,13 @@ def test_a_refused_export_leaves_the_earlier_file(tmp_path, results, name, messa
     with pytest.raises(hic.HicError, match=message):
         hic.export(results, tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_smoothed_band_is_read_back_as_one(tmp_path):
+    counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    band = hic.random_walk(counts, reach=20)
+    hic.export(band, tmp_path / "band.cool")
+    again = hic.read(tmp_path / "band.cool")
+    assert (again.kind, again.reach) == ("smoothed", 20)
+    np.testing.assert_array_equal(again.valid, band.valid)
+    np.testing.assert_array_equal(again.to_dense(), band.to_dense())

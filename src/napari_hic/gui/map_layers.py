@@ -24,6 +24,7 @@ METADATA_KEY = "hic"
 """Under this key a layer's metadata holds the Map or the result that it shows."""
 
 _CONTRAST_SLACK = 2
+_ADOPTION_MILLISECONDS = 60
 
 
 def map_layer_data(shown: Map, picture: Picture) -> tuple[list[Level], dict[str, Any], str]:
@@ -77,8 +78,8 @@ class MapLayers(QObject):
         self._shown: dict[Map, _Shown] = {}
         self._chosen = "", ""
         self._updating = False
-        # Layers that a reader adds are adopted once napari has finished adding them.
-        self._adoption = QTimer(self, interval=0, singleShot=True)
+        # Layers that a reader adds are adopted once napari has added and drawn them.
+        self._adoption = QTimer(self, interval=_ADOPTION_MILLISECONDS, singleShot=True)
         self._adoption.timeout.connect(self._adopt)
         self._adoption.start()
         viewer.layers.events.inserted.connect(self._on_inserted)

@@ -4,9 +4,10 @@ These are read with h5py, through the index of rows: importing cooler and pandas
 than reading a chromosome.
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,9 +17,10 @@ import numpy as np
 from napari_hic.io.files import DAMAGE, reading, require_room
 from napari_hic.io.layout import layout_of_bins
 from napari_hic.io.request import Request
-from napari_hic.io.rows import Rows, RowSource, bin_numbers
-from napari_hic.model.arrays import FloatArray
+from napari_hic.io.rows import Rows, RowSource, bin_numbers, within_reach
+from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.model.bins import Bins
+from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.progress import check_cancelled
 from napari_hic.model.region import Region, list_names
@@ -63,6 +65,33 @@ class CoolerSource(RowSource):
         return self._factors[key][numbers.start : numbers.stop]
 
 
+@dataclass(eq=False, kw_only=True)
+class _OwnExport(CoolerSource):
+    """A cooler that `export` wrote, which tells its masked bins, its band and what it holds."""
+
+    masked: BoolArray
+    reaches: Mapping[str, int]
+    is_smoothed: bool
+
+    @classmethod
+    def of(cls, source: CoolerSource, cooler: h5py.Group) -> "_OwnExport":
+        metadata = json.loads(cooler.attrs["metadata"])
+        return cls(
+            **vars(source),
+            masked=cooler["bins/mask"][:] > 0,
+            reaches={chrom: int(reach) for chrom, reach in dict(metadata["diagonals"]).items()},
+            is_smoothed=metadata["values"] == "smoothed",
+        )
+
+    def missing(self, bins: Bins) -> BoolArray:
+        return self._all_flagged(self.masked, bins)
+
+    def _read(self, bins: Bins, cell: str | None) -> ContactMap:
+        reach = self.reaches.get(bins.chrom)
+        contacts = within_reach(super()._read(bins, cell), reach, self.resolutions[0])
+        return replace(contacts, kind="smoothed") if self.is_smoothed else contacts
+
+
 @contextmanager
 def open_hdf5(path: Path) -> Iterator[h5py.File]:
     with reading(path, *DAMAGE), h5py.File(path, "r") as file:
@@ -100,7 +129,7 @@ def open_cooler(request: Request, file: h5py.File, inner_path: str) -> Source | 
             raise HicError(f"The cells' bins vary in width; add '::/cells/{cells[0]}' to the path.")
         finest = max(coolers, key=lambda group: len(group["bins/start"]))
         return _read_whole(request, finest)
-    return CoolerSource(
+    source = CoolerSource(
         path=str(request.path),
         file=request.path,
         chromosomes=_chromosomes(coolers[0]),
@@ -109,6 +138,8 @@ def open_cooler(request: Request, file: h5py.File, inner_path: str) -> Source | 
         groups={size: (root["cells"] if cells else group).name for size, group in regular.items()},
         names_of_weights={} if cells else {size: _weight_names(regular[size]) for size in regular},
     )
+    is_ours = coolers == [root] and str(root.attrs.get("generated-by")).startswith("napari-hic")
+    return _OwnExport.of(source, root) if is_ours else source
 
 
 def _is_cooler(group: object) -> bool:

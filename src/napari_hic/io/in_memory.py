@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 from scipy import sparse
 
-from napari_hic.io.rows import Rows, RowSource, bin_numbers
+from napari_hic.io.rows import Rows, RowSource, within_reach
 from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
@@ -37,9 +36,7 @@ class MemorySource(RowSource):
         return nullcontext(Rows(self.upper.indptr, self.upper.indices, self.upper.data))
 
     def missing(self, bins: Bins) -> BoolArray:
-        fine = self.missing_bins[self._span(bins)]
-        starts = np.arange(0, len(fine), bins.bin_size // self.resolutions[0])
-        return np.logical_and.reduceat(fine, starts)
+        return self._all_flagged(self.missing_bins, bins)
 
     def weight_names(self, bin_size: int) -> tuple[str, ...]:
         return tuple(self.stored_weights) if bin_size in self.resolutions else ()
@@ -53,17 +50,8 @@ class MemorySource(RowSource):
             return sparse.csr_array((whole.data, whole.indices, whole.indptr), whole.shape)
         return super()._upper(bins, cell)
 
-    def _span(self, bins: Bins) -> slice:
-        numbers = bin_numbers(self.chromosomes, replace(bins, bin_size=self.resolutions[0]))
-        return slice(numbers.start, numbers.stop)
-
     def _read(self, bins: Bins, cell: str | None) -> ContactMap:
-        contacts = super()._read(bins, cell)
-        if self.reach is None or bins.end - bins.start <= self.reach * self.resolutions[0]:
-            return contacts
-        # Coarser cells at the band's edge are only partly measured.
-        reach = max(self.reach * self.resolutions[0] // bins.bin_size, 1)
-        return replace(contacts, upper=sparse.tril(contacts.upper, reach - 1, "csr"), reach=reach)
+        return within_reach(super()._read(bins, cell), self.reach, self.resolutions[0])
 
 
 class MapSource(MemorySource):

@@ -3,14 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
+from napari_hic.model.contacts import ContactMap
 from napari_hic.model.memory import require_memory
 from napari_hic.model.progress import report
 from napari_hic.model.region import Region
@@ -84,6 +85,16 @@ def bin_numbers(chromosomes: Mapping[str, Region], bins: Bins) -> range:
     return range(first, first + len(bins))
 
 
+def within_reach(contacts: ContactMap, reach: int | None, stored_size: int) -> ContactMap:
+    """A map of which only ``reach`` diagonals of ``stored_size`` were measured."""
+    bins = contacts.bins
+    if reach is None or bins.end - bins.start <= reach * stored_size:
+        return contacts
+    # Coarser cells at the band's edge are only partly measured.
+    reach = max(reach * stored_size // bins.bin_size, 1)
+    return replace(contacts, upper=sparse.tril(contacts.upper, reach - 1, "csr"), reach=reach)
+
+
 @dataclass(eq=False, kw_only=True)
 class RowSource(Source):
     """A source whose bins are numbered through the genome, with each row's pixels together."""
@@ -94,6 +105,16 @@ class RowSource(Source):
 
     def stored_pixels(self, rows: Bins, columns: Bins, cell: str | None) -> Iterator[Pixels]:
         return (block.pixels for block in self._blocks(rows, columns, cell))
+
+    def _span(self, bins: Bins) -> slice:
+        """The genome-wide numbers of the finest bins in ``bins``."""
+        numbers = bin_numbers(self.chromosomes, replace(bins, bin_size=self.resolutions[0]))
+        return slice(numbers.start, numbers.stop)
+
+    def _all_flagged(self, flags: BoolArray, bins: Bins) -> BoolArray:
+        fine = flags[self._span(bins)]
+        starts = np.arange(0, len(fine), bins.bin_size // self.resolutions[0])
+        return np.logical_and.reduceat(fine, starts)
 
     def _blocks(self, rows: Bins, columns: Bins, cell: str | None) -> Iterator[Block]:
         numbers = (bin_numbers(self.chromosomes, bins) for bins in (rows, columns))

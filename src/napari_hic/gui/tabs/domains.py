@@ -27,6 +27,8 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.domain_comparison import DomainComparisons
 from napari_hic.gui.tabs.domain_table import DomainTable
 from napari_hic.gui.tasks import Task, entry_name
+from napari_hic.matrix.normalize import normalize
+from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.parameters import Parameter, parameters_of
 from napari_hic.model.project import Entry
@@ -138,6 +140,11 @@ class DomainsTab(QWidget):
         title, threshold = title_of(self.callers.name), self.threshold.setting
         settings: dict[str, Any] = self.callers.form.values() | self.confidence_form.values()
         settings |= {"caller": self.callers.name, "balance": not self.on_counts.isChecked()}
+
+        usual, chosen = parameters_of(normalize), self._session.selection().normalization
+        is_customized = any(n not in usual or usual[n].default != v for n, v in chosen.items())
+        if is_customized and settings["balance"]:
+            raise HicError("Confidence balances by KR: set Normalization back to its defaults.")
 
         def compute(selection: Selection) -> Mapping[str, Result]:
             found = boundary_confidence(selection.counts(), **settings)
