@@ -132,9 +132,9 @@ def rows():
         with tempfile.TemporaryDirectory() as folder:
             path, peer_name, peer = write(Path(folder), BINS)
             read = partial(hic.read, path, bin_size=BIN_SIZE)
-            seconds = best_time(read, repeats=3)
+            seconds = best_time(read, repeats=5)
             yield Row(
-                f"Read {name}, 3 million values", seconds, peer_name, best_time(peer, 3), WITHIN
+                f"Read {name}, 3 million values", seconds, peer_name, best_time(peer, 5), WITHIN
             )
             if write is juicer:
                 yield panning(path)

@@ -140,6 +140,7 @@ def test_threads_get_the_same_windows_from_juicer_as_from_cooler(formats):
 
 def test_a_juicer_map_read_in_stripes(formats, monkeypatch):
     monkeypatch.setattr("napari_hic.io.juicer._MOST_CELLS_AT_ONCE", 5000)
+    monkeypatch.setattr("napari_hic.io.juicer.available_bytes", lambda: 400_000)
     maps = [
         hic.read(formats / name, region="chr2R:3M-30M", bin_size=100_000).to_dense()
         for name in ("dm6_v9.hic", "dm6.mcool")

@@ -1,5 +1,6 @@
 """Juicer's .hic files, read piece by piece with hictkpy."""
 
+import math
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,11 +15,14 @@ from napari_hic.io.rows import bin_numbers
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
+from napari_hic.model.memory import available_bytes
 from napari_hic.model.progress import report
 from napari_hic.model.region import Region
 from napari_hic.model.source import Pixels, Source
 
 _MOST_CELLS_AT_ONCE = 1 << 26
+_MOST_PIXELS_PER_BYTE = 2
+_BYTES_PER_PIXEL = 80
 
 
 @dataclass(eq=False, kw_only=True)
@@ -31,18 +35,32 @@ class JuicerSource(Source):
     _factors: dict[tuple[str, int], FloatArray] = field(default_factory=dict, repr=False)
 
     def stored_pixels(self, rows: Bins, columns: Bins, cell: str | None) -> Iterator[Pixels]:
-        height = max(_MOST_CELLS_AT_ONCE // len(columns), 1)
+        height = -(-len(rows) // self._stripes(rows, columns))
         for top in range(0, len(rows), height):
             stripe, left = rows[top : top + height], 0
             if rows.chrom == columns.chrom:  # hictkpy refuses columns that start before the rows.
                 left = max(int(columns.index(stripe.start)), 0)
             with reading(self.file, *DAMAGE):
-                file = self._handle(rows.bin_size)
-                ranges = (f"{b.chrom}\t{b.start}\t{b.end}" for b in (stripe, columns[left:]))
-                cells = file.fetch(*ranges, count_type="float64", query_type="BED").to_coo()
+                cells = self._select(rows.bin_size, stripe, columns[left:]).to_coo()
             values = np.where(np.isnan(cells.data), 0, cells.data)
             yield Pixels(cells.row + top, cells.col + left, values)
             report("Reading", top + len(stripe), len(rows))
+
+    def _stripes(self, rows: Bins, columns: Bins) -> int:
+        """As few as memory allows, since hictkpy takes about as long for one as for the whole."""
+        cells = len(rows) * len(columns)
+        if cells <= _MOST_CELLS_AT_ONCE:
+            return 1
+        with reading(self.file, *DAMAGE):
+            most_pixels = min(cells, _MOST_PIXELS_PER_BYTE * self.file.stat().st_size)
+            if rows.bin_size < (coarsest := self.resolutions[-1]):
+                contacts = np.nan_to_num(self._select(coarsest, rows, columns).sum())
+                most_pixels = min(most_pixels, max(contacts, 1))
+        return math.ceil(_BYTES_PER_PIXEL * most_pixels / available_bytes())
+
+    def _select(self, bin_size: int, rows: Bins, columns: Bins) -> Any:
+        ranges = (f"{side.chrom}\t{side.start}\t{side.end}" for side in (rows, columns))
+        return self._handle(bin_size).fetch(*ranges, count_type="float64", query_type="BED")
 
     def weight_names(self, bin_size: int) -> tuple[str, ...]:
         if bin_size in self.resolutions and bin_size not in self._names:
