@@ -1,4 +1,6 @@
+import importlib
 import os
+import pkgutil
 
 import pytest
 from hypothesis import settings
@@ -8,6 +10,9 @@ from tests.shared_data import SHARED
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
+# Hypothesis draws on the constants of the modules that are loaded, so which are must not vary.
+for module in pkgutil.walk_packages(hic.__path__, "napari_hic."):
+    importlib.import_module(module.name)
 
 
 @pytest.fixture(scope="session")

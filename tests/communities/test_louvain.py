@@ -92,7 +92,7 @@ def test_extreme_gammas_read_as_trivial(gamma, reason):
 
 
 def test_disconnected_pieces_share_no_community():
-    contacts = as_map(sparse.block_diag([np.ones((6, 6))] * 2))
+    contacts = as_map(np.kron(np.eye(2), np.ones((6, 6))))
     assert hic.louvain(contacts, gamma=0.5, runs=5).partitions.tolist() == [[0] * 6 + [1] * 6] * 5
 
 

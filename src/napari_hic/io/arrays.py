@@ -50,7 +50,9 @@ def open_matlab(request: Request, name: str) -> Source:
         held = whosmat(request.path)
         sparse_ones = {key for key, _, kind in held if kind == "sparse"}
         name = _choose(request, {key: shape for key, shape, _ in held}, name, sparse_ones)
-        return array_source(request, loadmat(request.path, variable_names=[name])[name])
+        return array_source(
+            request, loadmat(request.path, variable_names=[name], spmatrix=False)[name]
+        )
 
 
 def open_matrix_market(request: Request) -> Source:
@@ -58,7 +60,7 @@ def open_matrix_market(request: Request) -> Source:
 
     with reading(request.path, *DAMAGE):
         require_room(_BYTES_PER_PIXEL * mminfo(request.path)[2], request.path)
-        return array_source(request, mmread(request.path))
+        return array_source(request, mmread(request.path, spmatrix=False))
 
 
 def open_hdf5_array(request: Request, file: h5py.File, name: str) -> Source:
