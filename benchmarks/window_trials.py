@@ -75,9 +75,10 @@ def browsing():
     user.viewer.open(hic.sample_path(), plugin="napari-hic")
     user.wait()
     user.viewer.layers.clear()
+    psutil.wait_procs(psutil.Process().children())  # Or the warm-up would slow only our side.
     own_bytes, found = peak_bytes(), {}
     opening = []
-    for _ in range(3):
+    for _ in range(7):
         user.viewer.layers.clear()
         user.wait()
         opening.append(until_drawn(user, lambda: user.viewer.open(PATH, plugin="napari-hic")))
@@ -99,7 +100,7 @@ def browsing():
         return np.log1p(pixels, dtype=np.float32)
 
     opening, steps = [], []
-    for _ in range(3):
+    for _ in range(7):
         user.viewer.layers.clear()
         user.wait()
         opening.append(until_drawn(user, lambda: user.viewer.add_image(plain(first_size, "chr1"))))

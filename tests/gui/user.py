@@ -47,7 +47,8 @@ class User:
 
     @property
     def is_busy(self):
-        return bool(self.session.runner.running or self.panel.plots.canvas.runner.running)
+        jobs = self.session.runner.running or self.panel.plots.canvas.runner.running
+        return bool(jobs) or self.session.map_layers.is_adopting
 
     @property
     def plot(self):

@@ -81,10 +81,16 @@ class MapLayers(QObject):
         # Layers that a reader adds are adopted once napari has added and drawn them.
         self._adoption = QTimer(self, interval=_ADOPTION_MILLISECONDS, singleShot=True)
         self._adoption.timeout.connect(self._adopt)
-        self._adoption.start()
+        self._added = QTimer(self, interval=0, singleShot=True)
+        self._added.timeout.connect(self._adoption.start)
+        self._added.start()
         viewer.layers.events.inserted.connect(self._on_inserted)
         viewer.layers.events.removed.connect(self._on_removed)
         viewer.dims.events.current_step.connect(self._on_step)
+
+    @property
+    def is_adopting(self) -> bool:
+        return bool(self._added.isActive() or self._adoption.isActive())
 
     @property
     def layer(self) -> Any:
@@ -240,7 +246,7 @@ class MapLayers(QObject):
             self.redrawn.emit()
 
     def _on_inserted(self) -> None:
-        self._adoption.start()
+        self._added.start()
 
     def _adopt(self) -> None:
         for layer in list(self._viewer.layers):
