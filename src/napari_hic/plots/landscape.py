@@ -44,11 +44,13 @@ def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
         edgecolors=rcParams["text.color"],
         linewidths=np.where(sizes[order] > 1, 0.8, 0.25).tolist(),
     )
+    backdrop = {"facecolor": axes.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1}
     for peak in order[:_MOST_LABELS]:
         if shares[peak] >= _LEAST_LABELED_SHARE:
             above = (0, 2 + np.sqrt(_FULL_AREA * shares[peak]) / 2)
             label = f"{peak}: {shares[peak]:.0%}"
-            axes.annotate(label, centers[peak], above, textcoords="offset points", ha="center")
+            text = axes.annotate(label, centers[peak], above, textcoords="offset points")
+            text.set(ha="center", va="bottom", bbox=backdrop)
     limits = (-0.5 - _MARGIN, 0.5 + _MARGIN)
     axes.set(xlim=limits, ylim=limits, xticks=[], yticks=[])
     axes.set_xlabel(
