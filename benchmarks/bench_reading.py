@@ -140,6 +140,7 @@ def rows():
                 yield panning(path)
             path.unlink()
             write(Path(folder), 10 * BINS)
+            # Several tries here too: a virtual machine is slow to hand out memory the first time.
             yield Row(
-                f"Read {name}, ten times as many", best_time(read, 1), "a tenth", seconds, LINEAR
+                f"Read {name}, ten times as many", best_time(read, 3), "a tenth", seconds, LINEAR
             )

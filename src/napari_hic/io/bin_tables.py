@@ -55,14 +55,19 @@ def chromosome_sizes(path: Path) -> dict[str, int]:
     return {str(c): int(end) for c, end in rows.groupby("chrom", sort=False)["start"].max().items()}
 
 
-def placed_by_table(request: Request, path: Path, cells: Pixels) -> tuple[Layout, Pixels]:
-    """The layout that a bin table gives, and the cells numbered by its bins from 0."""
+def placed_by_table(
+    request: Request, path: Path, ids: IntArray, cells: Pixels
+) -> tuple[Layout, IntArray]:
+    """The layout that a bin table gives, and its bin for each of a matrix's ``ids``.
+
+    The rows and columns of ``cells`` point into ``ids``.
+    """
     table = sniff(path).without_margins()
     if _is_bed(table):
-        layout, cells = _placed_by_bins(request, table, cells)
+        layout, bins = _placed_by_bins(request, table, ids)
     else:
-        layout, cells = _placed_by_sizes(request, path, cells)
-    return replace(layout, options={**layout.options, "bin_table": str(path)}), cells
+        layout, bins = _placed_by_sizes(request, path, ids, cells)
+    return replace(layout, options={**layout.options, "bin_table": str(path)}), bins
 
 
 def layout_for_rows(request: Request, path: Path, size: int) -> Layout:
@@ -87,26 +92,26 @@ def _is_bed(table: Table) -> bool:
     return holds_whole(table, 2) and bool(np.mean(sampled(table, 1) < sampled(table, 2)) > 0.5)
 
 
-def _placed_by_bins(request: Request, table: Table, cells: Pixels) -> tuple[Layout, Pixels]:
+def _placed_by_bins(request: Request, table: Table, ids: IntArray) -> tuple[Layout, IntArray]:
     columns = {"chrom": 0, "start": 1, "end": 2}
-    ids = sampled(table, 3)
-    if holds_whole(table, 3) and len(set(ids)) == len(ids):
+    fourth = sampled(table, 3)
+    if holds_whole(table, 3) and len(set(fourth)) == len(fourth):
         columns["id"] = 3
     bins = read_columns(table, columns)
     layout = layout_of_bins(request, bins["chrom"].to_numpy(), bins["start"], bins["end"])
-    lowest, highest = _span(cells)
-    first = int(lowest > 0 and highest == len(bins))
+    first = int(ids.min() > 0 and ids.max() == len(bins))
     index = pd.Index(bins["id"]) if "id" in bins else pd.RangeIndex(first, first + len(bins))
     if not index.is_unique:
         raise HicError(f"{table.path.name} gives one number to several bins.")
-    rows, others = index.get_indexer(cells.rows), index.get_indexer(cells.columns)
-    for found, numbers in ((rows, cells.rows), (others, cells.columns)):
-        if (found < 0).any():
-            raise _mismatch(request, table.path, int(numbers[found.argmin()]))
-    return layout, Pixels(rows, others, cells.values)
+    found = index.get_indexer(ids)
+    if (found < 0).any():
+        raise _mismatch(request, table.path, int(ids[found.argmin()]))
+    return layout, found
 
 
-def _placed_by_sizes(request: Request, path: Path, cells: Pixels) -> tuple[Layout, Pixels]:
+def _placed_by_sizes(
+    request: Request, path: Path, ids: IntArray, cells: Pixels
+) -> tuple[Layout, IntArray]:
     """Sizes do not say whether bins count from 0 or 1, nor that the map had the same order.
 
     Contacts are commonest within chromosomes, so the reading that puts most there is the right one.
@@ -114,14 +119,14 @@ def _placed_by_sizes(request: Request, path: Path, cells: Pixels) -> tuple[Layou
     _, bin_size = request.require("any", request.stated_bin_size or request.bin_size)
     listed = chromosome_sizes(path)
     natural = {chrom: listed[chrom] for chrom in natural_order(listed)}
-    lowest, highest = _span(cells)
+    lowest, highest = int(ids.min()), int(ids.max())
     step = len(cells.values) // _MOST_CELLS_COMPARED + 1
     rows, columns, values = (axis[::step] for axis in cells)
     best: tuple[float, dict[str, int], int] | None = None
     for lengths in (listed, natural):
         stops: IntArray = np.cumsum([-(-length // bin_size) for length in lengths.values()])
         for first in range(min(lowest, 1) + 1):
-            chroms = [np.searchsorted(stops, axis - first, "right") for axis in (rows, columns)]
+            chroms = [np.searchsorted(stops, ids[at] - first, "right") for at in (rows, columns)]
             # Only neighbors across a chromosome's end show a shift by one bin.
             in_cis = (chroms[0] == chroms[1]) & (values > 0)
             total = float(values[in_cis].sum())
@@ -132,12 +137,7 @@ def _placed_by_sizes(request: Request, path: Path, cells: Pixels) -> tuple[Layou
         raise _mismatch(request, path, highest)
     _, lengths, first = best
     layout = whole_chromosomes(lengths, bin_size, lengths_known=True)
-    return layout, Pixels(cells.rows - first, cells.columns - first, cells.values)
-
-
-def _span(cells: Pixels) -> tuple[int, int]:
-    rows, columns, _ = cells
-    return int(min(rows.min(), columns.min())), int(max(rows.max(), columns.max()))
+    return layout, ids - first
 
 
 def _mismatch(request: Request, table: Path, number: int) -> HicError:

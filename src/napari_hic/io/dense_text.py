@@ -31,11 +31,13 @@ def open_dense(request: Request, table: Table) -> Source:
     if lead >= table.width:
         raise HicError(f"{table.path.name} holds labels but no matrix.")
     text = range(lead) if interval is None else range(interval + 1)
-    parts, chroms, starts, ends, labels = [], [], [], [], []
+    values: FloatArray = np.empty((table.width + 1, table.width - lead))
+    height = 0
+    chroms, starts, ends, labels = [], [], [], []
     for block in table.blocks(text=text):
-        parts.append(numbers(block.iloc[:, lead:], table.path))
-        if sum(map(len, parts)) > table.width + 1:
+        if (height := height + len(block)) > len(values):
             raise HicError(f"{table.path.name} has more rows than columns, so it is not a map.")
+        values[height - len(block) : height] = numbers(block.iloc[:, lead:], table.path)
         if interval is not None:
             found, codes = names(block[interval], table.path)
             chroms += [found[code] for code in codes]
@@ -43,8 +45,7 @@ def open_dense(request: Request, table: Table) -> Source:
             ends += positions(block[interval + 2], table.path).tolist()
         elif lead:
             labels += [str(label).strip() for label in block[lead - 1]]
-    values = np.concatenate(parts)
-    del parts
+    values = values[:height]
     if not lead:
         values, labels = _peeled(values)
     values = _squared(values, table, restore_rows=not lead)

@@ -8,14 +8,12 @@ from os import PathLike
 from pathlib import Path
 
 from napari_hic.model.errors import HicError, TooLargeError
-from napari_hic.model.memory import available_bytes
+from napari_hic.model.memory import available_bytes, fits
 
 DAMAGE = (KeyError, ValueError, TypeError, IndexError, RuntimeError, OverflowError)
 """What the libraries for binary formats raise on a damaged file."""
 
 BIGWIG_SIGNATURES = (b"\x26\xfc\x8f\x88", b"\x88\x8f\xfc\x26")
-
-_ALWAYS_FITS_BYTES = 50_000_000
 
 
 @contextmanager
@@ -62,7 +60,8 @@ def first_bytes(path: str | Path) -> bytes:
 
 def require_room(needed_bytes: float, path: str | Path) -> None:
     """Refuse a file that must be held whole, and would not fit."""
-    if needed_bytes > _ALWAYS_FITS_BYTES and needed_bytes > (free := available_bytes()):
+    if not fits(needed_bytes):
+        free = available_bytes()
         raise TooLargeError(
             f"Reading {Path(path).name} needs at least {needed_bytes / 1e9:,.1f} GB of memory and "
             f"{free / 1e9:,.1f} GB is free; use a file with larger bins or a smaller region, "

@@ -1,6 +1,5 @@
 """Layout: where a file's own bins fall among equal bins along the chromosomes."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -137,19 +136,13 @@ def whole_chromosomes(
     return Layout(extents, bin_size, None, lengths_known, {"stored_bin_size": bin_size, **options})
 
 
-def grid_size(request: Request, *positions: IntArray) -> int | None:
+def grid_size(request: Request, positions: IntArray) -> int | None:
     """The bin size of positions in base pairs, or None if they are bin numbers."""
-    origin, step = positions[0][0], 0
-    for axis in positions:
-        # Division is slow, so the step of a few is tried on all before it is sought among all.
-        step = math.gcd(step, int(np.gcd.reduce(axis[:: len(axis) // 1000 + 1] - origin)))
-        if step == 0 or (step >= SMALLEST_BIN_BP and ((axis - origin) % step).any()):
-            step = math.gcd(step, int(np.gcd.reduce(axis - origin)))
-    step = step or int(origin)
+    step = int(np.gcd.reduce(positions - positions[0])) or int(positions[0])
     if step < SMALLEST_BIN_BP:
         return None
     # A few positions may all skip bins; many do not.
-    are_few = len(np.unique(np.concatenate([axis[:1000] for axis in positions]))) < _FEWEST_ON_GRID
+    are_few = len(np.unique(positions)) < _FEWEST_ON_GRID
     stated = (request.stated_bin_size, request.bin_size) if are_few else ()
     return next((size for size in stated if size and step % size == 0), step)
 

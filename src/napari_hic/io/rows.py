@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from napari_hic.io.growing import Growing
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
@@ -127,19 +128,17 @@ class RowSource(Source):
         if bins.bin_size not in self.resolutions:
             return super()._upper(bins, cell)
         lengths: list[IntArray] = [np.zeros(1, np.int64)]
-        columns, values, count = [], [], 0
+        columns, values, count = Growing(np.int32), Growing(np.float64), 0
         for block in self._blocks(bins, bins, cell):
             count += len(block.values)
             still_needed = _BYTES_PER_PIXEL * count / block.share_done - 12 * count
             require_memory(still_needed, "A map", bins, growth=1)
             lengths.append(block.lengths)
-            columns.append(block.columns)
-            values.append(block.values)
+            columns.add(block.columns)
+            values.add(block.values)
         index_type = sparse.get_index_dtype(maxval=count)
         offsets = np.cumsum(np.concatenate(lengths), dtype=index_type)
-        ids = np.concatenate(columns)
-        del columns
-        return sparse.csr_array((np.concatenate(values), ids, offsets), (len(bins), len(bins)))
+        return sparse.csr_array((values.whole(), columns.whole(), offsets), (len(bins), len(bins)))
 
 
 @kernel
@@ -159,6 +158,4 @@ def _keep_columns(
                 kept_values[count] = row_values[at]
                 count += 1
         lengths[row] = count - before
-    if 10 * count < 9 * len(ids):  # A slice would keep the whole buffer alive.
-        return lengths, kept_ids[:count].copy(), kept_values[:count].copy()
     return lengths, kept_ids[:count], kept_values[:count]

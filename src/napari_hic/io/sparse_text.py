@@ -1,7 +1,7 @@
 """Text with a line per cell: triples of positions or bin numbers, CaTCH's columns and bedGraph2."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -12,18 +12,17 @@ import pandas as pd
 
 from napari_hic.io.bin_tables import find_bin_table, placed_by_table
 from napari_hic.io.cell_lists import upper_of_cells
-from napari_hic.io.files import reading, require_room
+from napari_hic.io.files import reading
 from napari_hic.io.layout import Layout, grid_size, layout_of_bins
-from napari_hic.io.numbers import names, numbers, positions
+from napari_hic.io.numbers import numbers
+from napari_hic.io.places import Places, Side, read_cells, renumber
 from napari_hic.io.request import Request
-from napari_hic.io.text import Table
 from napari_hic.io.text_formats import TextFile
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.region import Region
 from napari_hic.model.source import Pixels, Source
 
-_BYTES_PER_FIELD = 24
 _NORM_SUFFIXES = {"KR": ".KRnorm", "VC": ".VCnorm", "VC_SQRT": ".SQRTVCnorm"}
 _GENOME_WIDE_NAME = re.compile(r"\.(matrix|coo)(\.|_|$)", re.IGNORECASE)
 _BETWEEN_CHROMOSOMES = re.compile(r"chr(\d+|[XY])_(?!\1_)(\d+|[XY])_\d+[km]b\.RAWobserved")
@@ -35,69 +34,38 @@ def open_triples(request: Request, file: TextFile) -> Source:
         raise HicError(
             f"{request.path.name} holds contacts between two chromosomes; open the .hic file."
         )
-    chrom_columns, coordinates = file.columns[:-3], file.columns[-3:-1]
-    chroms, arrays, values = _read(file.table, chrom_columns, coordinates, file.columns[-1])
-    cells = Pixels(arrays[-2], arrays[-1], values)
-    size = grid_size(request, cells.rows, cells.columns)
-    if not (chroms or size) and (bin_table := request.bin_table or find_bin_table(request.path)):
-        layout, cells = placed_by_table(request, bin_table, cells)
-        return _source(request, layout, cells)
+    *chrom, first, second, value = file.columns
+    sides = [Side(chrom[0] if chrom else None, at) for at in (first, second)]
+    places, cells = read_cells(file.table, sides, value)
+    size = grid_size(request, places.starts)
+    if not (chrom or size) and (bin_table := request.bin_table or find_bin_table(request.path)):
+        return _source(request, *placed_by_table(request, bin_table, places.starts, cells), cells)
     options = {}
-    if not chroms:
-        chroms, arrays = [_chrom_of(request, size)], [np.zeros(len(values), np.int64)]
-        options["chrom"] = chroms[0]
-    layout, cells = _placed(request, chroms, arrays[0], cells, size)
+    if not chrom:
+        options["chrom"] = _chrom_of(request, size)
+        places = places._replace(chroms=[options["chrom"]])
+    layout, bins = _placed(request, places, size)
     layout = replace(layout, options={**options, **layout.options})
-    weights = _norm_vectors(request.path, layout) if len(chroms) == 1 else {}
-    return _source(request, layout, cells, stored_weights=weights)
+    weights = _norm_vectors(request.path, layout) if len(places.chroms) == 1 else {}
+    return _source(request, layout, bins, cells, stored_weights=weights)
 
 
 def open_pixels(request: Request, file: TextFile) -> Source:
     """Two bins and a value: bedGraph2, or the same with a position for each bin."""
-    *places, value_column = file.columns
-    half = len(places) // 2
-    coordinates = places[1:half] + places[half + 1 :]
-    chroms, arrays, values = _read(file.table, places[::half], coordinates, value_column)
-    codes = np.concatenate(arrays[:2])
-    starts = np.concatenate((arrays[2], arrays[half + 1]))
-    keys = codes * (int(starts.max()) + 1) + starts
-    numbers_of_bins, distinct = pd.factorize(keys)
-    examples = np.empty(len(distinct), np.int64)
-    examples[numbers_of_bins[::-1]] = np.arange(len(keys))[::-1]
-    starts = starts[examples]
-    if half == 3:
-        every_end = np.concatenate((arrays[3], arrays[5]))
-        ends = every_end[examples]
-        if not np.array_equal(ends[numbers_of_bins], every_end):
-            raise HicError(f"{request.path.name} mixes bins of several sizes.")
-    else:
+    *where, value = file.columns
+    half = len(where) // 2
+    places, cells = read_cells(file.table, [Side(*where[:half]), Side(*where[half:])], value)
+    starts, ends = places.starts, places.ends
+    if half == 2:
         size = grid_size(request, starts) or 1
         starts = starts // size * size  # Some programs give a bin's middle.
         ends = starts + size
-    bin_chroms = np.array(chroms, object)[codes[examples]]
-    layout = layout_of_bins(request, bin_chroms, starts, ends, from_zero=True)
-    rows, columns = np.split(numbers_of_bins, 2)
-    upper, missing = upper_of_cells(Pixels(rows, columns, values), len(distinct), request.path)
+    chroms = np.array(places.chroms, object)[places.codes]
+    layout = layout_of_bins(request, chroms, starts, ends, from_zero=True)
+    if (bins := layout.targets) is not None and len(np.unique(bins)) == len(bins):
+        return _source(request, replace(layout, targets=None), bins, cells)  # No sums to make.
+    upper, missing = upper_of_cells(cells, len(starts), request.path)
     return layout.source(request, upper, missing, unlisted_are_missing=False)
-
-
-def _read(
-    table: Table, chrom_columns: Sequence[int], coordinates: Sequence[int], value_column: int
-) -> tuple[list[str], list[IntArray], FloatArray]:
-    """The chromosomes, an array per column of chromosomes (as numbers) and coordinates, values."""
-    found: dict[str, int] = {}
-    parts, count = [], 0
-    for block in table.blocks(text=chrom_columns):
-        count += len(block)
-        require_room(_BYTES_PER_FIELD * count * table.width, table.path)
-        part: list[np.ndarray] = []
-        for at in chrom_columns:
-            chroms, codes = names(block[at], table.path)
-            part.append(np.array([found.setdefault(name, len(found)) for name in chroms])[codes])
-        part += [positions(block[at], table.path) for at in coordinates]
-        parts.append([*part, numbers(block[value_column], table.path)])
-    *arrays, values = (np.concatenate(pieces) for pieces in zip(*parts, strict=True))
-    return list(found), arrays, values
 
 
 def _chrom_of(request: Request, size: int | None) -> str:
@@ -117,22 +85,20 @@ def _chrom_of(request: Request, size: int | None) -> str:
         ) from None
 
 
-def _placed(
-    request: Request, chroms: list[str], codes: IntArray, cells: Pixels, grid: int | None
-) -> tuple[Layout, Pixels]:
-    """The layout of cells within chromosomes, given in base pairs on a ``grid`` or else in bins."""
-    rows, columns, values = cells
+def _placed(request: Request, places: Places, grid: int | None) -> tuple[Layout, IntArray]:
+    """The layout and each place's bin. Places are base pairs on a ``grid``, or bin numbers."""
+    chroms, codes, bins, _ = places
     _, size = request.require("any", grid or request.stated_bin_size or request.bin_size)
     options, origin = {"stored_bin_size": size}, 0
     if grid:
-        offset = int(rows[0]) % size
+        offset = int(bins[0]) % size
         origin = 0 if offset in (1, size // 2) else offset  # Bins counted from 1, or their middles.
-        rows, columns = rows // size, columns // size
+        bins = bins // size
     elif request.start:
         origin = options["start"] = request.start
-    firsts, lasts = np.full(len(chroms), rows.max()), np.zeros(len(chroms), np.int64)
-    np.minimum.at(firsts, codes, np.minimum(rows, columns))
-    np.maximum.at(lasts, codes, np.maximum(rows, columns))
+    firsts, lasts = np.full(len(chroms), bins.max()), np.zeros(len(chroms), np.int64)
+    np.minimum.at(firsts, codes, bins)
+    np.maximum.at(lasts, codes, bins)
     # Bin numbers that start further in than they reach are an excerpt of the chromosome.
     firsts[(2 * firsts <= lasts + 1) | bool(grid or origin) | (lasts < 10)] = 0
     extents = {
@@ -141,10 +107,11 @@ def _placed(
     }
     counts = lasts + 1 - firsts
     shifts = (np.cumsum(counts) - counts - firsts)[codes]
-    return Layout(extents, size, options=options), Pixels(rows + shifts, columns + shifts, values)
+    return Layout(extents, size, options=options), bins + shifts
 
 
-def _source(request: Request, layout: Layout, cells: Pixels, **more: Any) -> Source:
+def _source(request: Request, layout: Layout, bins: IntArray, cells: Pixels, **more: Any) -> Source:
+    renumber(cells, bins)
     upper, missing = upper_of_cells(cells, layout.file_bins, request.path)
     return layout.source(request, upper, missing, **more)
 

@@ -1,7 +1,6 @@
 """Tables in text as people save them: the separator, the header, and the rows block by block."""
 
 import csv
-import gzip
 import io
 import os
 import re
@@ -14,6 +13,8 @@ from itertools import chain
 from pathlib import Path
 from statistics import median_low
 from typing import TYPE_CHECKING
+
+from isal import igzip, isal_zlib
 
 from napari_hic.io.files import first_bytes, reading
 from napari_hic.io.numbers import MISSING, is_number, points_mark_thousands, without_points
@@ -114,7 +115,7 @@ class Table:
         """Blocks of whole lines, with their numbers."""
         line = min(self.rows)
         # pandas spends a fixed time on each column of a block.
-        letters = _BLOCK_LETTERS * min(1 + self.width // 256, 8)
+        letters = _BLOCK_LETTERS * min(1 + self.width // 256, 5)
         with _open_text(self.path) as (file, raw):
             size = os.fstat(raw.fileno()).st_size + 1
             for _ in range(line - 1):
@@ -245,8 +246,9 @@ def sniff(path: Path) -> Table:
 @contextmanager
 def _open_text(path: Path) -> Iterator[tuple[io.TextIOBase, io.BufferedReader]]:
     is_gzipped = first_bytes(path).startswith(b"\x1f\x8b")
-    with reading(path), path.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if is_gzipped else raw
+    with reading(path, isal_zlib.error), path.open("rb") as raw:
+        # With zlib, unpacking would take longer than parsing.
+        stream = igzip.IGzipFile(fileobj=raw) if is_gzipped else raw
         with io.TextIOWrapper(stream, "utf-8-sig") as file:
             yield file, raw
 

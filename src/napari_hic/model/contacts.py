@@ -17,6 +17,8 @@ from napari_hic.model.triangle import band_of, dense_of, upper_of, upper_of_dens
 Kind = Literal["counts", "stored", "balanced", "smoothed", "observed/expected", "signed"]
 """Stored: not whole numbers, normalized somehow. Signed: correlations or ratios, only to view."""
 
+_VALUES_PER_CHUNK = 1 << 16
+
 
 class Mask(IntEnum):
     """Why a bin is masked."""
@@ -86,7 +88,7 @@ class ContactMap(Result):
         lowest, highest = (upper.data.min(), upper.data.max()) if upper.nnz else (0, 0)
         if not np.isfinite([lowest, highest]).all():
             raise HicError(f"The map of {bins.chrom} holds values that are not finite.")
-        whole = upper.dtype.kind in "iub" or (np.rint(upper.data) == upper.data).all()
+        whole = upper.dtype.kind in "iub" or _are_whole(upper.data)
         kind: Kind = "signed" if lowest < 0 else "counts" if whole else "stored"
         index_type = sparse.get_index_dtype(maxval=max(upper.nnz, len(bins)))
         upper.indices, upper.indptr = sparse.safely_cast_index_arrays(upper, index_type)
@@ -138,3 +140,8 @@ class ContactMap(Result):
             kept = np.repeat(valid, np.diff(upper.indptr)) & valid[upper.indices]
             upper = sparse.csr_array((upper.data * kept, upper.indices, upper.indptr), upper.shape)
         return replace(self, upper=upper, mask=mask.astype(np.uint8))
+
+
+def _are_whole(values: FloatArray) -> bool:
+    chunks = np.array_split(values, len(values) // _VALUES_PER_CHUNK + 1)
+    return all((np.rint(chunk) == chunk).all() for chunk in chunks)

@@ -27,13 +27,18 @@ def available_bytes() -> int:
     return max(int(min(room)), 1)
 
 
+def fits(needed_bytes: float) -> bool:
+    return needed_bytes <= _ALWAYS_FITS_BYTES or needed_bytes <= available_bytes()
+
+
 def require_memory(needed_bytes: float, job: str, bins: Bins, *, growth: int = 2) -> None:
     """Raise `TooLargeError` unless ``needed_bytes`` are free, naming a size that would fit.
 
     ``job`` starts the sentence ("A dense map"). The need grows as ``len(bins) ** growth``.
     """
-    if needed_bytes <= _ALWAYS_FITS_BYTES or needed_bytes <= (free := available_bytes()):
+    if fits(needed_bytes):
         return
+    free = available_bytes()
     shrink = (needed_bytes / (0.8 * free)) ** (1 / growth)
     bin_size = bins.bin_size * _round_up(shrink)
     region = (bins.end - bins.start) / shrink

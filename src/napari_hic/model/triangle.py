@@ -28,7 +28,9 @@ def upper_of(matrix: Any) -> tuple[sparse.csr_array, BoolArray]:
         if unknown.any():
             missing &= unknown.all(axis=0)  # NaN may also fill the triangle that is not given.
             values = np.where(unknown, 0.0, values)
-        upper, mirrored = (upper_of_dense(half, np.ones(size, bool)) for half in (values, values.T))
+        values, every = np.ascontiguousarray(values), np.ones(size, bool)
+        upper = upper_of_dense(values, every)
+        mirrored = upper if _is_symmetric(values) else upper_of_dense(values.T, every)
     return one_triangle(upper, mirrored), missing
 
 
@@ -50,7 +52,8 @@ def one_triangle(upper: sparse.csr_array, mirrored: sparse.csr_array) -> sparse.
     on_diagonal = np.count_nonzero(upper.diagonal())
     if upper.nnz == on_diagonal:
         return mirrored
-    if mirrored.nnz > on_diagonal and (difference := upper - mirrored).nnz:
+    are_both_filled = mirrored is not upper and mirrored.nnz > on_diagonal
+    if are_both_filled and (difference := upper - mirrored).nnz:
         excess = (abs(difference) - _SYMMETRY_TOLERANCE * abs(upper)).tocoo()
         if excess.data.max(initial=0) > 0:
             i, j = (int(axis[excess.data.argmax()]) for axis in excess.coords)
@@ -114,6 +117,17 @@ def _gather_upper(
                 columns[stored] = j
                 stored += valid[j] & (dense[i, j] != 0)
         starts[i + 1] = stored
+
+
+@kernel
+def _is_symmetric(dense: FloatArray) -> bool:
+    size = len(dense)
+    for tile in range(0, size, _MIRROR_TILE):
+        for j in range(tile, size):
+            for i in range(tile, min(tile + _MIRROR_TILE, j)):
+                if dense[j, i] != dense[i, j]:
+                    return False
+    return True
 
 
 @kernel
