@@ -11,7 +11,8 @@ import cooltools
 import napari_hic as hic
 from benchmarks.harness import Row, best_time
 from benchmarks.maps import BASELINE_SIZE, SIZES, balanced_with, baseline, counts_with
-from napari_hic.tads.callers import CALLER_LABELS, CALLERS
+from napari_hic.model.names import title_of
+from napari_hic.tads.callers import CALLERS
 from tests.matrix.maps import write_cooler
 
 # The published program's seconds at 2,500 bins, and the ratio to reach.
@@ -26,9 +27,7 @@ def rows():
         balanced, repeats = balanced_with(bins), 1 if bins == SIZES[-1] else 5
         for name, caller in CALLERS.items():
             seconds = best_time(partial(afresh, caller, balanced), repeats)
-            yield Row(
-                f"{CALLER_LABELS[name]}, {bins} bins", seconds, *baseline(bins, STATED.get(name))
-            )
+            yield Row(f"{title_of(name)}, {bins} bins", seconds, *baseline(bins, STATED.get(name)))
         seconds = best_time(partial(hic.topdom, balanced, window=5))
         yield Row(f"TopDom, window 5, {bins} bins", seconds, *baseline(bins, STATED_TOPDOM))
         yield Row(

@@ -13,12 +13,12 @@ from scipy import sparse
 
 import napari_hic as hic
 from napari_hic.io.in_memory import MapSource
+from napari_hic.model.names import title_of
 from napari_hic.plots.assessment import plot_depths, plot_map_grid, plot_violins
 from napari_hic.plots.domains import plot_comparison
 from napari_hic.studies.cells import CellStack
 from napari_hic.studies.depths import assess_depths
 from napari_hic.studies.simulations import simulate_blocks, simulate_domains
-from napari_hic.tads.callers import CALLER_LABELS
 
 SETUPS = {"paper": {"design": "paper", "caller_settings": "paper"}, "default": {}}
 SIMULATED_BIN_SIZE = 40_000
@@ -135,7 +135,7 @@ def on_one_axes(plot):
 def plot_pairs(assessment, axes):
     """The ARI of every call of the first replicate with every other (the paper's Fig 4)."""
     calls = {
-        f"{CALLER_LABELS[caller]} {kind}": assessment.example.calls[kind][caller]
+        f"{title_of(caller)} {kind}": assessment.example.calls[kind][caller]
         for caller in assessment.callers
         for kind in assessment.smoothings
     }
@@ -151,13 +151,13 @@ def markdown(name, title, by_setup):
     for index, caller in enumerate(first.callers):
         if stated := PUBLISHED.get((name, caller)):
             values = [f"{stated[kind]:.2f}" if kind in stated else "" for kind in kinds]
-            rows.append([CALLER_LABELS[caller], "published", *values, ""])
+            rows.append([title_of(caller), "published", *values, ""])
         for setup, result in by_setup.items():
             values = [f"{ari:.2f}" for ari in np.median(result.scores["ari"][..., index], axis=0)]
             verdict = result.verdicts[caller]
             advice = verdict.smoothing if verdict.advice == "smooth" else verdict.advice
             advice = advice if len(result.replicates) > 1 else ""
-            rows.append([CALLER_LABELS[caller], setup, *values, advice])
+            rows.append([title_of(caller), setup, *values, advice])
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return f"### {title}\n\nReplicates: {counts}.\n\n{table}\n"
 

@@ -70,9 +70,11 @@ def largest_cores(counts):
         ),
         ("tads --caller HiCseg --counts --diagonal", lambda c: hic.hicseg(c, diagonal=True)),
         (
-            "tads --confidence --resamples 5 --seed 3 --window 4",
+            "tads --confidence --resamples 5 --seed 3 --window 4 --norm-method vc",
             lambda c: hic.confident_domains(
-                hic.boundary_confidence(c, resamples=5, seed=3, window=4)
+                hic.boundary_confidence(
+                    c, balanced=hic.normalize(c, method="vc"), resamples=5, seed=3, window=4
+                )
             ),
         ),
         ("landscape --size 1Mb --runs 20 --seed 4 --d-max 0.2 --p 0.8", largest_cores),

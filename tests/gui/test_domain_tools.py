@@ -7,7 +7,8 @@ from qtpy.QtCore import Qt
 import napari_hic as hic
 from napari_hic.gui.lanes import lanes_of
 from napari_hic.matrix.smoothing import SMOOTHERS
-from napari_hic.tads.callers import CALLER_LABELS
+from napari_hic.model.names import title_of
+from napari_hic.tads.callers import CALLERS
 
 
 def intervals(domains):
@@ -16,7 +17,7 @@ def intervals(domains):
 
 def test_every_caller_follows_its_slider(on_sample):
     user, tab = on_sample, on_sample.panel.domains_tab
-    for title in CALLER_LABELS.values():
+    for title in map(title_of, CALLERS):
         user.choose(tab.callers.chooser, title)
         user.click(tab.call_button)
         first, far = user.result(title), tab.slider.maximum() * 3 // 5
@@ -27,7 +28,7 @@ def test_every_caller_follows_its_slider(on_sample):
         assert user.viewer.layers[title].nshapes == len(tuned)
         assert tuned.signal is None or lanes_of(user.workspace)[0].content is tuned.signal
     user.click(tab.comparisons.compare_button)
-    assert user.result("Comparison").names == tuple(CALLER_LABELS.values())
+    assert user.result("Comparison").names == tuple(map(title_of, CALLERS))
     user.click(tab.comparisons.enrichment_button)
     assert user.panel.plots.chooser.currentText() == "Enrichment"
 
@@ -52,7 +53,8 @@ def test_every_normalization_and_smoother_reaches_the_callers(on_sample):
     user.choose(tab.normalization.fields["method"].native, "ice")
     assert tab.masking.text().startswith("Normalized by ICE")
     user.click(user.panel.domains_tab.confidence_button)
-    assert user.message.startswith("Confidence balances by KR")
+    steps = user.result("TopDom confidence").history.steps()
+    assert [step.parameters["method"] for step in steps if step.function == "normalize"] == ["ice"]
     for at, name in enumerate(SMOOTHERS):
         user.choose(tab.smoothers.chooser, tab.smoothers.chooser.itemText(at))
         user.click(tab.smooth_button)

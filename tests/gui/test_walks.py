@@ -133,7 +133,7 @@ def test_the_window_and_the_command_give_the_same_results(on_sample, tmp_path):
     commands = {
         "TopDom": ["tads"],
         "Robust scales": ["scales"],
-        "Core communities": ["landscape", "--size", "2Mb", "--runs", "200"],
+        "Core communities": ["landscape", "--size", "2Mb"],
     }
     for name, words in commands.items():
         where = ["-r", "chrB", "-b", "100kb", "-o", str(tmp_path / name), "--figures", "none"]

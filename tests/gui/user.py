@@ -6,7 +6,7 @@ from functools import cached_property
 import napari
 import numpy as np
 from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from qtpy.QtGui import QDropEvent, QMouseEvent
+from qtpy.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QScrollArea
 
@@ -72,11 +72,13 @@ class User:
                 busy_at = time.monotonic()
             assert busy_at < give_up
 
-    def drop(self, *paths):
+    def drop(self, *paths, on=None):
+        """On the canvas, unless ``on`` is another widget."""
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        event = QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-        self.viewer.window._qt_viewer.dropEvent(event)
+        rest = Qt.DropAction.CopyAction, data, LEFT, PLAIN
+        for event in (QDragEnterEvent(QPoint(9, 9), *rest), QDropEvent(QPointF(9, 9), *rest)):
+            QApplication.sendEvent(on or canvas_widget(self.viewer), event)
         self.wait()
 
     def reveal(self, control):

@@ -4,15 +4,12 @@ import gzip
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from scipy import sparse
 
 import napari_hic as hic
-from napari_hic.io.read import FILE_PATTERNS
 from napari_hic.model.errors import MissingArgumentError
 from tests.io.fuzzing import fuzz
 from tests.io.written import BINARY_MAPS, SIZE, TEXT_MAPS, as_text, random_counts, write
@@ -82,6 +79,8 @@ def test_a_region_does_not_turn_a_genome_wide_matrix_into_one_chromosome(tmp_pat
         ("nan\t\r\t\r", "no rows of numbers|not a contact map"),
         (RAO.encode("utf-16"), "UTF-8"),
         (gzip.compress(RAO.encode())[:-30], "cut short"),
+        (gzip.compress(RAO.encode())[:10] + b"\xff" * 40, "damaged"),
+        (gzip.compress(RAO.encode())[:-8] + bytes(8), "damaged"),
         (b"BZh91AY&SY", "unpack it"),
     ],
     ids=lambda value: str(value)[-24:],
@@ -208,12 +207,6 @@ def test_mutated_files_give_results_or_refusals(tmp_path):
     results, refusals, crashes = fuzz(tmp_path, seed=0, count=400)
     assert crashes == []
     assert min(results, refusals) > 30
-
-
-def test_napari_offers_the_reader_for_every_usual_name():
-    manifest = yaml.safe_load((Path(__file__).parents[2] / "napari.yaml").read_text("utf-8"))
-    offered = manifest["contributions"]["readers"][0]["filename_patterns"]
-    assert set(offered) - {"*.hicproj"} == set(FILE_PATTERNS)
 
 
 def test_a_cooler_is_read_without_the_libraries_of_other_formats():

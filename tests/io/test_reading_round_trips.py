@@ -74,7 +74,9 @@ def test_binary_files_of_any_size_under_any_name(tmp_path_factory, name, seed, s
 
 
 @pytest.mark.parametrize("form", TEXT_MAPS)
-def test_maps_as_people_save_them(tmp_path, form):
+@pytest.mark.parametrize("wide", [64, 5])
+def test_maps_as_people_save_them(tmp_path, monkeypatch, form, wide):
+    monkeypatch.setattr(text, "_WIDE", wide)
     matrix, path = random_counts(1), tmp_path / "map.txt"
     for name, save in SAVINGS.items():
         path.write_bytes(save(TEXT_MAPS[form](matrix)).encode())

@@ -35,6 +35,19 @@ def test_any_caller_gives_the_same_on_any_number_of_workers(counts, caller):
     assert result.to_frame()["position"].tolist() == counts.bins.position(result.edges).tolist()
 
 
+def test_another_normalization_gives_the_domains_and_the_weights(counts):
+    balanced = hic.normalize(counts, method="sqrt-vc")
+    result = hic.boundary_confidence(counts, balanced=balanced, caller="catch", resamples=1)
+    domains = hic.catch(balanced)
+    assert result.edges.tolist() == domains.boundaries.tolist()
+    drawn = hic.apply_weights(hic.resample(counts, seed=derived_seed(0, 0)), balanced.weights)
+    again = hic.catch(drawn, **domains.history.parameters)
+    assert result.confidence.tolist() == near(result.edges, again.boundaries).tolist()
+    for wrong in ({"balanced": counts}, {"balanced": balanced, "balance": False}):
+        with pytest.raises(hic.HicError, match="balanced must be"):
+            hic.boundary_confidence(counts, **wrong)
+
+
 def test_confidence_is_the_share_of_resamples_with_a_boundary_within_a_bin(counts):
     settings = {"level": 0.4, "bridge": 0}
     result = hic.boundary_confidence(

@@ -22,7 +22,7 @@ def same_domain(simulation):
 def test_a_part_is_remade_from_its_history_and_another_seed_differs(name):
     simulation = SIMULATORS[name](seed=3, **SMALL[name])
     made, taken = simulation.contacts.history.steps()
-    again = SIMULATORS[name](**made.parameters).part(**taken.parameters)
+    again = getattr(SIMULATORS[name](**made.parameters), taken.parameters["name"])
     np.testing.assert_array_equal(again.to_dense(), simulation.contacts.to_dense())
     assert simulation.domains.history.parameters == {"name": "domains"}
     other = SIMULATORS[name](seed=4, **SMALL[name])

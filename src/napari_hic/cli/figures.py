@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from napari_hic.cli.outputs import Made
-from napari_hic.communities.cores import Cores
 from napari_hic.io.figures import save_figure
 from napari_hic.io.in_memory import MapSource
 from napari_hic.matrix.normalize import normalize
@@ -49,21 +47,20 @@ def write_region(
     path: Path, contacts: ContactMap, entries: Sequence[Entry], region: Region, **style: Any
 ) -> None:
     """A region of a map, with those of the ``entries`` that can be drawn on it or under it."""
-    colors = cycle(outlines.DOMAIN_COLORS)
+    colors = outlines.DOMAIN_COLORS
     side: outlines.Side = "upper" if style.get("triangle") else "both"
-    drawn, lanes = [], []
+    drawn: list[outlines.Outlines] = []
+    lanes = []
     for entry in entries:
         value = entry.value
         if hasattr(value, "bins") and not match_chrom(region.chrom, [value.bins.chrom]):
             continue
-        if isinstance(value, Domains):
-            drawn.append(outlines.domain_outlines(value, next(colors), side))
-            lanes += [Lane(value.signal.name, value.signal)] if value.signal else []
-        elif isinstance(value, Partition):
-            center = value.center if isinstance(value, Cores) else value
-            drawn.append(outlines.community_outlines(value, center, None, side))
-        elif isinstance(value, Annotation) and value.kind in ("domains", "loops"):
-            drawn.append(outlines.annotation_outlines(value, region, next(colors), side))
+        if outlines.has_outlines(value):
+            drawn.append(
+                outlines.outlines_of(value, region, colors[len(drawn) % len(colors)], side)
+            )
+            if isinstance(value, Domains) and value.signal:
+                lanes.append(Lane(value.signal.name, value.signal, from_zero=False))
         elif isinstance(value, Annotation | Track):
             lanes.append(Lane(entry.name, value))
     picture = picture_of(contacts, MapSource(contacts))

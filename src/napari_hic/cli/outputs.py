@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from napari_hic.cli.status import complain
-from napari_hic.io.atomic import replacing, writing
+from napari_hic.io.atomic import write_text, writing
 from napari_hic.io.export import SUFFIXES, export, export_formats
 from napari_hic.io.methods import methods_text
 from napari_hic.io.pieces import Piece
@@ -122,7 +122,8 @@ class Folder:
         view = {"map": made[0].map, "chrom": bins.chrom, "bin_size": bins.bin_size}
         files: list[tuple[str, Callable[[Path], object]]] = [
             (PROJECT, partial(save, Project(tuple(maps), entries, view))),
-            ("methods.txt", partial(_write_methods, made[0].value)),
+            # One chromosome stands for all. The project has each one's own choices of settings.
+            ("methods.txt", lambda path: write_text(methods_text(made[0].value), path)),
         ]
         namesakes: dict[tuple[str, ...], list[Result]] = {}
         for one in made:
@@ -163,12 +164,6 @@ class Folder:
         free = unused_name(stem.lower(), self._names, "_")
         self._names.add(free)
         return stem + free[len(stem) :]
-
-
-def _write_methods(result: Result, path: Path) -> None:
-    """One chromosome stands for all. The project has each one's own choices of settings."""
-    with replacing(path) as scratch:
-        scratch.write_text(methods_text(result), "utf-8")
 
 
 def _suffixes(text: str) -> list[str]:

@@ -22,7 +22,7 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, TooLargeError
 from napari_hic.model.history import History, Result
 from napari_hic.model.memory import available_bytes, require_memory
-from napari_hic.model.parallel import available_cores, parallel_map, random_stream
+from napari_hic.model.parallel import parallel_map, random_stream, workers_that_fit
 from napari_hic.model.partition import Partition
 from napari_hic.model.progress import check_cancelled, current_monitor
 from napari_hic.model.region import format_length
@@ -173,7 +173,7 @@ def sample(
     table_bytes = 4 * table_cells(len(bins))
     require_memory(2 * table_bytes, "Louvain sampling", bins, growth=1)
     free = available_bytes()
-    workers = max(min(workers or available_cores(), runs, free // (4 * table_bytes)), 1)
+    workers = min(workers_that_fit(workers, 4 * table_bytes), max(runs, 1))
     most = int((max(free / workers - table_bytes, table_bytes) / _BYTES_PER_COMMUNITY_PAIR) ** 0.5)
     batch = max(min(_CELLS_PER_TASK // len(bins) ** 2, runs // (4 * workers)), 1)
     tasks = [slice(start, start + batch) for start in range(0, runs, batch)]

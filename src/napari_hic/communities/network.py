@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from napari_hic.communities.sampler import LARGEST_SUM, Gains, compute_row
-from napari_hic.matrix.decay import mean_by_distance
+from napari_hic.matrix.decay import autocorrelation, mean_by_distance
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -108,9 +108,7 @@ class Network:
 
     @cached_property
     def _pairs_by_distance(self) -> FloatArray:
-        """The sum of ``k[i] * k[i + d]`` for each distance ``d``."""
-        size = len(self.strength)
-        return np.fft.irfft(np.abs(np.fft.rfft(self.strength, 2 * size)) ** 2)[:size]
+        return autocorrelation(self.strength)
 
 
 def _fill(gains: Gains, dense: IntArray) -> None:

@@ -6,18 +6,12 @@ from typing import Any
 
 from napari_hic.model.annotation import Annotation, AnnotationKind
 from napari_hic.model.domains import Domains
-from napari_hic.model.partition import Partition
 from napari_hic.model.project import Entry
 
 
 def holds_domains(entry: Entry) -> bool:
     value = entry.value
     return isinstance(value, Domains) or (isinstance(value, Annotation) and value.kind == "domains")
-
-
-def has_layer(entry: Entry) -> bool:
-    is_loops = isinstance(entry.value, Annotation) and entry.value.kind == "loops"
-    return is_loops or holds_domains(entry) or isinstance(entry.value, Partition)
 
 
 def is_visible(entry: Entry) -> bool:

@@ -10,9 +10,10 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QAbstractSpinBox, QFormLayout, QWidget
 
 from napari_hic.gui.controls import Folded, column, tooltip
+from napari_hic.model.names import title_of
 from napari_hic.model.parameters import BASE_PAIRS, Parameter, parameters_of
 from napari_hic.model.region import format_length, parse_length
-from napari_hic.tads.callers import CALLER_LABELS
+from napari_hic.tads.callers import CALLERS
 
 _LARGEST_NUMBER = 1_000_000_000
 _MOST_DECIMALS = 6
@@ -74,7 +75,7 @@ class Form(QWidget):
 
 
 def label_of(name: str) -> str:
-    return name.replace("_", " ").capitalize() if len(name) > 1 and name != "d_max" else name
+    return title_of(name) if len(name) > 1 and name != "d_max" else name
 
 
 def limits_of(parameter: Parameter, step: float) -> tuple[float, float | None]:
@@ -101,7 +102,7 @@ def _field(parameter: Parameter) -> Any:
     if parameter.choices:
         none = [("none", None)] if parameter.optional else []
         return widgets.ComboBox(
-            choices=none + [(CALLER_LABELS.get(c, str(c)), c) for c in parameter.choices]
+            choices=none + [(title_of(c) if c in CALLERS else str(c), c) for c in parameter.choices]
         )
     if parameter.type is bool:
         return widgets.CheckBox()

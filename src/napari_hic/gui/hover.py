@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from napari_hic.communities.peaks import PeakDifference
-from napari_hic.gui.entries import has_layer, is_visible
+from napari_hic.gui.entries import is_visible
 from napari_hic.gui.overview import Genome
 from napari_hic.gui.session import Session
 from napari_hic.model.annotation import Annotation
@@ -15,6 +15,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region, format_length
+from napari_hic.plots.outlines import has_outlines
 
 
 def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
@@ -41,7 +42,9 @@ def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
         parts.append(f"count {count:,.0f}")
     parts.append("masked" if math.isnan(shown) else f"shown {shown:.3g}")
     if session.workspace.view.is_cis:
-        entries = (e for e in reversed(session.workspace.here()) if has_layer(e) and is_visible(e))
+        entries = (
+            e for e in reversed(session.workspace.here()) if has_outlines(e.value) and is_visible(e)
+        )
         low, high = sorted((row_bp, column_bp))
         parts += [text for e in entries if (text := _structure(e.value, row.chrom, low, high))]
     return "  ·  ".join(parts)

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 
 from napari_hic.communities.cores import Cores
 from napari_hic.communities.peaks import PeakDifference
-from napari_hic.gui.entries import has_layer, is_visible
+from napari_hic.gui.entries import is_visible
 from napari_hic.gui.workspace import Workspace
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
 from napari_hic.model.project import Entry
 from napari_hic.model.track import Track
+from napari_hic.plots.outlines import has_outlines
 from napari_hic.plots.tracks import Lane, Marks
 from napari_hic.studies.confidence import Confidence
 
 
 def is_lane(entry: Entry) -> bool:
     """Whether an entry is shown only as a track."""
-    return isinstance(entry.value, Annotation | Track | Confidence) and not has_layer(entry)
+    return isinstance(entry.value, Annotation | Track | Confidence) and not has_outlines(
+        entry.value
+    )
 
 
 def lanes_of(workspace: Workspace) -> list[Lane]:

@@ -4,9 +4,12 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from napari_hic.io.files import first_bytes
 from napari_hic.model.errors import HicError
+
+_LEAST_PIXELS = (1200, 650)
 
 
 def launch(paths: Sequence[str], *, sample: bool = False) -> None:
@@ -24,12 +27,22 @@ def launch(paths: Sequence[str], *, sample: bool = False) -> None:
     from napari_hic.gui.panel import show_panel
 
     viewer = napari.Viewer(title="napari-hic")
+    _make_room(viewer)
     panel = show_panel(viewer)
     freeze_libraries()
     if sample:
         viewer.open_sample("napari-hic", "genome")
     panel.opener.open_each(paths)
     napari.run()
+
+
+def _make_room(viewer: Any) -> None:
+    """napari's first window is too small for a map between two side panels."""
+    from napari_hic.gui.napari_window import main_window
+
+    window = main_window(viewer)
+    if window.width() < _LEAST_PIXELS[0] or window.height() < _LEAST_PIXELS[1]:
+        window.showMaximized()
 
 
 def freeze_libraries() -> None:

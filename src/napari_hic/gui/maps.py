@@ -7,7 +7,7 @@ from threading import RLock
 from typing import Any, NamedTuple
 
 from napari_hic.io.in_memory import MapSource
-from napari_hic.io.read import open_source, read
+from napari_hic.io.read import open_source, read_weighted
 from napari_hic.matrix.normalize import normalize
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
@@ -145,5 +145,4 @@ class Selection:
         if "weights" not in self.normalization:
             return normalize(self.counts(), **self.normalization)
         source, cell, _ = self.map.frames[self.frame]
-        where = {"region": self.bins.region, "bin_size": self.bins.bin_size, "cell": cell}
-        return read(source.path, **{**source.options, **where, **self.normalization})
+        return read_weighted(source, self.bins, cell, self.normalization["weights"])

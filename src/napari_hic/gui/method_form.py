@@ -8,14 +8,8 @@ from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui.controls import Chooser, column, row, tooltip
 from napari_hic.gui.forms import Form
+from napari_hic.model.names import title_of
 from napari_hic.model.parameters import parameters_of, summary_of
-from napari_hic.tads.callers import CALLER_LABELS
-
-_SPELLINGS = CALLER_LABELS | {"schicluster": "scHiCluster"}
-
-
-def title_of(name: str) -> str:
-    return _SPELLINGS.get(name, name.replace("_", " ").capitalize())
 
 
 class MethodForm(QWidget):

@@ -4,6 +4,7 @@ from typing import Any
 
 from napari import Viewer
 from napari.utils.theme import get_theme
+from npe2 import PluginManager
 from qtpy.QtWidgets import QMainWindow, QWidget
 
 
@@ -18,6 +19,16 @@ def main_window(viewer: Viewer) -> QMainWindow:
 
 def canvas_widget(viewer: Viewer) -> QWidget:
     return viewer.window._qt_viewer.canvas.native
+
+
+def drop_targets(viewer: Viewer) -> tuple[QWidget, QWidget]:
+    """The canvas, and the welcome screen that covers it while there are no layers."""
+    return viewer.window._qt_viewer, viewer.window._qt_viewer._welcome_widget
+
+
+def readers_of(path: str) -> set[str]:
+    """The plugins that offer to read a file."""
+    return {one.plugin_name for one in PluginManager.instance().iter_compatible_readers([path])}
 
 
 def load_shape_code() -> None:

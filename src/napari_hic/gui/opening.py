@@ -1,5 +1,6 @@
 """Opening whatever the user drops or picks: a map, cells, an annotation or a project."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,9 +22,12 @@ from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import map_title
 from napari_hic.model.project import Entry
 
+FEWEST_TO_STACK = 3
+
 
 def open_map(paths: Sequence[str], options: dict[str, Any] | None = None) -> Map:
-    """One file's map, or several files as a stack of cells."""
+    """One file's map, or several files as a stack of cells, with cell 2 before cell 10."""
+    paths = sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path))
     return Map.open(map_files(map_title(paths), tuple(paths), options or {}))
 
 
@@ -33,9 +37,27 @@ class Opener:
     def __init__(self, session: Session, projects: Projects, parent: QWidget) -> None:
         self._session, self._projects, self._parent = session, projects, parent
         self._waiting: list[Annotation] = []
+        self._questions: list[tuple[Sequence[str], dict[str, Any], MissingArgumentError]] = []
         session.workspace.changed.connect(self._add_waiting_annotations)
 
     def open_each(self, paths: Sequence[str]) -> None:
+        """Files that come together. Several maps may be single cells, so the user is asked."""
+        if len(paths) < FEWEST_TO_STACK:
+            self._open_together(paths, [])
+            return
+        done = partial(self._open_together, paths)
+        job = Job("Opening", lambda: list(filter(holds_map, paths)), done)
+        self._session.runner.start(f"sort {paths}", job)
+
+    def _open_together(self, paths: Sequence[str], maps: list[str]) -> None:
+        if len(maps) >= FEWEST_TO_STACK:
+            question = f"Are these {len(maps):,} maps single cells?"
+            answers = ["Yes, stack them", "No, open each"]
+            if (answer := dialogs.ask_choice(self._parent, question, answers)) is None:
+                return
+            if answer == answers[0]:
+                self.open(maps)
+                paths = sorted(set(paths) - set(maps))
         for path in paths:
             self.open([path])
 
@@ -53,12 +75,9 @@ class Opener:
     def _add(self, paths: Sequence[str], options: dict[str, Any], found: Any) -> None:
         workspace = self._session.workspace
         if isinstance(found, MissingArgumentError):
-            reason = (
-                str(found).split("; give")[0].removesuffix(".") + "."
-            )  # The form says the rest.
-            asked = [*found.arguments, *["start"] * ("chrom" in found.arguments)]
-            if answers := dialogs.ask_missing(self._parent, reason, asked):
-                self.open(paths, options | answers)
+            self._questions.append((paths, options, found))
+            if len(self._questions) == 1:  # Otherwise a dialog is open, and this one waits.
+                self._ask()
         elif isinstance(found, Map):
             workspace.open(replace(found, name=workspace.free_name(found.name)))
         elif isinstance(found, Annotation):
@@ -69,6 +88,18 @@ class Opener:
             self._add_waiting_annotations()
         else:
             self._projects.open(Path(paths[0]))
+
+    def _ask(self) -> None:
+        """One question at a time. Cancel also gives up the files that wait."""
+        while self._questions:
+            paths, options, lack = self._questions[0]
+            reason = str(lack).split("; give")[0].removesuffix(".") + "."  # The form says the rest.
+            if len(paths) > 1:
+                reason += f" The answers hold for all {len(paths):,} files."
+            asked = [*lack.arguments, *["start"] * ("chrom" in lack.arguments)]
+            if answers := dialogs.ask_missing(self._parent, reason, asked):
+                self.open(paths, options | answers)
+            self._questions = self._questions[1:] if answers else []
 
     def _add_waiting_annotations(self) -> None:
         """An annotation is checked against the map, but may be read before it."""

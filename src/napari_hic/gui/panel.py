@@ -9,6 +9,7 @@ from qtpy.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
 from napari_hic.gui import dialogs
 from napari_hic.gui.color_bar import ColorBar
 from napari_hic.gui.controls import Chooser, boxed, button, column, row, text_label
+from napari_hic.gui.drops import Drops
 from napari_hic.gui.napari_window import main_window, unwrapped
 from napari_hic.gui.navigator import Navigator
 from napari_hic.gui.opening import Opener
@@ -40,11 +41,12 @@ class HicPanel(QWidget):
         self.tracks, self.plots = TrackPanel(session), PlotPanel(session)
         self.projects = Projects(session, self)
         self.opener = Opener(session, self.projects, self)
+        Drops(viewer, self, self.opener.open_each)
         self.navigator, self.status = Navigator(session), StatusBar(session)
         self.maps = Chooser("The map that is shown and analyzed.", lambda name: show(map=name))
         self.open_button = button(
             "Open…",
-            "Open a map, a track, a list of domains or loops, or a saved project.",
+            "Open maps, single cells, tracks, lists of domains or loops, or a saved project.",
             lambda: self.opener.open_each(dialogs.ask_open_paths(self, "Open")),
         )
         self.scope = Chooser("What Run works on.", lambda scope: show(scope=scope))

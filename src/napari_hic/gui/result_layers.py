@@ -7,26 +7,15 @@ import numpy as np
 from napari import Viewer
 from qtpy.QtCore import QObject, Signal
 
-from napari_hic.communities.cores import Cores
-from napari_hic.communities.peaks import PeakDifference
-from napari_hic.gui.entries import has_layer, holds_domains, is_visible, styled
+from napari_hic.gui.entries import holds_domains, is_visible, styled
 from napari_hic.gui.map_layers import METADATA_KEY
 from napari_hic.gui.outline_layer import OutlineLayer
 from napari_hic.gui.viewport import BP_PER_UNIT, Viewport
 from napari_hic.gui.workspace import Workspace
-from napari_hic.model.annotation import Annotation
-from napari_hic.model.domains import Domains
 from napari_hic.model.partition import Partition
 from napari_hic.model.project import Entry
 from napari_hic.model.region import Region
-from napari_hic.plots.outlines import (
-    DOMAIN_COLORS,
-    Outlines,
-    Side,
-    annotation_outlines,
-    community_outlines,
-    domain_outlines,
-)
+from napari_hic.plots.outlines import DOMAIN_COLORS, Outlines, Side, has_outlines, outlines_of
 
 
 @dataclass(eq=False)
@@ -66,7 +55,9 @@ class ResultLayers(QObject):
         self._updating = True
         try:
             extent = self._workspace.extent if self._workspace.view.is_cis else None
-            entries = [entry for entry in self._workspace.here() if has_layer(entry) and extent]
+            entries = [
+                entry for entry in self._workspace.here() if has_outlines(entry.value) and extent
+            ]
             for name in self._drawn.keys() - {entry.name for entry in entries}:
                 self._viewer.layers.remove(self._forget(name))
             sides = self._sides(entries)
@@ -100,7 +91,7 @@ class ResultLayers(QObject):
             drawn.look = ()
         elif look != drawn.look:
             drawn.look = look
-            outlines = _outlines(entry, extent, drawn.color, side)
+            outlines = outlines_of(value, extent, drawn.color, side, entry.style.get("community"))
             drawn.drawing.show(outlines, joinable=holds_domains(entry))
 
     def _add(self, entry: Entry) -> _Drawn:
@@ -165,17 +156,3 @@ def _interval(shape: Any, earlier: Any) -> Any:
     is_new = np.abs(ends[..., None] - earlier.ravel()).min(axis=-1, initial=np.inf) > 50
     weights = np.where(is_new.any(axis=1, keepdims=True), is_new, True)
     return np.average(ends, axis=1, weights=weights)
-
-
-def _outlines(entry: Entry, extent: Region, color: str, side: Side) -> Outlines:
-    value = entry.value
-    if isinstance(value, Domains):
-        return domain_outlines(value, color, side)
-    if isinstance(value, Annotation):
-        return annotation_outlines(value, extent, color, side)
-    assert isinstance(value, Partition)
-    if isinstance(value, PeakDifference):
-        starts, ends, _ = value.runs()
-        return domain_outlines(Domains(value.bins, starts, ends, value.labels == 0), "black", side)
-    center = value.center if isinstance(value, Cores) else value
-    return community_outlines(value, center, entry.style.get("community"), side)

@@ -78,7 +78,7 @@ def open_hicexplorer(request: Request, file: h5py.File) -> Source:
     require_room(_BYTES_PER_PIXEL * (len(matrix["data"]) + len(bins["chr_list"])), request.path)
     chroms = bins["chr_list"].asstr("utf-8")[:]
     layout = layout_of_bins(request, chroms, bins["start_list"][:], bins["end_list"][:])
-    parts = np.asarray(matrix["data"][:], np.float64), matrix["indices"][:], matrix["indptr"][:]
+    parts = tuple(matrix[name][:] for name in ("data", "indices", "indptr"))
     stored = sparse.csr_array(parts, (len(chroms), len(chroms)))
     upper, missing = _upper_of_sparse(request, stored)
     missing[np.asarray(file.get("nan_bins", ()), np.int64)] = True
@@ -115,7 +115,8 @@ def _upper_of_sparse(request: Request, matrix: Any) -> tuple[sparse.csr_array, B
     if hasattr(matrix, "check_format"):  # SciPy trusts indices, and a damaged one would crash it.
         matrix.check_format()
     if matrix.format == "csr" and _is_plain_upper(matrix):
-        return sparse.csr_array(matrix, dtype=np.float64), np.zeros(matrix.shape[0], bool)
+        upper = matrix if isinstance(matrix, sparse.csr_array) else sparse.csr_array(matrix)
+        return upper, np.zeros(matrix.shape[0], bool)
     cells = matrix.astype(np.float64).tocsr().tocoo() if matrix.format == "coo" else matrix.tocoo()
     pixels = Pixels(cells.row, cells.col, cells.data.astype(np.float64, copy=False))
     return upper_of_cells(pixels, matrix.shape[0], request.path)
@@ -125,7 +126,8 @@ def _is_plain_upper(matrix: Any) -> bool:
     """Whether a CSR matrix is an upper triangle of positive numbers, and so needs no work."""
     rows = np.flatnonzero(np.diff(matrix.indptr))
     return bool(
-        matrix.has_canonical_format
+        matrix.dtype.kind in "fiu"
+        and matrix.has_canonical_format
         and (matrix.indices[matrix.indptr[rows]] >= rows).all()
         and matrix.data.min(initial=1) > 0
         and np.isfinite(matrix.data.max(initial=1))

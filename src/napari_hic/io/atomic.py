@@ -45,3 +45,8 @@ def writing(path: str | os.PathLike[str]) -> Iterator[None]:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else str(error)
         raise HicError(f"{Path(path).name} could not be written ({reason}).") from error
+
+
+def write_text(text: str, path: str | os.PathLike[str]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, "utf-8")

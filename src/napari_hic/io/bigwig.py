@@ -13,11 +13,12 @@ from napari_hic.io.files import DAMAGE, reading
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.progress import report
+from napari_hic.model.region import round_up
 
 _LARGEST_EXACT_BYTES = 8_000_000
 """Of compressed data: one or two million intervals."""
 _MOST_MEANS = 4_000_000
-_STEPS_BP = [step * 10**power for power in range(1, 10) for step in (1, 2, 5)]
+_FINEST_STEP_BP = 10
 _MEANS_AT_ONCE = 2_000
 
 
@@ -37,7 +38,7 @@ def read_bigwig(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
 def _read(file: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
     lengths, step = file.chroms(), None
     if file.info()["primaryDataSize"] > _LARGEST_EXACT_BYTES:
-        step = next(step for step in _STEPS_BP if sum(lengths.values()) <= step * _MOST_MEANS)
+        step = round_up(max(sum(lengths.values()) / _MOST_MEANS, _FINEST_STEP_BP))
     parts = []
     for done, (chrom, length) in enumerate(lengths.items()):
         for rows in _means(file, chrom, length, step) if step else [_intervals(file, chrom)]:

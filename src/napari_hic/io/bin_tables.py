@@ -7,11 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from napari_hic.io.features import read_columns
+from napari_hic.io.columns import (
+    are_equal,
+    holds_whole,
+    sampled,
+)
+from napari_hic.io.intervals import read_columns
 from napari_hic.io.layout import Layout, layout_of_bins, whole_chromosomes
 from napari_hic.io.request import Request
-from napari_hic.io.text import Table, sniff
-from napari_hic.io.text_formats import are_equal, holds_whole, sampled
+from napari_hic.io.sniffing import sniff
+from napari_hic.io.text import Table
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import natural_order

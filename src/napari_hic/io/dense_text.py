@@ -7,12 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from napari_hic.io.arrays import array_source, bare_layout
+from napari_hic.io.columns import (
+    are_equal,
+    holds_interval,
+    is_value,
+    mostly,
+    sampled,
+)
 from napari_hic.io.files import require_room
 from napari_hic.io.layout import Layout, grid_size, layout_of_bins
 from napari_hic.io.numbers import LONGEST_BP, is_number, names, numbers, positions, rough_number
 from napari_hic.io.request import SMALLEST_BIN_BP, Request
 from napari_hic.io.text import Table
-from napari_hic.io.text_formats import are_equal, holds_interval, is_value, mostly, sampled
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.source import Source

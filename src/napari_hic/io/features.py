@@ -6,19 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from napari_hic.io.files import require_room
-from napari_hic.io.numbers import is_number, names, numbers, positions, refuse
+from napari_hic.io.columns import (
+    are_equal,
+    is_value,
+    mostly,
+    sampled,
+)
+from napari_hic.io.gtf import read_genes
+from napari_hic.io.intervals import read_columns
+from napari_hic.io.numbers import is_number
 from napari_hic.io.text import Table
-from napari_hic.io.text_formats import TextFile, are_equal, is_value, mostly, sampled, suffix_of
+from napari_hic.io.text_formats import TextFile, suffix_of
 from napari_hic.model.annotation import AnnotationKind
 from napari_hic.model.arrays import BoolArray
 
-_BYTES_PER_ROW = 120
 _LONGEST_PEAK_BP = 5_000
 _SHORTEST_GENE_BP = 1_000
 _SHORTEST_DOMAIN_BP = 30_000
 _TOPDOM_TAGS = {"domain", "gap", "boundary"}
-_TEXT = ("name", "strand", "color")
 _HEADERS = {
     "name": (
         *("genename", "genesymbol", "symbol", "name2", "name", "gene", "tag", "label"),
@@ -29,17 +34,15 @@ _HEADERS = {
     "color": ("itemrgb", "color", "rgb"),
     "summit": ("peak",),
 }
-_GENE_NAMES = ("gene_name", "gene", "Name", "gene_id", "ID")
 _MOST_CLASSES = 200
 _CLASS_NAME = re.compile(r"[AB]\d?|.*community_\d+")
 _DOMAIN_WORD = re.compile("(?<![a-z])tads?(?![a-z])|domain")
-_RGB = re.compile(r"(\d{1,3}), ?(\d{1,3}), ?(\d{1,3})")
 
 
 def read_features(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dict[str, Any]]:
     """The table of an `Annotation`, its likeliest kind, and notes for the history."""
     if file.shape == "gtf":
-        return _genes(file), "genes", {}
+        return read_genes(file.table), "genes", {}
     if file.shape == "anchors":
         return _loops_or_domains(file)
     extras = _extra_columns(file)
@@ -54,48 +57,6 @@ def read_features(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dict[st
     if "name" in rows and "domain" in (tags := set(rows["name"].unique())) and tags <= _TOPDOM_TAGS:
         return rows[rows["name"] == "domain"].drop(columns="name"), "domains", {}
     return rows, _kind(file.table, rows), {}
-
-
-def read_columns(table: Table, columns: dict[str, int]) -> pd.DataFrame:
-    """Columns, converted as their names ask. Optional ones that hold nothing are left out."""
-    text = [at for name, at in columns.items() if name.startswith(("chrom", *_TEXT))]
-    least = (
-        max(at for name, at in columns.items() if name.startswith(("chrom", "start", "end"))) + 1
-    )
-    parts, count = [], 0
-    for block in table.blocks(sorted(set(columns.values())), text=text, least=least):
-        count += len(block)
-        require_room(_BYTES_PER_ROW * count, table.path)
-        part = {name: _converted(name, block[at], table) for name, at in columns.items()}
-        for anchor in (anchor for anchor in ("", "2") if f"end{anchor}" in part):
-            backward = part[f"end{anchor}"] < part[f"start{anchor}"]
-            refuse(backward, block[columns[f"end{anchor}"]], table.path, "an end after the start")
-        parts.append(pd.DataFrame(part))
-    return pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
-
-
-def _converted(name: str, cells: pd.Series, table: Table) -> Any:
-    if name.startswith("chrom"):
-        chroms, codes = names(cells, table.path)
-        return np.array(chroms, object)[codes]
-    if name.startswith(("start", "end")):
-        return positions(cells, table.path)
-    if name in _TEXT:
-        tidy = _color if name == "color" else _text
-        # A missing field has the code -1.
-        return np.array([*map(tidy, cells.cat.categories), None], object)[cells.cat.codes]
-    values = numbers(cells, table.path)
-    return np.where(np.isfinite(values), values, np.nan)
-
-
-def _text(field: str) -> str | None:
-    return None if field.strip() in ("", ".") else field.strip()
-
-
-def _color(field: str) -> str | None:
-    if rgb := _RGB.fullmatch(field.strip()):
-        return "#" + "".join(f"{min(int(part), 255):02x}" for part in rgb.groups())
-    return field.lower() if re.fullmatch("#[0-9a-fA-F]{6}", field) else None
 
 
 def _is_strand(field: str) -> bool:
@@ -213,33 +174,3 @@ def _loops_or_domains(file: TextFile) -> tuple[pd.DataFrame, AnnotationKind, dic
         in_order, np.hstack((first, second)), np.hstack((second, first))
     )
     return rows, "loops", notes
-
-
-def _genes(file: TextFile) -> pd.DataFrame:
-    """A GTF's or GFF's genes, or where it lists none, the span of each gene's parts."""
-    table, has_genes = file.table, False
-    parts: list[pd.DataFrame] = []
-    for block in table.blocks([0, 2, 3, 4, 6, *range(8, table.width)], text=[0, 2, 6], least=5):
-        is_gene = block[2].str.strip().str.lower() == "gene"
-        if is_gene.any() and not has_genes:
-            parts, has_genes = [], True
-        block = block[is_gene] if has_genes else block
-        attributes = block[8].astype(str)
-        for at in range(9, table.width):  # Where spaces separate the columns, they split this one.
-            attributes = attributes + " " + block[at].astype(str).fillna("")
-        name = pd.Series(None, block.index, object)
-        for key in _GENE_NAMES:
-            unnamed = attributes[name.isna()]
-            name[unnamed.index] = unnamed.str.extract(rf'(?:^|[;\s]){key}[\s=]"?([^";]+)')[0]
-        columns = {"chrom": 0, "start": 3, "end": 4, "strand": 6}
-        part = pd.DataFrame({key: _converted(key, block[at], table) for key, at in columns.items()})
-        refuse(
-            (part["end"] < part["start"]).to_numpy(), block[4], table.path, "an end after the start"
-        )
-        parts.append(part.assign(name=name.to_numpy(), start=np.maximum(part["start"] - 1, 0)))
-    rows = pd.concat(parts, ignore_index=True)
-    if not has_genes:
-        named = rows["name"].notna()
-        spans = rows[named].groupby(["chrom", "name", "strand"], dropna=False, as_index=False)
-        rows = pd.concat([spans.agg({"start": "min", "end": "max"}), rows[~named]])
-    return rows[["chrom", "start", "end", "name", "strand"]]

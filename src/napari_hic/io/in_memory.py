@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 from scipy import sparse
@@ -15,7 +16,7 @@ from napari_hic.model.history import History
 
 @dataclass(eq=False, kw_only=True)
 class MemorySource(RowSource):
-    """A genome-wide upper triangle at one resolution.
+    """A genome-wide upper triangle at one resolution, in any type of number.
 
     Attributes
     ----------
@@ -47,7 +48,7 @@ class MemorySource(RowSource):
     def _upper(self, bins: Bins, cell: str | None) -> sparse.csr_array:
         whole = self.upper
         if bins.bin_size == self.resolutions[0] and len(bins) == whole.shape[0]:
-            return sparse.csr_array((whole.data, whole.indices, whole.indptr), whole.shape)
+            return copy(whole)  # It shares the arrays, which nothing edits.
         return super()._upper(bins, cell)
 
     def _read(self, bins: Bins, cell: str | None) -> ContactMap:

@@ -16,12 +16,11 @@ from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError, TooLargeError
 from napari_hic.model.memory import require_memory
-from napari_hic.model.region import Region
+from napari_hic.model.region import Region, round_up
 from napari_hic.model.source import BYTES_PER_BIN, Pixels, sum_pixels
 
 _FEWEST_ON_GRID = 10
 _MOST_BINS = 2**31 - 2
-_ROUND_SIZES = [step * 10**power for power in range(14) for step in (1, 2, 5)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +85,7 @@ class Layout:
         """
         if self.targets is not None and not np.array_equal(self.targets, np.arange(len(self))):
             cells = upper.tocoo()
-            upper = self.gather([Pixels(cells.row, cells.col, cells.data)])
+            upper = self.gather([Pixels(cells.row, cells.col, cells.data.astype(np.float64))])
         return self.gathered_source(request, upper, missing, **more)
 
     def gathered_source(
@@ -180,9 +179,8 @@ def layout_of_bins(
             starts, firsts = starts - 1, firsts - 1
         ends, middles = np.minimum(ends, starts + size), starts
     else:
-        wide = np.percentile(ends - starts, 99)
-        size = request.stored_bin_size or request.bin_size
-        size = size or next(size for size in _ROUND_SIZES if size >= wide)
+        wide = float(np.percentile(ends - starts, 99))
+        size = request.stored_bin_size or request.bin_size or round_up(wide)
         firsts, middles = firsts // size * size, (starts + ends - 1) // 2
         options["stored_bin_size"] = size
     firsts = firsts % size if from_zero else firsts

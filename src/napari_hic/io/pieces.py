@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from napari_hic.io.read import open_source, read
+from napari_hic.io.read import open_source, read_weighted
 from napari_hic.io.reopening import SourceReference
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
@@ -34,8 +34,7 @@ class Piece:
             return composite(self.stack)
         if weights is None:
             return self.source.read(self.bins, self.cell)
-        where = {"region": self.bins.region, "bin_size": self.bins.bin_size, "cell": self.cell}
-        return read(self.source.path, **{**self.source.options, **where, "weights": weights})
+        return read_weighted(self.source, self.bins, self.cell, weights)
 
 
 def each_chromosome(

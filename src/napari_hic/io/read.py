@@ -12,20 +12,12 @@ from napari_hic.io.cool import open_cooler, open_hdf5
 from napari_hic.io.files import BIGWIG_SIGNATURES, checked_path, first_bytes
 from napari_hic.io.numbers import LONGEST_BP
 from napari_hic.io.request import Request
+from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
 from napari_hic.model.region import Region, parse_length
 from napari_hic.model.source import Source
-
-_SUFFIXES = (
-    *("cool", "mcool", "scool", "hic", "h5", "hdf5", "npy", "npz", "mat"),
-    *("txt", "tsv", "csv", "dat", "matrix", "coo", "bg2", "homer", "RAWobserved"),
-    *("pairs", "validPairs", "allValidPairs", "gz"),
-    *("bed", "bedpe", "bedGraph", "bg", "bw", "bigWig", "narrowPeak", "broadPeak", "gtf", "domain"),
-)
-FILE_PATTERNS = tuple(f"*.{suffix}" for suffix in _SUFFIXES)
-"""The usual names of the maps and annotations that can be read."""
 
 _ANNOTATION = "a track or a list of features, not a contact map; open it with read_annotation"
 _UNREAD_FORMATS = {
@@ -88,8 +80,13 @@ def read(
     if wanted is None and chrom is not None:
         wanted = chrom
     bins = source.bins(wanted, _length("bin_size", bin_size))
-    if weights is None:
-        return source.read(bins, cell)
+    return (
+        source.read(bins, cell) if weights is None else read_weighted(source, bins, cell, weights)
+    )
+
+
+def read_weighted(source: Source, bins: Bins, cell: str | None, weights: str) -> ContactMap:
+    """A region's values times the file's own ``weights``."""
     factors = source.weights(str(weights), bins)
     if np.isnan(factors).all():
         raise HicError(

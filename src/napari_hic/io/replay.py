@@ -23,7 +23,7 @@ _WIDTH = 96
 _ARRAY_ARGUMENTS = {"ContactMap.from_matrix": "matrix", "apply_weights": "weights"}
 _METHODS = (
     *("Annotation.to_track", "Annotation.to_domains", "CellStack.cell", "CellStack.select"),
-    *("Ensemble.partition", "Simulation.part"),
+    "Ensemble.partition",
 )
 
 

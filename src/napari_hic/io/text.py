@@ -1,4 +1,4 @@
-"""Tables in text as people save them: the separator, the header, and the rows block by block."""
+"""Tables in text as people save them, read block by block."""
 
 import csv
 import io
@@ -11,33 +11,26 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from statistics import median_low
 from typing import TYPE_CHECKING
 
 from isal import igzip, isal_zlib
 
 from napari_hic.io.files import first_bytes, reading
-from napari_hic.io.numbers import MISSING, is_number, points_mark_thousands, without_points
+from napari_hic.io.numbers import MISSING, without_points
 from napari_hic.model.errors import HicError
 from napari_hic.model.progress import report
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SAMPLE_LINES = 100
-_SAMPLE_LETTERS = 100_000
-_FEWEST_SAMPLE_LINES = 8
 _BLOCK_LETTERS = 1 << 22
 _PARSERS = 2
+_WIDE = 64
 _LONGEST_LINE = 1 << 24
-_FIELDS_COMPARED = 12
-_SPACES = " "
+SPACES = " "
 # A spreadsheet's errors, such as #DIV/0!, are not comments, and its line of totals is not data.
-_REMARK = r'"?#(?!N/A|[A-Z/0]+[!?])|%|//|```|track[ \t]|browser |"?(?:Total|TOTAL|total)s?\b'
-_IS_REMARK = re.compile(_REMARK)
+REMARK = r'"?#(?!N/A|[A-Z/0]+[!?])|%|//|```|track[ \t]|browser |"?(?:Total|TOTAL|total)s?\b'
 _REMARK_INITIALS = "#%/`tbT"
-_COORDINATES = {"start", "start1", "chromstart", "x1", "pos1", "txstart", "bin1id"}
-_TWO_NUMBERS = re.compile(r"(?:^|\s)[\d.]+\s+[\d.]+(?:\s|$)")
 
 
 @dataclass(frozen=True)
@@ -114,13 +107,11 @@ class Table:
     def _texts(self) -> Iterator[tuple[str, range]]:
         """Blocks of whole lines, with their numbers."""
         line = min(self.rows)
-        # pandas spends a fixed time on each column of a block.
-        letters = _BLOCK_LETTERS * min(1 + self.width // 256, 5)
-        with _open_text(self.path) as (file, raw):
+        with open_text(self.path) as (file, raw):
             size = os.fstat(raw.fileno()).st_size + 1
             for _ in range(line - 1):
                 file.readline()
-            while block := file.read(letters) + _line(file, self.path):
+            while block := file.read(_BLOCK_LETTERS) + read_line(file, self.path):
                 block = block if block.endswith("\n") else block + "\n"
                 lines = range(line, line + block.count("\n"))
                 report("Reading", min(100 * raw.tell() // size, 100), 100)
@@ -137,6 +128,9 @@ class Table:
     ) -> "pd.DataFrame":
         block = self._without_remarks(block)
         block = without_points(block) if self.points_mark_thousands else block
+        is_wide = self.width > _WIDE and columns is None and not self.skipped_columns
+        if is_wide and (frame := self._wide_frame(block, lines, text)) is not None:
+            return frame
         # Allowing for blank lines and spare fields doubles pandas' time, so it is a second try.
         for is_tidy in (True, False):
             frame = self._parse(block, lines, columns, text, is_tidy=is_tidy)
@@ -154,6 +148,39 @@ class Table:
         self._check_lengths(frame, block, lines.start, least)
         return frame.dropna(how="all") if frame.iloc[:, 0].hasnans else frame
 
+    def _wide_frame(self, block: str, lines: range, text: Collection[int]) -> "pd.DataFrame | None":
+        """Even rows of labels and plain numbers, or else None.
+
+        pandas spends a fixed time on each column of each block, so it gets all the numbers as one.
+        """
+        import pandas as pd
+
+        rows, lead = block[:-1].split("\n"), max(text, default=-1) + 1
+        if any(row.count(self.separator) != self.width - 1 for row in rows):
+            return None
+        parts = [row.split(self.separator, lead) for row in rows]
+        fields = "\n".join(part[-1] for part in parts).replace(self.separator, "\n")
+        column = pd.read_csv(
+            io.BytesIO(f"0\n{fields}\n".encode()),
+            sep=self.separator,
+            quoting=csv.QUOTE_NONE,
+            keep_default_na=False,
+            na_values=MISSING,
+            skip_blank_lines=self.separator == SPACES,
+            low_memory=False,
+        )["0"].to_numpy()
+        if column.dtype.kind not in "fiu" or len(column) != len(rows) * (self.width - lead):
+            return None
+        frame = pd.DataFrame(
+            column.reshape(len(rows), -1), lines, range(lead, self.width), copy=False
+        )
+        if not lead:
+            return frame.dropna(how="all") if frame[0].hasnans else frame
+        labels = "".join(self.separator.join([*part[:-1], "0\n"]) for part in parts)
+        narrow = replace(self, width=lead + 1, rows={lines.start: [""] * (lead + 1)})
+        beside = narrow._frame(labels, lines, None, text, lead + 1).iloc[:, :lead]
+        return None if beside[0].hasnans else pd.concat([beside, frame], axis="columns")
+
     def _without_remarks(self, block: str) -> str:
         """Comments and repeated headers become blank lines, which keeps the line numbers."""
         if "\0" in block:
@@ -164,7 +191,7 @@ class Table:
         # Looking for one letter is many times faster than looking for a pattern.
         if not any(letter in block for letter in _REMARK_INITIALS + header[:1]):
             return block
-        pattern = f"{_REMARK}|{re.escape(header)}$" if header else _REMARK
+        pattern = f"{REMARK}|{re.escape(header)}$" if header else REMARK
         return re.sub(f"\n(?:{pattern}).*", "\n", f"\n{block}", flags=re.MULTILINE)[1:]
 
     def _parse(
@@ -188,13 +215,13 @@ class Table:
         try:
             return pd.read_csv(
                 io.BytesIO(f"{header}\n{filler}\n{block}".encode()),
-                sep=r"\s+" if self.separator == _SPACES else self.separator,
+                sep=r"\s+" if self.separator == SPACES else self.separator,
                 usecols=None if columns is None else [at - every.start for at in columns],
                 dtype=dict.fromkeys(map(str, text), "category") or None,
                 keep_default_na=False,
                 na_values=MISSING,
                 skip_blank_lines=is_tidy,
-                skipinitialspace=self.separator != _SPACES and _SPACES in block,
+                skipinitialspace=self.separator != SPACES and SPACES in block,
                 low_memory=False,
             ).iloc[1:]
         except pd.errors.ParserError as error:
@@ -210,7 +237,7 @@ class Table:
             return
         lines = block.split("\n")
         for number in frame.index[unknown]:
-            fields = lines[number - line].split(self.separator.strip(_SPACES) or None)
+            fields = lines[number - line].split(self.separator.strip(SPACES) or None)
             if len(fields) < least + self.skipped_columns and any(map(str.strip, fields)):
                 raise self._uneven(number, "fewer")
 
@@ -218,33 +245,8 @@ class Table:
         return HicError(f"Line {line:,} of {self.path.name} has {how} fields than the others.")
 
 
-def sniff(path: Path) -> Table:
-    """Read the first lines of a text file, which may be gzipped."""
-    remarks, lines, is_complete = _first_lines(path)
-    separator = _separator(list(lines.values())[-20:])
-    with reading(path, csv.Error):
-        split = {number: _fields(line, separator) for number, line in lines.items()}
-        split = {number: fields for number, fields in split.items() if any(fields)}
-        first = _first_of_data(split)
-        if first is None:
-            raise HicError(f"{path.name} holds no rows of numbers.")
-        above = {number: fields for number, fields in split.items() if number < first}
-        rows = {number: fields for number, fields in split.items() if number >= first}
-        width = median_low([len(fields) for fields in rows.values()][-20:])
-        width = max(width, median_low(len(fields) for fields in rows.values()))
-        comments = tuple(line for number, line in remarks.items() if number < first)
-        marked = [_fields(line.lstrip("# "), separator) for line in comments[:3] + comments[-3:]]
-    # Unlike a header line, a comment is taken for the header only if it names a known column.
-    headers = [_names(fields, width) for fields in reversed(above.values())]
-    headers += [names for fields in marked if _COORDINATES & set(names := _names(fields, width))]
-    header = next(filter(None, headers), ())
-    if grouped := points_mark_thousands(rows, path):
-        rows = {number: list(map(without_points, fields)) for number, fields in rows.items()}
-    return Table(path, separator, comments, above, rows, header, is_complete, width, grouped)
-
-
 @contextmanager
-def _open_text(path: Path) -> Iterator[tuple[io.TextIOBase, io.BufferedReader]]:
+def open_text(path: Path) -> Iterator[tuple[io.TextIOBase, io.BufferedReader]]:
     is_gzipped = first_bytes(path).startswith(b"\x1f\x8b")
     with reading(path, isal_zlib.error), path.open("rb") as raw:
         # With zlib, unpacking would take longer than parsing.
@@ -253,77 +255,8 @@ def _open_text(path: Path) -> Iterator[tuple[io.TextIOBase, io.BufferedReader]]:
             yield file, raw
 
 
-def _line(file: io.TextIOBase, path: Path) -> str:
+def read_line(file: io.TextIOBase, path: Path) -> str:
     line = file.readline(_LONGEST_LINE)
     if len(line) == _LONGEST_LINE:
         raise HicError(f"{path.name} has a line of more than {_LONGEST_LINE:,} characters.")
     return line
-
-
-def _first_lines(path: Path) -> tuple[dict[int, str], dict[int, str], bool]:
-    """Comments and other lines by number, and whether they are the whole file."""
-    remarks: dict[int, str] = {}
-    lines: dict[int, str] = {}
-    letters = 0
-    with _open_text(path) as (file, _):
-        for number, line in enumerate(iter(lambda: _line(file, path), ""), 1):
-            if "\0" in line:
-                raise HicError(f"{path.name} is neither a known binary format nor UTF-8 text.")
-            if len(lines) >= (_SAMPLE_LINES if letters < _SAMPLE_LETTERS else _FEWEST_SAMPLE_LINES):
-                return remarks, lines, False
-            if _IS_REMARK.match(line):
-                remarks[number] = line.strip()
-            elif line.strip():
-                lines[number] = line.rstrip("\n")
-                letters += len(line)
-    return remarks, lines, True
-
-
-def _fields(line: str, separator: str) -> list[str]:
-    if separator == _SPACES:
-        line = line.replace("\t", _SPACES).strip()
-    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [field.strip() for field in fields]
-
-
-def _separator(lines: Sequence[str]) -> str:
-    """The first that sets numbers apart in most lines. Names and colors may hold the others."""
-
-    def splits(line: str, separator: str) -> bool:
-        fields = [field.strip(' "') for field in line.split(separator, 4 * _FIELDS_COMPARED)]
-        if len(fields) < 2 or any(_TWO_NUMBERS.search(f) and not is_number(f) for f in fields[:3]):
-            return False
-        return any(map(is_number, fields)) or (not any(fields[1:-1]) and len(fields) > 3)
-
-    counts = {mark: sum(splits(line, mark) for line in lines) for mark in "\t;,|"}
-    return next((mark for mark, count in counts.items() if 2 * count >= len(lines)), _SPACES)
-
-
-def _first_of_data(lines: dict[int, list[str]]) -> int | None:
-    """The first line with numbers where the later lines have them."""
-    numeric = {
-        number: {at for at, field in enumerate(fields[:_FIELDS_COMPARED]) if is_number(field)}
-        for number, fields in lines.items()
-    }
-    later = sorted(
-        [number for number in lines if numeric[number]][-20:], key=lambda n: len(numeric[n])
-    )
-    if not later:  # A matrix may leave its first columns empty.
-        return next((n for n, fields in lines.items() if any(map(is_number, fields))), None)
-    usual = later[len(later) // 2]
-    for number, found in numeric.items():
-        shared = len(found & numeric[usual])
-        # A damaged first row must reach the parser, which names it, and not pass for a title.
-        is_alike = len(lines[number]) == len(lines[usual]) or len(found) == len(lines[number])
-        if 2 * shared > len(numeric[usual]) or shared > 1 or (shared and is_alike):
-            return number
-    return None
-
-
-def _names(fields: Sequence[str], width: int) -> tuple[str, ...]:
-    """A line as the names of ``width`` columns, or nothing if it is a title."""
-    names = [re.sub(r"[\W_]", "", field.lower()) for field in fields]
-    if sum(map(bool, names)) < 2 or len(names) < width - 1 or any(names[width + 1 :]):
-        return ()
-    # R leaves out the name of its column of row names.
-    return tuple([""] * (width - len(names)) + names[:width])

@@ -4,7 +4,6 @@ The file's name decides only between formats whose rows can look the same.
 """
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,10 +11,19 @@ from typing import Literal
 
 import numpy as np
 
+from napari_hic.io.columns import (
+    are_equal,
+    holds_interval,
+    holds_whole,
+    is_chrom,
+    is_value,
+    mostly,
+    sampled,
+)
 from napari_hic.io.numbers import LONGEST_BP, is_number, rough_number
 from napari_hic.io.request import SMALLEST_BIN_BP
-from napari_hic.io.text import Table, sniff
-from napari_hic.model.arrays import FloatArray
+from napari_hic.io.sniffing import sniff
+from napari_hic.io.text import Table
 from napari_hic.model.errors import HicError
 
 Shape = Literal["dense", "triples", "pixels", "pairs", "intervals", "anchors", "gtf"]
@@ -120,44 +128,6 @@ def suffix_of(path: Path) -> str:
     return re.sub(r"(\.(txt|tsv|csv))?(\.gz)?$", "", path.name.lower()).rpartition(".")[2]
 
 
-def mostly(table: Table, at: int, test: Callable[[str], object]) -> bool:
-    """One bad field must not change a file's format: the parser is to name its line."""
-    fields = table.column(at)
-    return 0 <= at < table.width and 3 * sum(map(bool, map(test, fields))) >= 2 * len(fields)
-
-
-def sampled(table: Table, at: int) -> FloatArray:
-    """The first rows' numbers in a column."""
-    return np.array([rough_number(field) for field in table.column(at)])
-
-
-def is_value(field: str) -> bool:
-    return not field or is_number(field)
-
-
-def holds_interval(table: Table, chrom: int, start: int, end: int) -> bool:
-    if not (mostly(table, chrom, _is_chrom) and holds_whole(table, start, end)):
-        return False
-    starts, ends = sampled(table, start), sampled(table, end)
-    if mostly(table, chrom, is_number) and not (np.maximum(starts, 0) >= 1000).any():
-        return False  # Small numbers after a number are bins or counts.
-    return bool(np.mean(starts < ends) >= 2 / 3)
-
-
-def _is_whole(field: str) -> bool:
-    return rough_number(field).is_integer()
-
-
-def _is_chrom(field: str) -> bool:
-    return (
-        0 < rough_number(field) < 100 and _is_whole(field) if is_number(field) else len(field) > 0
-    )
-
-
-def holds_whole(table: Table, *columns: int) -> bool:
-    return all(mostly(table, at, _is_whole) for at in columns)
-
-
 def _ends_in_numbers(table: Table, first: int) -> bool:
     return all(mostly(table, at, is_value) for at in range(first, min(table.width, _WIDEST_LIST)))
 
@@ -246,9 +216,7 @@ def _pair_columns(table: Table) -> tuple[int, ...]:
     for columns in _PAIR_COLUMNS:
         chroms, places = columns[::2], columns[1::2]
         if (
-            all(
-                mostly(table, at, _is_chrom) and not mostly(table, at, "+-.".count) for at in chroms
-            )
+            all(mostly(table, at, is_chrom) and not mostly(table, at, "+-.".count) for at in chroms)
             and holds_whole(table, *places)
             and _has_positions(table, chroms, places)
         ):
@@ -288,7 +256,7 @@ def _is_triples(table: Table, is_bed: bool) -> bool:
     # A bedGraph has one line per start, and none that ends where it starts.
     starts, ends = sampled(table, 1), sampled(table, 2)
     repeats = 2 * len(set(zip(table.column(0), table.column(1), strict=True))) <= len(starts)
-    return mostly(table, 0, _is_chrom) and (
+    return mostly(table, 0, is_chrom) and (
         not is_bed or repeats or bool(np.mean(starts >= ends) > 0.1)
     )
 
@@ -310,8 +278,3 @@ def _holds_pixels(found: TextFile) -> bool:
     if on_diagonal == len(first):
         return are_equal(sampled(table, found.columns[2]) - sampled(table, found.columns[1]))
     return on_diagonal > 0 or 2 * len(set(first)) <= len(first) or "count" in table.header
-
-
-def are_equal(lengths: np.ndarray[tuple[int, ...], np.dtype[np.number]]) -> bool:
-    """Whether intervals are bins: of one length, but for the last of each chromosome."""
-    return bool(np.mean(lengths == lengths.max()) >= 0.6)

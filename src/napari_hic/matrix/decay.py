@@ -8,7 +8,7 @@ import numpy as np
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.matrix.symmetric import scaled_by_distance, sums_by_distance
 from napari_hic.model.analysis import analysis, record
-from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -117,16 +117,14 @@ def mean_by_distance(contacts: ContactMap) -> FloatArray:
 
 def measured_pairs(contacts: ContactMap) -> IntArray:
     """Per distance in bins, the number of pairs of valid bins within the map's reach."""
-    pairs = pairs_by_distance(contacts.valid)
+    pairs = np.rint(autocorrelation(contacts.valid.astype(np.float64))).astype(np.int64)
     pairs[contacts.reach or len(pairs) :] = 0
     return pairs
 
 
-def pairs_by_distance(valid: BoolArray) -> IntArray:
-    """The mask's autocorrelation, by FFT because the direct sum is quadratic."""
-    size = 1 << (2 * len(valid)).bit_length()
-    power = np.abs(np.fft.rfft(valid.astype(np.float64), size)) ** 2
-    return np.asarray(np.rint(np.fft.irfft(power, size)[: len(valid)]), np.int64)
+def autocorrelation(values: FloatArray) -> FloatArray:
+    """Per distance d, the sum of ``values[i] * values[i + d]``. The direct sum is quadratic."""
+    return np.fft.irfft(np.abs(np.fft.rfft(values, 2 * len(values))) ** 2)[: len(values)]
 
 
 def _log_spaced_means(

@@ -1,13 +1,12 @@
 """Refusing a job before it allocates more than there is."""
 
-import math
 from pathlib import Path
 
 import psutil
 
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import TooLargeError
-from napari_hic.model.region import format_length
+from napari_hic.model.region import format_length, round_up
 
 _ALWAYS_FITS_BYTES = 50_000_000
 _CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -40,16 +39,10 @@ def require_memory(needed_bytes: float, job: str, bins: Bins, *, growth: int = 2
         return
     free = available_bytes()
     shrink = (needed_bytes / (0.8 * free)) ** (1 / growth)
-    bin_size = bins.bin_size * _round_up(shrink)
+    bin_size = bins.bin_size * round_up(shrink)
     region = (bins.end - bins.start) / shrink
     raise TooLargeError(
         f"{job} of {len(bins):,} bins needs {needed_bytes / 1e9:,.1f} GB of memory and "
         f"{free / 1e9:,.1f} GB is free; use a bin size of {format_length(bin_size)} "
         f"or a region of {format_length(region)}."
     )
-
-
-def _round_up(factor: float) -> int:
-    """The next of 1, 2, 5, 10, 20, 50 and so on."""
-    decade = 10 ** math.floor(math.log10(factor))
-    return int(next(step * decade for step in (1, 2, 5, 10) if step * decade >= factor))

@@ -3,6 +3,18 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+_SPELLINGS = {
+    "topdom": "TopDom",
+    "hicseg": "HiCseg",
+    "catch": "CaTCH",
+    "schicluster": "scHiCluster",
+}
+
+
+def title_of(name: str) -> str:
+    """A function's or a setting's name, as people write it."""
+    return _SPELLINGS.get(name, name.replace("_", " ").capitalize())
+
 
 def file_title(path: str) -> str:
     return Path(Path(path.partition("::")[0]).name.removesuffix(".gz")).stem

@@ -15,6 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from napari_hic.model.errors import Cancelled
+from napari_hic.model.memory import available_bytes
 from napari_hic.model.progress import check_cancelled, muted, report
 
 _Item = TypeVar("_Item")
@@ -34,6 +35,11 @@ _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 def available_cores() -> int:
     """The cores that this process may use, which on a shared node are fewer than it has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def workers_that_fit(wanted: int | None, bytes_each: int) -> int:
+    """As many as are wanted (None: all cores) and have room in memory, but at least one."""
+    return max(min(wanted or available_cores(), available_bytes() // bytes_each), 1)
 
 
 def random_stream(seed: int, *index: int) -> np.random.Generator:

@@ -104,11 +104,9 @@ def documented_like(other: Callable[..., Any]) -> Callable[[_Function], _Functio
     def complete(function: _Function) -> _Function:
         text = inspect.getdoc(function) or ""
         text += "" if "\nParameters\n" in text else "\n\nParameters\n----------"
-        lent = docstring_parser.parse(other.__doc__ or "", docstring_parser.Style.NUMPYDOC).params
-        for entry in lent:
-            name = entry.arg_name
+        for name, lent in help_of(other).items():
             if name in inspect.signature(function).parameters and f"\n{name}\n" not in text:
-                text += f"\n{name}\n{textwrap.indent(entry.description or '', '    ')}"
+                text += f"\n{name}\n{textwrap.indent(textwrap.fill(lent, 92), '    ')}"
         function.__doc__ = text
         return function
 

@@ -1,5 +1,6 @@
 """Genomic regions and lengths, as people type and read them."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -31,6 +32,12 @@ def format_length(length_bp: float) -> str:
         if abs(rounded) >= size:
             return f"{rounded / size:g} {unit}"
     return f"{rounded:g} bp"
+
+
+def round_up(size: float) -> int:
+    """The next of 1, 2, 5, 10, 20, 50 and so on."""
+    decade = 10 ** math.floor(math.log10(max(size, 1)))
+    return int(next(step * decade for step in (1, 2, 5, 10) if step * decade >= size))
 
 
 def parse_length(text: str) -> int:

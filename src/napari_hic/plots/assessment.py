@@ -17,6 +17,7 @@ from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
+from napari_hic.model.names import title_of
 from napari_hic.model.region import list_names
 from napari_hic.model.track import Track
 from napari_hic.model.triangle import dense_of
@@ -27,14 +28,12 @@ from napari_hic.plots.style import label_lengths, literal
 from napari_hic.studies.assessment import Assessment
 from napari_hic.studies.depths import DepthSeries
 from napari_hic.studies.kinds import KINDS
-from napari_hic.tads.callers import CALLER_LABELS
+from napari_hic.tads.callers import CALLERS
 
 Score = Literal["ari", "f1", "invented"]
 
 _SCORE_LABELS = {"ari": "ARI", "f1": "Boundary F1", "invented": "Boundaries on the control"}
-_CALLER_COLORS = dict(
-    zip(CALLER_LABELS, cycle(("#3987e5", "#eb6834", "#1baf7a", "#b36ae2", "#c9a400")))
-)
+_CALLER_COLORS = dict(zip(CALLERS, cycle(("#3987e5", "#eb6834", "#1baf7a", "#b36ae2", "#c9a400"))))
 _SMOOTHER_HUES = {
     "random_walk": "Blues",
     "random_walk_with_restart": "Oranges",
@@ -66,7 +65,7 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Ho
         points.append((x, median))
         values.append((smoothing, caller))
         texts.append(
-            f"{CALLER_LABELS[caller]} on {KINDS[smoothing].description}: "
+            f"{title_of(caller)} on {KINDS[smoothing].description}: "
             f"median {_SCORE_LABELS[score]} {median:.2f}"
         )
     for left in np.arange(0.5, len(smoothings) - 1, 2):
@@ -75,7 +74,7 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Ho
     axes.set(xlim=(-0.5, len(smoothings) - 0.5), ylabel=_SCORE_LABELS[score])
     axes.tick_params(axis="x", length=0)
     handles: list[Artist] = [
-        Patch(color=_CALLER_COLORS[name], label=CALLER_LABELS[name]) for name in callers
+        Patch(color=_CALLER_COLORS[name], label=title_of(name)) for name in callers
     ]
     if any(verdict.advice != "cannot tell" for verdict in assessment.verdicts.values()):
         handles += axes.plot([], "*", color=rcParams["text.color"], markersize=9, label="advised")
@@ -93,7 +92,7 @@ def plot_depths(series: DepthSeries, figure: Figure, score: Literal["ari", "f1"]
         for i, smoothing in enumerate(first.smoothings):
             style = _line_style(smoothing)
             axes.plot(fractions, medians[:, i, j], marker=".", label=smoothing, **style)
-        axes.set(title=CALLER_LABELS[caller], xlabel="Share of the reads")
+        axes.set(title=title_of(caller), xlabel="Share of the reads")
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     panels[0].set_ylabel(f"Median {_SCORE_LABELS[score]}")
     figure.legend(
@@ -133,7 +132,7 @@ def plot_map_grid(
             _draw_domains(axes, example.references[caller], DOMAIN_COLORS[-1], "lower")
             _draw_domains(axes, example.calls[smoothing][caller], DOMAIN_COLORS[0], "upper")
     for axes, caller in zip(panels[:, 0], assessment.callers, strict=True):
-        axes.set_ylabel(CALLER_LABELS[caller])
+        axes.set_ylabel(title_of(caller))
     region = literal(str(example.sample.bins[span].region))
     figure.supxlabel(f"{region}. Blue: called. Black: the reference.", fontsize="small")
 

@@ -6,9 +6,12 @@ from typing import Literal
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
+from napari_hic.communities.cores import Cores
+from napari_hic.communities.peaks import PeakDifference
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.domains import Domains
+from napari_hic.model.history import Result
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region
 from napari_hic.plots.style import community_colors
@@ -55,6 +58,28 @@ class Outlines:
         return [box[:3] if half else box for box, half in zip(corners, on_diagonal, strict=True)]
 
 
+def has_outlines(value: Result) -> bool:
+    """Whether a result is drawn on the map."""
+    is_listed = isinstance(value, Annotation) and value.kind in ("domains", "loops")
+    return is_listed or isinstance(value, Domains | Partition)
+
+
+def outlines_of(
+    value: Result, region: Region, color: str, side: Side, community: int | None = None
+) -> Outlines:
+    """Of a result that `has_outlines`. One ``community`` may have its off-diagonal blocks drawn."""
+    if isinstance(value, Domains):
+        return domain_outlines(value, color, side)
+    if isinstance(value, Annotation):
+        return _annotation_outlines(value, region, color, side)
+    assert isinstance(value, Partition)
+    if isinstance(value, PeakDifference):
+        starts, ends, _ = value.runs()
+        return domain_outlines(Domains(value.bins, starts, ends, value.labels == 0), "black", side)
+    center = value.center if isinstance(value, Cores) else value
+    return _community_outlines(value, center, community, side)
+
+
 def domain_outlines(domains: Domains, color: str, side: Side) -> Outlines:
     """Squares in ``color``, or colored by the confidence of their weaker boundary if known."""
     starts, ends = domains.bins.position(domains.starts), domains.bins.position(domains.ends)
@@ -66,7 +91,9 @@ def domain_outlines(domains: Domains, color: str, side: Side) -> Outlines:
     )
 
 
-def annotation_outlines(annotation: Annotation, region: Region, color: str, side: Side) -> Outlines:
+def _annotation_outlines(
+    annotation: Annotation, region: Region, color: str, side: Side
+) -> Outlines:
     """A file's domains or loops, at their exact positions."""
     rows = annotation.within(region)
     if annotation.kind != "loops":
@@ -77,7 +104,7 @@ def annotation_outlines(annotation: Annotation, region: Region, color: str, side
     return _hollow(boxes + slack * [-1, 1, -1, 1], color, "upper" if side == "both" else side)
 
 
-def community_outlines(
+def _community_outlines(
     cores: Partition, center: Partition, selected: int | None, side: Side
 ) -> Outlines:
     """Each run of cores on the diagonal, faded fringes, and one community's off-diagonal blocks."""

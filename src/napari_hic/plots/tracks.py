@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,6 +18,9 @@ from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region
 from napari_hic.model.track import Track
 from napari_hic.plots.style import community_colors, literal
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _POSITIVE, _NEGATIVE = "#4d94e8", "#e8834d"
 _LANE_FILL = 0.62  # The rest of a lane holds its name.
@@ -142,9 +146,7 @@ class _LanePainter:
         if is_genes:
             self._bars(starts, ends, 0.7, 1, _POSITIVE)
             if "name" in rows:
-                self._names(
-                    starts, ends, rows["name"].astype(str) + _strand_marks(annotation, region)
-                )
+                self._names(starts, ends, rows["name"].astype(str) + _strand_marks(rows))
             return ""
         heights, colors = np.ones(len(rows)), to_rgba_array(_POSITIVE)
         if annotation.kind == "peaks" and "value" in rows and (rows["value"] > 0).any():
@@ -188,6 +190,5 @@ class _LanePainter:
         self.axes.add_collection(shapes, autolim=False)
 
 
-def _strand_marks(genes: Annotation, region: Region) -> object:
-    rows = genes.within(region)
+def _strand_marks(rows: "pd.DataFrame") -> object:
     return rows["strand"].map({"+": " ›", "-": " ‹"}).fillna("") if "strand" in rows else ""

@@ -15,8 +15,9 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.memory import available_bytes, require_memory
-from napari_hic.model.parallel import available_cores, parallel_map
+from napari_hic.model.memory import require_memory
+from napari_hic.model.names import title_of
+from napari_hic.model.parallel import parallel_map, workers_that_fit
 from napari_hic.model.parameters import Seed, Workers
 from napari_hic.model.progress import publish
 from napari_hic.model.region import list_names
@@ -27,7 +28,7 @@ from napari_hic.studies.kinds import KINDS, PAPER_KINDS, KindName, make_kind, ma
 from napari_hic.studies.scoring import Example, Procedure, Scored, score_replicate
 from napari_hic.studies.simulated import Simulation
 from napari_hic.studies.verdict import Verdict, judge
-from napari_hic.tads.callers import CALLER_LABELS, CallerName
+from napari_hic.tads.callers import CallerName
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,7 +89,7 @@ class Assessment(Result):
     @property
     def summary(self) -> str:
         """What was compared, then a line per caller with its verdict."""
-        lines = [f"{CALLER_LABELS[name]}. {verdict}" for name, verdict in self.verdicts.items()]
+        lines = [f"{title_of(name)}. {verdict}" for name, verdict in self.verdicts.items()]
         count = len(self.replicates)
         first = f"Scored {self.comparison} ({count} replicate{'s' * (count != 1)})."
         return "\n".join([first, *lines])
@@ -199,7 +200,9 @@ def assess_smoothing(
     bins = counts.contacts.bins if isinstance(counts, Simulation) else counts.bins
     if isinstance(counts, ContactMap) and counts.kind in ("smoothed", "observed/expected"):
         raise HicError(f"This map is {counts.kind}; assess the counts that it was made from.")
-    workers = _workers_that_fit(workers, bins[:max_bins])
+    each = _BYTES_PER_CELL_AND_WORKER * len(bins[:max_bins]) ** 2  # Several dense maps.
+    require_memory(each, "A smoothing assessment", bins[:max_bins])
+    workers = workers_that_fit(workers, each)
     plan = choose_design(
         counts,
         reference,
@@ -231,10 +234,3 @@ def assess_smoothing(
     if assessment is None:
         raise HicError(f"There are too few contacts in {bins.region} to assess smoothing.")
     return assessment
-
-
-def _workers_that_fit(workers: int | None, window: Bins) -> int:
-    """Each worker holds several dense maps, so many cores with little memory use fewer."""
-    each = _BYTES_PER_CELL_AND_WORKER * len(window) ** 2
-    require_memory(each, "A smoothing assessment", window)
-    return max(min(workers or available_cores(), available_bytes() // each), 1)

@@ -17,8 +17,7 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.memory import available_bytes
-from napari_hic.model.parallel import available_cores, derived_seed, parallel_map
+from napari_hic.model.parallel import derived_seed, parallel_map, workers_that_fit
 from napari_hic.model.parameters import Seed, Workers
 from napari_hic.model.progress import muted
 from napari_hic.model.tables import table
@@ -68,6 +67,7 @@ class Confidence(Result):
 def boundary_confidence(
     counts: ContactMap,
     *,
+    balanced: ContactMap | None = None,
     caller: CallerName = "topdom",
     resamples: Annotated[int, Ge(1), Le(100_000)] = 100,
     tolerance: Annotated[int, Ge(0)] = 1,
@@ -83,6 +83,8 @@ def boundary_confidence(
 
     Parameters
     ----------
+    balanced
+        The same counts under another normalization than the default one.
     caller
         The TAD caller.
     resamples
@@ -97,7 +99,12 @@ def boundary_confidence(
         How many processor cores to use. Unless it is set, all of them.
     """
     require_counts(counts, "Boundary confidence")
-    contacts = normalize(counts) if balance else counts
+    if balanced is None:
+        contacts = normalize(counts) if balance else counts
+    elif balance and balanced.weights is not None and balanced.bins == counts.bins:
+        contacts = balanced
+    else:
+        raise HicError("balanced must be these counts after normalizing, and needs balance=True.")
     domains = CALLERS[caller](contacts, **options)
     record(**domains.history.parameters)
     call = partial(CALLERS[caller], **domains.history.parameters)
@@ -111,8 +118,7 @@ def boundary_confidence(
         first = np.searchsorted(others, edges - tolerance)
         return np.asarray(np.searchsorted(others, edges + tolerance, side="right") > first)
 
-    room = available_bytes() // (_BYTES_PER_PIXEL_AND_WORKER * (read.upper.nnz + 1))
-    workers = max(min(workers or available_cores(), room), 1)
+    workers = workers_that_fit(workers, _BYTES_PER_PIXEL_AND_WORKER * (read.upper.nnz + 1))
     found = np.zeros(len(edges))
     for hits in parallel_map(found_again, range(resamples), stage="Resampling", workers=workers):
         found += hits

@@ -12,11 +12,11 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
 from napari_hic.model.progress import Monitor, current_monitor, publish
 from napari_hic.studies.assessment import Assessment, assess_smoothing
 from napari_hic.studies.cells import CellStack
 from napari_hic.studies.simulated import Simulation
-from napari_hic.tads.callers import CALLER_LABELS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ class DepthSeries(Result):
                 depths = by_advice.setdefault(one.verdicts[caller].advice, [])
                 depths.append(f"{100 * one.fraction:.3g}%")
             parts = [f"{advice} at {', '.join(depths)}" for advice, depths in by_advice.items()]
-            lines.append(f"{CALLER_LABELS[caller]}: {'; '.join(parts)} of the reads.")
+            lines.append(f"{title_of(caller)}: {'; '.join(parts)} of the reads.")
         return "\n".join(lines)
 
     def to_frame(self) -> "pd.DataFrame":

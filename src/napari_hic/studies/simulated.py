@@ -1,14 +1,13 @@
 """What the simulators share: their result, and the power law."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
-from napari_hic.model.history import History, Result
+from napari_hic.model.history import Result
 
 SIMULATED_CHROM = "chrSim"
 
@@ -26,21 +25,6 @@ class Simulation(Result):
     @property
     def summary(self) -> str:
         return f"A simulated map of {self.contacts.bins} with {len(self.domains)} true domains."
-
-    def part(self, name: str) -> Result:
-        """The attribute ``name``. The parts' histories name this call, so they can be replayed."""
-        part: Result = getattr(self, name)
-        return part
-
-    def with_history(self, history: History) -> Self:
-        parts = {
-            field.name: part.with_history(
-                History("Simulation.part", {"name": field.name}, {"self": history})
-            )
-            for field in fields(self)
-            if isinstance(part := getattr(self, field.name), Result)
-        }
-        return replace(self, history=history, **parts)  # type: ignore[arg-type]
 
 
 def power_law(size: int, exponent: float, *, diagonal: float = 1) -> FloatArray:

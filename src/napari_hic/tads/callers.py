@@ -20,8 +20,6 @@ CALLERS: dict[str, Callable[..., Domains]] = {
     "insulation": insulation,
 }
 
-_SPELLINGS = {"topdom": "TopDom", "hicseg": "HiCseg", "catch": "CaTCH"}
-CALLER_LABELS = {name: _SPELLINGS.get(name, name.capitalize()) for name in CALLERS}
 
 if TYPE_CHECKING:
     CallerName = str

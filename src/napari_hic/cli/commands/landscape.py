@@ -33,9 +33,8 @@ def run(arguments: Namespace) -> int:
 
     def compute(piece: Piece) -> dict[str, Result]:
         land = landscape(louvain(read(piece), **for_runs), **for_peaks)
-        largest = int(land.cluster_sizes.argmax())
         return {
-            "Core communities": cores(land, cluster=largest, **for_cores),
+            "Core communities": cores(land, cluster=land.largest_cluster, **for_cores),
             "Landscape": embed(land, **for_plot),
         }
 

@@ -6,6 +6,7 @@ from napari_hic.cli.inputs import NORMALIZATION, add_normalization, reader
 from napari_hic.cli.options import Options
 from napari_hic.cli.running import Job, add_job_options, run_job
 from napari_hic.matrix.smoothing import SMOOTHERS
+from napari_hic.model.names import title_of
 
 _OPTIONS = Options("smoothing", SMOOTHERS)
 
@@ -26,9 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     name = arguments.smoother
     smooth, settings = SMOOTHERS[name], _OPTIONS.values(arguments, name)
-    title = name.replace("_", " ").capitalize()
+    title = title_of(name)
     if name == "schicluster":
         NORMALIZATION.refuse(arguments, "does not go with schicluster, which works on counts")
-        title, arguments.counts = "scHiCluster", arguments.weights is None
+        arguments.counts = arguments.weights is None
     read = reader(arguments)
     return run_job(Job(lambda piece: {title: smooth(read(piece), **settings)}), arguments)

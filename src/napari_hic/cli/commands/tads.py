@@ -2,14 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from napari_hic.cli.inputs import NORMALIZATION, add_normalization, reader
+from napari_hic.cli.inputs import add_normalization, reader
 from napari_hic.cli.options import Options
 from napari_hic.cli.running import Job, add_job_options, run_job
-from napari_hic.cli.status import UsageError
 from napari_hic.io.pieces import Piece
 from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
 from napari_hic.studies.confidence import boundary_confidence, confident_domains
-from napari_hic.tads.callers import CALLER_LABELS, CALLERS
+from napari_hic.tads.callers import CALLERS
 
 _CALLERS = Options("calling", CALLERS)
 _RESAMPLING = Options.of("confidence", boundary_confidence, omit=("caller", "balance"))
@@ -39,22 +39,20 @@ def run(arguments: Namespace) -> int:
         return run_job(_with_confidence(arguments), arguments)
     for options in (_RESAMPLING, _FILTER):
         options.refuse(arguments, "needs --confidence")
-    call, title = CALLERS[arguments.caller], CALLER_LABELS[arguments.caller]
+    call, title = CALLERS[arguments.caller], title_of(arguments.caller)
     settings, read = _CALLERS.values(arguments, arguments.caller), reader(arguments)
     return run_job(Job(lambda piece: {title: call(read(piece), **settings)}), arguments)
 
 
 def _with_confidence(arguments: Namespace) -> Job:
-    reason = "does not go with --confidence, which balances with the defaults"
-    NORMALIZATION.refuse(arguments, reason)
-    if arguments.weights is not None:
-        raise UsageError(f"--weights {reason}.")
-    title, keeping = CALLER_LABELS[arguments.caller], _FILTER.values(arguments)
+    read = reader(arguments)
+    title, keeping = title_of(arguments.caller), _FILTER.values(arguments)
     settings = _CALLERS.values(arguments, arguments.caller) | _RESAMPLING.values(arguments)
     settings |= {"caller": arguments.caller, "balance": not arguments.counts}
 
     def compute(piece: Piece) -> dict[str, Result]:
-        found = boundary_confidence(piece.read(), **settings)
+        balanced = None if arguments.counts else read(piece)
+        found = boundary_confidence(piece.read(), balanced=balanced, **settings)
         return {title: confident_domains(found, **keeping), f"{title} confidence": found}
 
     return Job(compute, split="run")

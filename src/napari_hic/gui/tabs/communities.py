@@ -100,7 +100,7 @@ class CommunitiesTab(QWidget):
     def _open_setting(self, entry: Entry, setting: Setting) -> None:
         """The same seed makes the very runs that the sweep measured."""
         assert isinstance(entry.value, Sweep)
-        self.form.set_values({"size": None} | setting.louvain_settings)
+        self.form.set_values({"size": None, "alpha": setting.alpha, "gamma": setting.gamma})
         self.peak_form.set_values({"d_max": entry.value.d_max})
         self.core_form.set_values({"p": entry.value.p})
         settings, digest = setting.louvain_settings, self._digest()

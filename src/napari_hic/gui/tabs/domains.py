@@ -22,14 +22,13 @@ from napari_hic.gui.entries import holds_domains, is_edited
 from napari_hic.gui.forms import Form
 from napari_hic.gui.live_slider import LiveSlider
 from napari_hic.gui.maps import Selection
-from napari_hic.gui.method_form import MethodForm, title_of
+from napari_hic.gui.method_form import MethodForm
 from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.domain_comparison import DomainComparisons
 from napari_hic.gui.tabs.domain_table import DomainTable
 from napari_hic.gui.tasks import Task, entry_name
-from napari_hic.matrix.normalize import normalize
-from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
 from napari_hic.model.parameters import Parameter, parameters_of
 from napari_hic.model.project import Entry
 from napari_hic.model.region import format_length
@@ -117,8 +116,7 @@ class DomainsTab(QWidget):
     def _call(self, *, live: bool = False) -> None:
         title, call = title_of(self.callers.name), self.callers.form.call()
         values = Selection.counts if self.on_counts.isChecked() else Selection.balanced
-        if (outdated := self._entry(" confidence")) is not None:
-            self._session.workspace.remove(outdated)
+        self._drop_confidence(everywhere=not live)
         task = Task(
             _LABEL,
             lambda selection: {title: call(values(selection))},
@@ -127,6 +125,17 @@ class DomainsTab(QWidget):
             then=self._use,
         )
         self._session.analyze(task, live=live)
+
+    def _drop_confidence(self, *, everywhere: bool) -> None:
+        """It belongs to the calls that are about to be replaced."""
+        workspace = self._session.workspace
+        name = entry_name(
+            workspace, f"{title_of(self.callers.name)} confidence", workspace.view.map
+        )
+        everywhere &= workspace.view.scope == "all chromosomes"
+        entries = workspace.entries if everywhere else workspace.here()
+        if outdated := [entry for entry in entries if entry.name == name]:
+            workspace.remove(*outdated)
 
     def _call_again(self) -> None:
         if self._entry() is not None:
@@ -141,13 +150,9 @@ class DomainsTab(QWidget):
         settings: dict[str, Any] = self.callers.form.values() | self.confidence_form.values()
         settings |= {"caller": self.callers.name, "balance": not self.on_counts.isChecked()}
 
-        usual, chosen = parameters_of(normalize), self._session.selection().normalization
-        is_customized = any(n not in usual or usual[n].default != v for n, v in chosen.items())
-        if is_customized and settings["balance"]:
-            raise HicError("Confidence balances by KR: set Normalization back to its defaults.")
-
         def compute(selection: Selection) -> Mapping[str, Result]:
-            found = boundary_confidence(selection.counts(), **settings)
+            balanced = selection.balanced() if settings["balance"] else None
+            found = boundary_confidence(selection.counts(), balanced=balanced, **settings)
             return {
                 title: confident_domains(found, threshold=threshold),
                 f"{title} confidence": found,

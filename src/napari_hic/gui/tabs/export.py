@@ -11,7 +11,7 @@ from napari_hic.gui.controls import Chooser, button, check_box, column, heading,
 from napari_hic.gui.lanes import lanes_of
 from napari_hic.gui.projects import Projects
 from napari_hic.gui.session import Session
-from napari_hic.io.atomic import replacing
+from napari_hic.io.atomic import write_text
 from napari_hic.io.export import export, export_formats
 from napari_hic.io.figures import save_figure
 from napari_hic.io.methods import methods_text
@@ -106,9 +106,7 @@ class ExportTab(QWidget):
         text = make(entry.value)
         wanted = dialogs.show_text(self, title, text)
         if wanted and (path := dialogs.ask_save_path(self, f"{entry.name} {title}", formats)):
-            self._session.write(
-                path, partial(_write_with, lambda file: file.write_text(text, "utf-8"), path)
-            )
+            self._session.write(path, partial(write_text, text, path))
 
     def _save_figure(self) -> None:
         session, view = self._session, self._session.workspace.view
@@ -141,8 +139,3 @@ class ExportTab(QWidget):
         self.results.offer({entry.name: entry.name for entry in reversed(entries)}, chosen)
         chroms = {entry.chrom for entry in self._session.workspace.entries if entry.chrom}
         self.everywhere.setVisible(len(chroms) > 1)
-
-
-def _write_with(write: Callable[[Path], object], path: Path) -> None:
-    with replacing(path) as scratch:
-        write(scratch)

@@ -9,7 +9,7 @@ from napari_hic.gui.controls import Chooser, Folded, button, check_box, column, 
 from napari_hic.gui.depiction import VALUES
 from napari_hic.gui.forms import Form
 from napari_hic.gui.maps import Selection
-from napari_hic.gui.method_form import MethodForm, title_of
+from napari_hic.gui.method_form import MethodForm
 from napari_hic.gui.runner import Job
 from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.track_list import TrackList
@@ -20,6 +20,7 @@ from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.matrix.thinning import subsample
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS
 
 

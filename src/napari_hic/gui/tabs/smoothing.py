@@ -9,7 +9,7 @@ from qtpy.QtWidgets import QWidget
 from napari_hic.gui.controls import Folded, boxed, button, column, row, text_label
 from napari_hic.gui.forms import Form
 from napari_hic.gui.maps import Selection
-from napari_hic.gui.method_form import MethodForm, title_of
+from napari_hic.gui.method_form import MethodForm
 from napari_hic.gui.opening import Opener
 from napari_hic.gui.plot_panel import PlotPanel
 from napari_hic.gui.runner import Job
@@ -17,6 +17,7 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.cells import Cells
 from napari_hic.gui.tasks import Task
 from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
 from napari_hic.model.project import Entry
 from napari_hic.studies.assessment import Assessment, assess_smoothing
 from napari_hic.studies.depths import assess_depths
