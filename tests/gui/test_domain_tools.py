@@ -147,3 +147,12 @@ def test_all_chromosomes_run_in_the_background(on_sample):
     size = user.session.selection().bins.bin_size
     expected = hic.topdom(hic.normalize(hic.read(hic.sample_path(), region="chrB", bin_size=size)))
     assert intervals(user.result("TopDom")) == intervals(expected)
+
+
+def test_calling_everywhere_again_drops_the_confidence_of_the_old_calls(on_sample):
+    user, tab = on_sample, on_sample.panel.domains_tab
+    user.choose(user.panel.bin_size, "100 kb")
+    user.choose(user.panel.scope, "all chromosomes")
+    for control, expected in ((tab.confidence_button, 2), (tab.call_button, 0)):
+        user.click(control)
+        assert sum(e.name == "TopDom confidence" for e in user.workspace.entries) == expected

@@ -9,6 +9,7 @@ import pytest
 
 import napari_hic as hic
 from napari_hic.cli.main import main
+from napari_hic.model.region import format_length
 
 
 def save(user, answers, control, path, result=None):
@@ -73,6 +74,9 @@ def test_inspect_tads(new_user, gm12878, answers, tmp_path):
     assert user.window.isVisible()
     project = save(user, answers, saving.save_button, tmp_path / "work.hicproj")
     names, place = [layer.name for layer in user.viewer.layers], panel.navigator.locus.text()
+    colors = {
+        name: drawn.color for name, drawn in user.session.result_layers.visible_outlines().items()
+    }
     user.close()
     assert not answers.questions
 
@@ -81,6 +85,9 @@ def test_inspect_tads(new_user, gm12878, answers, tmp_path):
     assert intervals(user.result("TopDom, edited")) == intervals(edited)
     assert sorted(layer.name for layer in user.viewer.layers) == sorted(names)
     assert user.panel.navigator.locus.text() == place
+    reopened = user.session.result_layers.visible_outlines()
+    assert {name: drawn.color for name, drawn in reopened.items()} == colors
+    assert user.viewer.layers.selection.active.name == deep
 
 
 def test_find_robust_communities(on_chr10, gm12878, answers, tmp_path, five_chromosomes):
@@ -114,6 +121,12 @@ def test_find_robust_communities(on_chr10, gm12878, answers, tmp_path, five_chro
         == 0
     )
     user.drop(next(out.glob("*.hicproj")))
+    assert "“Core communities”" in answers.questions.pop()
+    best = user.result("Robust scales").scales[0]
+    size = format_length(best.effective_size).replace(" ", "")
+    listed = pd.read_table(out / "Robust_scales.bed", header=None)
+    wanted = intervals(hic.Partition(user.result("Robust scales").bins, best.core_labels))
+    assert listed[listed[3].str.startswith(f"chr3_{size}_")][[1, 2]].values.tolist() == wanted
     for chrom in ("chr3", "chr19", "chr21", "chr22", "chr10"):
         user.go(chrom)
         assert user.panel.plots.isVisible()
@@ -144,15 +157,16 @@ def test_the_window_and_the_command_give_the_same_results(on_sample, tmp_path):
 
 def test_decide_on_smoothing(user, shared, answers, tmp_path):
     tab = user.panel.smoothing_tab
-    answers.paths.append([shared / f"data/random-walk/GM{cell}.tsv.gz" for cell in range(1, 15)])
+    answers.choices.append("Yes, stack them")
     answers.fields = {"chrom": "chr22", "bin_size": "40 kb", "start": "16,920,000"}
-    user.click(tab.cells.open_button)
-    assert user.viewer.dims.nsteps[0] == 14
+    user.drop(*sorted((shared / "data/random-walk").glob("GM[0-9]*.tsv.gz")))
+    assert [frame.name for frame in user.workspace.map.frames] == [f"GM{n}" for n in range(1, 15)]
     user.click(tab.assess_button)
     assessment = user.result("Smoothing check")
     assert len(assessment.cells) == 14
     verdict = assessment.verdicts["topdom"]
-    assert verdict.sentence in tab.verdicts["topdom"].text()
+    assert tab.advice["topdom"].text() == "TopDom: smooth"
+    assert verdict.sentence.endswith(tab.verdicts["topdom"].text()[1:])
     user.click(tab.apply_buttons["topdom"])
     name, firsts = f"TopDom on {verdict.smoothing}", []
     for cell in (0, 13):
@@ -208,6 +222,7 @@ def test_the_command_opens_the_viewer_on_a_file(tmp_path):
 import napari
 from napari.settings import get_settings
 from napari_hic.cli.main import main
+from napari_hic.model.region import format_length
 from napari_hic.gui.panel import panel_of
 from qtpy.QtWidgets import QApplication
 

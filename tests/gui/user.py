@@ -168,7 +168,7 @@ class User:
             _send_mouse(canvas_widget(self.viewer), None, self.pixel_of(*point) + off)
             QTest.qWait(25)
         self.wait()
-        return self.panel.tracks.readout.text()
+        return self.window.statusBar().currentMessage()
 
     def point_in_plot(self, wanted, *, click=True):
         """Go to the first marker whose value is ``wanted``, and return its readout."""

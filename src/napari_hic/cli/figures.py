@@ -13,6 +13,7 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.history import Result
+from napari_hic.model.names import unused_name
 from napari_hic.model.partition import Partition
 from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, match_chrom
@@ -49,16 +50,15 @@ def write_region(
     """A region of a map, with those of the ``entries`` that can be drawn on it or under it."""
     colors = outlines.DOMAIN_COLORS
     side: outlines.Side = "upper" if style.get("triangle") else "both"
-    drawn: list[outlines.Outlines] = []
+    drawn: dict[str, outlines.Outlines] = {}
     lanes = []
     for entry in entries:
         value = entry.value
         if hasattr(value, "bins") and not match_chrom(region.chrom, [value.bins.chrom]):
             continue
         if outlines.has_outlines(value):
-            drawn.append(
-                outlines.outlines_of(value, region, colors[len(drawn) % len(colors)], side)
-            )
+            color = colors[len(drawn) % len(colors)]
+            drawn[unused_name(entry.name, drawn)] = outlines.outlines_of(value, region, color, side)
             if isinstance(value, Domains) and value.signal:
                 lanes.append(Lane(value.signal.name, value.signal, from_zero=False))
         elif isinstance(value, Annotation | Track):

@@ -1,7 +1,6 @@
 """The folder that a subcommand fills with a project, tables and figures."""
 
 import argparse
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from napari_hic.io.pieces import Piece
 from napari_hic.io.store import SUFFIX, save
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.names import file_title, unused_name
+from napari_hic.model.names import file_stem, file_title, unused_name
 from napari_hic.model.progress import report
 from napari_hic.model.project import Entry, MapFiles, Project
 
@@ -25,7 +24,6 @@ FIGURE_FORMATS = ("pdf", "svg", "png")
 PROJECT = f"project{SUFFIX}"
 
 _PARTS = ".napari-hic-parts"
-_MOST_LETTERS = 60
 
 
 class Made(NamedTuple):
@@ -158,9 +156,8 @@ class Folder:
         return len(files)
 
     def stem(self, words: Iterable[str]) -> str:
-        """A new file name from words that may hold anything, also where case is ignored."""
-        plain = (re.sub(r"[^\w-]+", "_", word, flags=re.ASCII).strip("_-") for word in words)
-        stem = "_".join(word[:_MOST_LETTERS] for word in plain if word) or "result"
+        """A file name that is new, also where case is ignored."""
+        stem = file_stem(*words)
         free = unused_name(stem.lower(), self._names, "_")
         self._names.add(free)
         return stem + free[len(stem) :]

@@ -9,10 +9,14 @@ from qtpy.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QVBoxLayout,
     QWidget,
 )
@@ -59,10 +63,12 @@ class Chooser(QComboBox):
     def __init__(self, tip: str, on_choice: Callable[[Any], object] = lambda value: None) -> None:
         super().__init__()
         self._choices: dict[str, Any] = {}
+        self._picked: Any = ...
         self.setToolTip(tooltip(tip))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(4)
         self.currentIndexChanged.connect(lambda *_: on_choice(self.value))
+        self.currentIndexChanged.connect(self._note_pick)
 
     @property
     def value(self) -> Any:
@@ -81,10 +87,38 @@ class Chooser(QComboBox):
             self.setCurrentIndex(max(self.findText(kept), 0))
         return self
 
+    def suggest(self, choices: Mapping[str, Any]) -> None:
+        """List ``choices``, likeliest first, and select that one unless the user picked another."""
+        is_picked = self._picked in choices.values()
+        self.offer(choices, self._picked if is_picked else next(iter(choices.values()), ...))
+
+    def paintEvent(self, event: Any) -> None:
+        """Qt would cut a long label off in the middle of a letter."""
+        option, painter, kinds = QStyleOptionComboBox(), QStylePainter(self), QStyle.ComplexControl
+        self.initStyleOption(option)
+        painter.drawComplexControl(kinds.CC_ComboBox, option)
+        field = QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(kinds.CC_ComboBox, option, field, self).width() - 2
+        middle = Qt.TextElideMode.ElideMiddle
+        option.currentText = self.fontMetrics().elidedText(option.currentText, middle, room)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter.end()
+
+    def _note_pick(self) -> None:
+        self._picked = self.value
+
 
 def row(*parts: QWidget | QLayout | str) -> QHBoxLayout:
     """Side by side; a text becomes a label that takes no more room than it needs."""
     return _fill(QHBoxLayout(), parts)
+
+
+def form_layout() -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(3)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
 
 
 def column(*parts: QWidget | QLayout | str) -> QVBoxLayout:

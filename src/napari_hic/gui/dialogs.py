@@ -1,8 +1,10 @@
 """The questions that the window asks."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
+from napari.utils import history
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import (
     QDialog,
@@ -14,30 +16,35 @@ from qtpy.QtWidgets import (
     QWidget,
 )
 
-from napari_hic.gui.controls import button, column, row, text_label
+from napari_hic.gui.controls import button, column, form_layout, row, text_label
+from napari_hic.model.names import file_stem
 
 FIGURE_FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
 
 _QUESTIONS = {
-    "chrom": ("Chromosome", "chr10"),
-    "bin_size": ("Bin size", "100 kb"),
-    "stored_bin_size": ("Size of the file's bins", "10 kb"),
-    "bin_table": ("Or a bin table", "the BED file of bins, or chromosome sizes"),
+    "chrom": ("Chromosome", "such as chr10"),
+    "bin_size": ("Bin size", "such as 100 kb"),
+    "stored_bin_size": ("Size of the file's bins", "such as 10 kb"),
     "start": ("First bin starts at", "0, unless the map starts mid-chromosome"),
+    "bin_table": ("Or a bin table", "the BED file of bins, or chromosome sizes"),
 }
 
 
 def ask_open_paths(parent: QWidget, title: str) -> list[str]:
-    return list(QFileDialog.getOpenFileNames(parent, title)[0])
+    paths = list(QFileDialog.getOpenFileNames(parent, title, history.get_open_history()[0])[0])
+    for path in paths[:1]:
+        history.update_open_history(path)
+    return paths
 
 
 def ask_save_path(parent: QWidget, name: str, formats: Mapping[str, str]) -> Path | None:
     """A path that ends in one of ``formats``. Replacing a file needs the user's word."""
     filters = {f"{description} (*{suffix})": suffix for suffix, description in formats.items()}
-    plain_name = "".join(letter if letter.isalnum() else "_" for letter in name)
-    typed, chosen = QFileDialog.getSaveFileName(parent, "Save", plain_name, ";;".join(filters))
+    suggested = Path(history.get_save_history()[0], file_stem(name.replace(",", "")))
+    typed, chosen = QFileDialog.getSaveFileName(parent, "Save", str(suggested), ";;".join(filters))
     if not typed:
         return None
+    history.update_save_history(typed)
     if typed.lower().endswith(tuple(suffix.lower() for suffix in formats)):
         return Path(typed)
     path = Path(typed + filters.get(chosen, next(iter(formats))))
@@ -61,14 +68,16 @@ def ask_choice(parent: QWidget, question: str, answers: Sequence[str]) -> str | 
 def ask_missing(parent: QWidget, reason: str, arguments: Sequence[str]) -> dict[str, str] | None:
     """What a file does not say about itself, as typed, or None for Cancel."""
     dialog = QDialog(parent, windowTitle="About this file")
-    layout, fields = column(text_label(reason)), {}
-    for name in arguments:
+    dialog.setMinimumWidth(560)
+    form, fields = form_layout(), {}
+    for name in sorted(arguments, key=[*_QUESTIONS, *arguments].index):
         label, example = _QUESTIONS.get(name, (name, ""))
         field = fields[name] = QLineEdit(placeholderText=example, objectName=name)
-        line = row(label, field)
+        line = row(field)
         if name == "bin_table":
-            line.addWidget(button("Browse…", "Find the file.", lambda f=field: _browse(f)))  # type: ignore[misc]
-        layout.addLayout(line)
+            line.addWidget(button("Browse…", "Find the file.", partial(_browse, field)))
+        form.addRow(label, line)
+    layout = column(text_label(reason), form)
     kinds = QDialogButtonBox.StandardButton
     accepted = _run(dialog, layout, kinds.Ok | kinds.Cancel)
     return {name: f.text() for name, f in fields.items() if f.text().strip()} if accepted else None

@@ -7,9 +7,9 @@ from typing import Any
 
 from magicgui import widgets
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QAbstractSpinBox, QFormLayout, QWidget
+from qtpy.QtWidgets import QAbstractSpinBox, QWidget
 
-from napari_hic.gui.controls import Folded, column, tooltip
+from napari_hic.gui.controls import Folded, column, form_layout, tooltip
 from napari_hic.model.names import title_of
 from napari_hic.model.parameters import BASE_PAIRS, Parameter, parameters_of
 from napari_hic.model.region import format_length, parse_length
@@ -44,7 +44,7 @@ class Form(QWidget):
         }
         self.fields = {name: _field(parameter) for name, parameter in self.parameters.items()}
         self.set_values({name: p.default for name, p in self.parameters.items() if not p.required})
-        self.rows, rare = _form_layout(), _form_layout()
+        self.rows, rare = form_layout(), form_layout()
         for name, field in self.fields.items():
             field.native.setToolTip(tooltip(self.parameters[name].help))
             field.changed.connect(self._on_changed)
@@ -86,14 +86,6 @@ def limits_of(parameter: Parameter, step: float) -> tuple[float, float | None]:
     if (below := parameter.bound("lt")) is not None:
         high = below - step
     return 0 if low is None else low, high
-
-
-def _form_layout() -> QFormLayout:
-    layout = QFormLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setVerticalSpacing(3)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    return layout
 
 
 def _field(parameter: Parameter) -> Any:

@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+from qtpy.QtCore import QObject, QTimer
 
 from napari_hic.communities.peaks import PeakDifference
 from napari_hic.gui.entries import is_visible
+from napari_hic.gui.napari_window import main_window
 from napari_hic.gui.overview import Genome
 from napari_hic.gui.session import Session
 from napari_hic.model.annotation import Annotation
@@ -16,6 +18,31 @@ from napari_hic.model.history import Result
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region, format_length
 from napari_hic.plots.outlines import has_outlines
+
+
+class Hover(QObject):
+    """Tells it in the status bar, which is as wide as the window."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session, self._bar = session, main_window(session.viewer).statusBar()
+        self._pause = QTimer(self, interval=30, singleShot=True)  # One update for a burst of moves.
+        self._pause.timeout.connect(self._describe)
+        session.viewer.cursor.events.position.connect(self._on_cursor)
+        session.viewer.events.mouse_over_canvas.connect(self._clear)
+        session.workspace.changed.connect(self._clear)
+
+    def _on_cursor(self) -> None:
+        if not self._pause.isActive():
+            self._pause.start()
+
+    def _describe(self) -> None:
+        loci = self._session.viewport.loci(self._session.viewer.cursor.position)
+        self._bar.showMessage(describe_point(self._session, *loci))
+
+    def _clear(self) -> None:
+        self._pause.stop()
+        self._bar.clearMessage()
 
 
 def describe_point(session: Session, row_bp: float, column_bp: float) -> str:

@@ -109,6 +109,10 @@ class Image(napari.layers.Image):
             level = None
         napari.layers.Image.locked_data_level.fset(self, level)
 
+    def get_status(self, position: Any = None, **_: Any) -> dict[str, str]:
+        """Without napari's readout, whose kilobases and logarithms would mislead."""
+        return dict(super().get_status(None), coordinates="")
+
 
 def placement(picture: Picture, *, stacked: bool) -> dict[str, Any]:
     """The scale and translation that put bin edges on their genomic positions."""

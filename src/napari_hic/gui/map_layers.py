@@ -13,6 +13,7 @@ from qtpy.QtCore import QObject, QTimer, Signal
 from napari_hic.gui.depiction import Request, depict, first_picture
 from napari_hic.gui.levels import Image, Level, napari_colormap, placement
 from napari_hic.gui.maps import Map
+from napari_hic.gui.napari_window import name_slider
 from napari_hic.gui.runner import Job, Runner
 from napari_hic.gui.viewport import Viewport
 from napari_hic.gui.workspace import View, Workspace
@@ -149,7 +150,7 @@ class MapLayers(QObject):
             for shown_map, shown in self._shown.items():
                 self._update(shown_map, shown)
             if any(shown_map.is_stack for shown_map in self._shown):
-                self._viewer.dims.set_axis_label(-3, "cell")
+                name_slider(self._viewer, "cell")
                 self._viewer.dims.set_current_step(-3, self._workspace.view.frame)
         finally:
             self._updating = False
@@ -180,6 +181,8 @@ class MapLayers(QObject):
             self._chosen = chosen
             for shown_map, shown in self._shown.items():
                 shown.layer.visible = shown_map.name == chosen[0]
+            if self.layer is not None:
+                self._viewer.layers.selection.active = self.layer  # For its contrast slider.
 
     def _update(self, shown_map: Map, shown: _Shown) -> None:
         request = Request.of(self._workspace, shown_map)

@@ -5,20 +5,23 @@ a batch at a time, and domains too small to tell apart are joined into a few pat
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_rgba_array
 from napari.layers import Shapes
 from qtpy.QtCore import QObject, QTimer
 
 from napari_hic.gui.viewport import BP_PER_UNIT, Viewport
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.plots.outlines import Outlines
+from napari_hic.plots.style import community_colors
 
 _BATCH = 250
 _MOST_PATHS = 30
-_EDGE_PIXELS = 1.8
+_EDGE_PIXELS = 2.3
+_ICON_PIXELS = 32
 
 
 class OutlineLayer(QObject):
@@ -27,6 +30,9 @@ class OutlineLayer(QObject):
     def __init__(self, name: str, viewport: Viewport, parent: QObject) -> None:
         super().__init__(parent)
         self.layer = Shapes(name=name, ndim=2, opacity=1)
+        # napari would paint every shape into the thumbnail, which is slow and shows nothing.
+        self._no_thumbnails = ExitStack()
+        self._no_thumbnails.enter_context(self.layer.block_thumbnail_update())
         self.outlines: Outlines | None = None
         self.drawn: IntArray = np.zeros(0, int)
         self.is_drawing = False
@@ -56,6 +62,7 @@ class OutlineLayer(QObject):
                 paths, color = _staircases(outlines), outlines.edges.mean(axis=0)
                 self.layer.add_paths(paths, edge_width=self._width, edge_color=color)
         self._add_batch()
+        self.layer.thumbnail = _icon(outlines)
         self.layer.editable = self._joinable and not self._joined
 
     def _add_batch(self) -> None:
@@ -114,10 +121,20 @@ class OutlineLayer(QObject):
     def _drawing(self) -> Iterator[None]:
         self.is_drawing = True
         try:
-            with self.layer.block_thumbnail_update():
-                yield
+            yield
         finally:
             self.is_drawing = False
+
+
+def _icon(outlines: Outlines) -> FloatArray:
+    """Two squares in the outlines' colors, which makes the layer list a legend."""
+    icon = np.ones((_ICON_PIXELS, _ICON_PIXELS, 4))
+    colors = (
+        to_rgba_array([outlines.color] * 2) if outlines.color else community_colors(np.arange(2))
+    )
+    for square, color in zip((slice(2, 16), slice(16, 30)), colors, strict=True):
+        icon[square, square] = color
+    return icon
 
 
 def _staircases(outlines: Outlines) -> list[FloatArray]:

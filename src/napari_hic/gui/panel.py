@@ -10,6 +10,7 @@ from napari_hic.gui import dialogs
 from napari_hic.gui.color_bar import ColorBar
 from napari_hic.gui.controls import Chooser, boxed, button, column, row, text_label
 from napari_hic.gui.drops import Drops
+from napari_hic.gui.hover import Hover
 from napari_hic.gui.napari_window import main_window, unwrapped
 from napari_hic.gui.navigator import Navigator
 from napari_hic.gui.opening import Opener
@@ -41,6 +42,7 @@ class HicPanel(QWidget):
         self.tracks, self.plots = TrackPanel(session), PlotPanel(session)
         self.projects = Projects(session, self)
         self.opener = Opener(session, self.projects, self)
+        Hover(session)
         Drops(viewer, self, self.opener.open_each)
         self.navigator, self.status = Navigator(session), StatusBar(session)
         self.maps = Chooser("The map that is shown and analyzed.", lambda name: show(map=name))
@@ -53,6 +55,11 @@ class HicPanel(QWidget):
         self.bin_size = Chooser(
             "The bin size at which analyses run. The picture sharpens on its own as you zoom.",
             lambda size: show(bin_size=size),
+        )
+        self.fit_button = button(
+            "Fit",
+            "Fit the colors to the part in view. They stay as they are while you zoom.",
+            session.guarded(session.map_layers.fit_colors),
         )
         self.cell = text_label(wrap=False)
         self.cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -88,9 +95,9 @@ class HicPanel(QWidget):
         )
         maps.setStretch(2, 0)
         scope.setStretch(1, 2)
-        layout = column(
-            maps, self.cell, self.navigator, ColorBar(self.session), scope, self.tabs, self.status
-        )
+        colors = row(ColorBar(self.session), self.fit_button)
+        colors.setStretch(1, 0)
+        layout = column(maps, self.cell, self.navigator, colors, scope, self.tabs, self.status)
         layout.setContentsMargins(4, 0, 4, 0)
         return layout
 
@@ -112,6 +119,7 @@ class HicPanel(QWidget):
     def _refresh(self) -> None:
         workspace = self.session.workspace
         chosen = workspace.map
+        self.fit_button.setVisible(chosen is not None)
         self._track_dock.setVisible(chosen is not None)
         self.maps.offer({name: name for name in workspace.maps}, workspace.view.map)
         home = workspace.home

@@ -42,7 +42,7 @@ class PlotPanel(QWidget):
         self._drawn: Plot | None = None
         self._newest: Any = None
         self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
-        self.chooser.setMinimumWidth(230)
+        self.chooser.setMinimumWidth(270)
         self.readout = text_label(wrap=False)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.save_button = button(
@@ -104,9 +104,13 @@ class PlotPanel(QWidget):
     def _tell(self, marker_text: str) -> None:
         shown = self.canvas.rendered
         is_clickable = shown and shown.hotspots and isinstance(shown.subject.value, _CLICKABLE)
-        self.readout.setText(marker_text or ("Click a marker to draw it." if is_clickable else ""))
+        self.readout.setText(marker_text or ("Click to draw on the map." if is_clickable else ""))
 
     def _save(self) -> None:
         plot: Plot | None = self.chooser.value
-        if plot and (path := dialogs.ask_save_path(self, plot.title, dialogs.FIGURE_FORMATS)):
+        if plot and (
+            path := dialogs.ask_save_path(
+                self, plot.title.partition(" (")[0], dialogs.FIGURE_FORMATS
+            )
+        ):
             self._session.write(path, partial(save_figure, plot.draw, path))

@@ -1,5 +1,6 @@
-"""Saving the workspace as a project, opening one, and guarding unsaved edits."""
+"""Saving the workspace as a project, opening one, and guarding unsaved work."""
 
+from collections.abc import Callable
 from dataclasses import asdict, fields, replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.workspace import View
 from napari_hic.io.references import changed_paths, missing_paths, relocated
 from napari_hic.io.store import SUFFIX, load, save
+from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry, Project
@@ -37,7 +39,8 @@ class Projects(QObject):
         if (region := session.visible_region()) is not None and scale is not None:
             view |= {"start": region.start, "end": region.end, "limits": [scale.low, scale.high]}
         files = (opened.files for opened in workspace.files.values() if opened.files is not None)
-        return Project(tuple(files), tuple(workspace.entries), view)
+        entries = map(session.result_layers.with_color, workspace.entries)
+        return Project(tuple(files), tuple(entries), view)
 
     def save_as(self, *, wait: bool = False) -> bool:
         """False if the user thought better of it. ``wait`` is for a window that is closing."""
@@ -65,17 +68,17 @@ class Projects(QObject):
         )
 
     def eventFilter(self, watched: Any, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.Close or self._may_discard("closing"):
+        if event.type() != QEvent.Type.Close or self._may_discard("closing", is_edited):
             return False
         event.ignore()
         return True
 
-    def _may_discard(self, action: str) -> bool:
+    def _may_discard(self, action: str, is_dear: Callable[[Entry], bool]) -> bool:
         entries = self._session.workspace.entries
-        unsaved = [e.name for e in entries if is_edited(e) and e.value not in self._saved]
+        unsaved = {f"“{e.name}”": e for e in entries if is_dear(e) and e.value not in self._saved}
         if not unsaved:
             return True
-        question = f"Your edits to {list_names(unsaved)} are not saved. Save them before {action}?"
+        question = f"You have not saved {list_names(unsaved)}. Save the project before {action}?"
         answer = dialogs.ask_choice(self._parent, question, ["Save project…", "Discard"])
         if answer == "Discard":
             self._saved += [entry.value for entry in entries]
@@ -97,7 +100,7 @@ class Projects(QObject):
             self._saved.append(loaded)
             return
         project = self._with_sources_found(loaded)
-        if project is None or not self._may_discard("opening another project"):
+        if project is None or not self._may_discard("opening another", _is_computed):
             return
 
         def open_maps() -> tuple[list[Map], list[str]]:
@@ -132,8 +135,13 @@ class Projects(QObject):
         if "start" in saved and not view.second_chrom:
             session.viewport.go_to(Region(view.chrom, saved["start"], saved["end"]))
             session.map_layers.keep_limits(*saved["limits"])
+        session.say(f"Opened {path.name}.")
         if changed:
             names = list_names(Path(file).name for file in changed)
             session.complain(
                 f"{names} changed after this was saved, so the results may not fit it."
             )
+
+
+def _is_computed(entry: Entry) -> bool:
+    return not isinstance(entry.value, Annotation)

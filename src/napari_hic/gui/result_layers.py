@@ -37,17 +37,14 @@ class ResultLayers(QObject):
         self._updating = False
         viewer.layers.events.removed.connect(self._on_removed)
 
-    def layer_of(self, name: str) -> Any:
-        return self._drawn[name].drawing.layer
+    def visible_outlines(self) -> dict[str, Outlines]:
+        drawings = {name: drawn.drawing for name, drawn in self._drawn.items()}
+        return {name: d.outlines for name, d in drawings.items() if d.layer.visible and d.outlines}
 
-    def visible_outlines(self) -> list[Outlines]:
-        drawings = (drawn.drawing for drawn in self._drawn.values())
-        return [d.outlines for d in drawings if d.layer.visible and d.outlines is not None]
-
-    def redraw(self, name: str) -> None:
-        """Draw an entry again as it is, undoing whatever was done to its shapes."""
-        self._drawn[name].look = ()
-        self.refresh()
+    def with_color(self, entry: Entry) -> Entry:
+        """An entry that remembers the color in which it is drawn."""
+        drawn = self._drawn.get(entry.name)
+        return styled(entry, color=drawn.color) if drawn and drawn.color else entry
 
     def refresh(self) -> None:
         if self._updating:
@@ -97,6 +94,7 @@ class ResultLayers(QObject):
     def _add(self, entry: Entry) -> _Drawn:
         used = [drawn.color for drawn in self._drawn.values()]
         color = "" if isinstance(entry.value, Partition) else min(DOMAIN_COLORS, key=used.count)
+        color = entry.style["color"] if entry.style.get("color") in DOMAIN_COLORS else color
         drawn = self._drawn[entry.name] = _Drawn(
             OutlineLayer(entry.name, self._viewport, self), color
         )

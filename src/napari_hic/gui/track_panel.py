@@ -1,12 +1,11 @@
-"""The ruler, the tracks and the hover readout under the map."""
+"""The ruler and the tracks under the map."""
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from qtpy.QtCore import QPoint, QTimer
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
-from napari_hic.gui.controls import column, text_label
-from napari_hic.gui.hover import describe_point
+from napari_hic.gui.controls import column
 from napari_hic.gui.lanes import lanes_of
 from napari_hic.gui.napari_window import canvas_widget, plot_colors
 from napari_hic.gui.overview import Genome
@@ -16,8 +15,8 @@ from napari_hic.model.region import Region
 from napari_hic.plots.style import literal
 from napari_hic.plots.tracks import draw_lanes, draw_ruler
 
-_RULER_PIXELS, _LANE_PIXELS, _LEAST_LANE_PIXELS = 20, 42, 30
-_LANES_SHARE_OF_HEIGHT = 0.17
+_RULER_PIXELS, _LANE_PIXELS, _LEAST_LANE_PIXELS = 20, 46, 34
+_LANES_SHARE_OF_HEIGHT = 0.18
 _PIXELS_PER_NAME, _HALF_LABEL_PIXELS = 14, 22
 
 
@@ -26,20 +25,14 @@ class TrackPanel(QWidget):
         super().__init__()
         self._session = session
         self.canvas = FigureCanvasQTAgg(Figure())
-        self.readout = text_label(wrap=False)
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setLayout(column(self.canvas, self.readout))
+        self.setLayout(column(self.canvas))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        # Each gathers a burst of events into one update.
+        # It gathers a burst of events into one update.
         self._redraw = QTimer(self, interval=0, singleShot=True)
         self._redraw.timeout.connect(self._draw)
-        self._hover = QTimer(self, interval=30, singleShot=True)
-        self._hover.timeout.connect(self._describe)
         session.viewport.moved.connect(self._redraw.start)
         session.workspace.changed.connect(self._redraw.start)
-        session.workspace.changed.connect(self.readout.clear)
         self.canvas.mpl_connect("resize_event", lambda _: self._redraw.start())
-        session.viewer.cursor.events.position.connect(self._on_cursor)
         session.viewer.events.theme.connect(self._restyle)
         self._restyle()
 
@@ -99,11 +92,3 @@ class TrackPanel(QWidget):
             if last + room < middle < end:
                 names[last := middle] = literal(bins.chrom.removeprefix("chr"))
         self.axes.set_xticks(list(names), list(names.values()))
-
-    def _on_cursor(self) -> None:
-        if not self._hover.isActive():
-            self._hover.start()
-
-    def _describe(self) -> None:
-        loci = self._session.viewport.loci(self._session.viewer.cursor.position)
-        self.readout.setText(describe_point(self._session, *loci))

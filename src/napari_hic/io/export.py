@@ -19,6 +19,7 @@ from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.partition import Partition
+from napari_hic.model.region import format_length
 from napari_hic.model.track import Track
 
 _OTHER_SUFFIXES = {".bg": ".bedgraph", ".bigwig": ".bw"}
@@ -114,18 +115,38 @@ def _bed_rows(part: Any) -> Iterator[tuple[Any, ...]]:
         for place, name, confidence in _domain_rows(part):
             yield *place, name, round(1000 * (confidence or 0))
         return
+    if _has_scales(part):
+        rows = (row for scale in part.scales for row in _core_rows(part.bins, scale))
+        yield from sorted(rows, key=lambda row: row[1:3])
+        return
     # Compartments are a track, whose partition has named classes.
-    partition = getattr(part, "partition", part)
     classes = getattr(part, "class_names", ()) or getattr(part, "classes", ())
+    yield from _run_rows(getattr(part, "partition", part), part.bins.chrom, classes)
+
+
+def _core_rows(bins: Bins, scale: Any) -> Iterator[tuple[Any, ...]]:
+    size = format_length(scale.effective_size).replace(" ", "")
+    return _run_rows(Partition(bins, scale.core_labels), f"{bins.chrom}_{size}", ())
+
+
+def _run_rows(
+    partition: Partition, prefix: str, classes: Sequence[str]
+) -> Iterator[tuple[Any, ...]]:
     starts, ends, labels = partition.runs()
-    for place, label in zip(_intervals(part.bins, starts, ends), labels.tolist(), strict=True):
-        name = "_".join(classes[label].split()) if classes else f"{place[0]}_community_{label}"
+    for place, label in zip(_intervals(partition.bins, starts, ends), labels.tolist(), strict=True):
+        name = "_".join(classes[label].split()) if classes else f"{prefix}_community_{label}"
         yield *place, name, 0, ".", *place[1:], ",".join(map(str, community_rgb(label)))
+
+
+def _has_scales(result: Result) -> bool:
+    """Whether it is a sweep, whose module is too slow to import for every export."""
+    return hasattr(result, "scales")
 
 
 def _bed_part(result: Result) -> Result | None:
     has_classes = isinstance(getattr(result, "partition", None), Partition)
-    return result if has_classes else _first(Domains | Partition, "domains")(result)
+    is_whole = has_classes or _has_scales(result)
+    return result if is_whole else _first(Domains | Partition, "domains")(result)
 
 
 def _write_bed(parts: list[Any], path: Path) -> None:

@@ -1,8 +1,10 @@
 """Names for maps and results."""
 
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+_MOST_LETTERS = 60
 _SPELLINGS = {
     "topdom": "TopDom",
     "hicseg": "HiCseg",
@@ -24,6 +26,12 @@ def map_title(paths: Sequence[str]) -> str:
     """One file's title, or for the files of single cells, their folder's."""
     first = paths[0]
     return file_title(first) if len(paths) == 1 else f"{Path(first).absolute().parent.name} cells"
+
+
+def file_stem(*words: str) -> str:
+    """A name that any file system takes, from words that may hold anything."""
+    plain = (re.sub(r"[^\w-]+", "_", word, flags=re.ASCII).strip("_-") for word in words)
+    return "_".join(word[:_MOST_LETTERS] for word in plain if word) or "result"
 
 
 def unused_name(name: str, taken: Collection[str], separator: str = " ") -> str:

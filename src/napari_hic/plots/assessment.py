@@ -32,7 +32,7 @@ from napari_hic.tads.callers import CALLERS
 
 Score = Literal["ari", "f1", "invented"]
 
-_SCORE_LABELS = {"ari": "ARI", "f1": "Boundary F1", "invented": "Boundaries on the control"}
+_SCORE_LABELS = {"ari": "ARI", "f1": "Boundary F1", "invented": "Boundaries\non the control"}
 _CALLER_COLORS = dict(zip(CALLERS, cycle(("#3987e5", "#eb6834", "#1baf7a", "#b36ae2", "#c9a400"))))
 _SMOOTHER_HUES = {
     "random_walk": "Blues",
@@ -66,7 +66,7 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Ho
         values.append((smoothing, caller))
         texts.append(
             f"{title_of(caller)} on {KINDS[smoothing].description}: "
-            f"median {_SCORE_LABELS[score]} {median:.2f}"
+            f"median {' '.join(_SCORE_LABELS[score].split())} {median:.2f}"
         )
     for left in np.arange(0.5, len(smoothings) - 1, 2):
         axes.axvspan(left, left + 1, color=rcParams["text.color"], alpha=0.05, lw=0, zorder=0)
@@ -101,6 +101,8 @@ def plot_depths(series: DepthSeries, figure: Figure, score: Literal["ari", "f1"]
         frameon=False,
         fontsize="small",
         labelspacing=0.3,
+        ncols=2 if figure.get_figheight() < 2.5 else 1,
+        columnspacing=0.8,
     )
 
 
@@ -142,7 +144,7 @@ def plot_boundary_frequency(frequency: Track, axes: Axes) -> Hotspots:
     positions, values = frequency.bins.edges[:-1], frequency.values
     color = _CALLER_COLORS["topdom"]
     axes.fill_between(positions, values, step="mid", color=color, linewidth=0.5)
-    axes.set(xlim=(frequency.bins.start, frequency.bins.end), ylabel="Cells with a boundary")
+    axes.set(xlim=(frequency.bins.start, frequency.bins.end), ylabel="Cells with\na boundary")
     axes.set(ylim=(0, 1.04), xlabel=literal(frequency.bins.chrom))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     label_lengths(axes.xaxis)

@@ -21,5 +21,5 @@ def plot_decay(axes: Axes, decay: DistanceDecay) -> None:
     if distances[-1] < 20 * distances[0]:  # Too short a range for two powers of ten to label it.
         axes.set_xticks(np.geomspace(distances[0], distances[-1], 3))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set(xlabel="Distance", ylabel="Contact probability")
+    axes.set(xlabel="Distance", ylabel="Contact\nprobability")
     axes.legend(frameon=False, loc="upper right")

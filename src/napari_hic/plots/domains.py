@@ -1,5 +1,7 @@
 """Plots about domain calls: their agreement, peaks at their boundaries, HiCseg's likelihood."""
 
+import textwrap
+
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
@@ -15,6 +17,7 @@ from napari_hic.tads.hicseg import HicsegDomains
 
 _LINE_COLOR = "#3987e5"
 _MOST_CALLS_WITH_NUMBERS = 10
+_LETTERS_ACROSS = 70
 
 
 def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ari") -> Hotspots:
@@ -23,11 +26,12 @@ def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ar
         raise HicError(f"There is no measure '{measure}'; choose from {list_names(MEASURES)}.")
     values, names = comparison.measures[measure], comparison.names
     image = axes.imshow(values, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    color_bar(axes, image, MEASURES[measure])
+    color_bar(axes, image, textwrap.fill(MEASURES[measure], 14))
     labels, few = [literal(name) for name in names], len(names) <= _MOST_CALLS_WITH_NUMBERS
     size = "small" if few else "xx-small"
+    tilt = 0 if len(names) * max(map(len, names)) < _LETTERS_ACROSS else 20 if few else 90
     axes.set_yticks(range(len(names)), labels, fontsize=size)
-    axes.set_xticks(range(len(names)), labels, fontsize=size, rotation=20 if few else 90)
+    axes.set_xticks(range(len(names)), labels, fontsize=size, rotation=tilt)
     axes.tick_params(length=0)
     pairs = list(np.ndindex(values.shape))
     for i, j in pairs if few else ():
@@ -63,7 +67,7 @@ def plot_likelihood(domains: HicsegDomains, axes: Axes) -> Hotspots:
     chosen = numbers == domains.segments
     label = f"{domains.segments:,} segments"
     axes.plot(numbers[chosen], gains[chosen], "o", color=rcParams["text.color"], label=label)
-    axes.set(xlabel="Segments", ylabel="Gain in log-likelihood")
+    axes.set(xlabel="Segments", ylabel="Gain in\nlog-likelihood")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False, loc="lower right")
     texts = [f"{number:,} segments" for number in numbers]

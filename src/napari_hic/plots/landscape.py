@@ -19,6 +19,7 @@ _LEVELS = 9
 # In lone runs: the weight of the plain that the hills rise from, and where that plain is cut off.
 _PLAIN_WEIGHT, _SHORE_WEIGHT = 0.35, 0.04
 _SMALLEST_AREA, _FULL_AREA = 9, 420
+_LABEL_ROOM = (0.15, 0.2)
 _MOST_LABELS, _LEAST_LABELED_SHARE = 6, 0.03
 
 
@@ -45,8 +46,9 @@ def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
         linewidths=np.where(sizes[order] > 1, 0.8, 0.25).tolist(),
     )
     backdrop = {"facecolor": axes.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1}
-    for peak in order[:_MOST_LABELS]:
-        if shares[peak] >= _LEAST_LABELED_SHARE:
+    for at, peak in enumerate(order[:_MOST_LABELS]):
+        is_crowded = (abs(centers[order[:at]] - centers[peak]) < _LABEL_ROOM).all(axis=1).any()
+        if shares[peak] >= _LEAST_LABELED_SHARE and not is_crowded:
             above = (0, 2 + np.sqrt(_FULL_AREA * shares[peak]) / 2)
             label = f"{peak}: {shares[peak]:.0%}"
             text = axes.annotate(label, centers[peak], above, textcoords="offset points")

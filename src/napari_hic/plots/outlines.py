@@ -18,11 +18,9 @@ from napari_hic.plots.style import community_colors
 
 Side = Literal["both", "upper", "lower"]
 
-DOMAIN_COLORS = ("#0a84ff", "#00b85c", "#b44dff", "#00c8d7", "#202020")
-CONFIDENCE_COLORS = LinearSegmentedColormap.from_list(
-    "confidence", ["#ffffff", "#ffffff", "#9fe3ff", DOMAIN_COLORS[0]]
-)
+DOMAIN_COLORS = ("#0a84ff", "#00c853", "#00e0f0", "#7a3cff", "#202020")
 _CORE_FILL, _FRINGE_FILL, _BLOCK_FILL, _FRINGE_EDGE = 0.6, 0.15, 0.4, 0.35
+_UNSURE = 0.45
 _LEAST_LOOP_BOX_BP = 30_000
 
 
@@ -30,13 +28,15 @@ _LEAST_LOOP_BOX_BP = 30_000
 class Outlines:
     """Boxes as (top, bottom, left, right) in bp, with RGBA colors for their edges and faces.
 
-    With a ``side``, only the half of a box on that side of the diagonal is drawn.
+    With a ``side``, only the half of a box on that side of the diagonal is drawn. ``color``
+    stands for them all in a legend, unless they are of many.
     """
 
     boxes: IntArray
     edges: FloatArray
     faces: FloatArray
     side: Side = "both"
+    color: str = ""
 
     def __len__(self) -> int:
         return len(self.boxes)
@@ -81,14 +81,13 @@ def outlines_of(
 
 
 def domain_outlines(domains: Domains, color: str, side: Side) -> Outlines:
-    """Squares in ``color``, or colored by the confidence of their weaker boundary if known."""
+    """Squares in ``color``, which fades to white with the confidence of their weaker boundary."""
     starts, ends = domains.bins.position(domains.starts), domains.bins.position(domains.ends)
     outlines = _hollow(np.column_stack((starts, ends, starts, ends)), color, side)
     if "confidence" not in domains.scores:
         return outlines
-    return replace(
-        outlines, edges=CONFIDENCE_COLORS(np.nan_to_num(domains.scores["confidence"], nan=1))
-    )
+    fading = LinearSegmentedColormap.from_list("", [(0, "white"), (_UNSURE, "white"), (1, color)])
+    return replace(outlines, edges=fading(np.nan_to_num(domains.scores["confidence"], nan=1)))
 
 
 def _annotation_outlines(
@@ -134,4 +133,4 @@ def _diagonal_runs(partition: Partition, edge_alpha: float, face_alpha: float) -
 
 def _hollow(boxes: IntArray, color: str, side: Side) -> Outlines:
     edges = np.tile(to_rgba(color), (len(boxes), 1))
-    return Outlines(boxes, edges, np.zeros_like(edges), side)
+    return Outlines(boxes, edges, np.zeros_like(edges), side, color)

@@ -1,6 +1,6 @@
 """A region of a map with its outlines, tracks, axes and color bar: a figure for a paper."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D
 
 from napari_hic.model.errors import HicError
@@ -20,7 +21,7 @@ from napari_hic.plots.tracks import Lane, draw_lanes, draw_ruler
 
 _MOST_BINS_ACROSS = 2000
 # In inches. The whole is as wide as a journal's two columns.
-_LEFT, _MAP, _RIGHT, _TOP, _LANE, _BOTTOM = 0.8, 5.3, 1.0, 0.45, 0.46, 0.5
+_LEFT, _MAP, _RIGHT, _TOP, _LANE, _BOTTOM = 1.0, 5.1, 1.0, 0.45, 0.5, 0.5
 _TRIANGLE_HEIGHT = 0.35
 
 
@@ -35,7 +36,7 @@ def plot_region(
     colormap: str = "fall",
     triangle: bool = False,
     both_halves: bool = False,
-    outlines: Sequence[Outlines] = (),
+    outlines: Mapping[str, Outlines] | None = None,
     lanes: Sequence[Lane] = (),
 ) -> None:
     """Draw on an empty ``figure``, whose size is set to fit.
@@ -67,16 +68,17 @@ def plot_region(
         interpolation="nearest",
         aspect="auto",
     )
-    for drawn in outlines:
+    for drawn in (outlines or {}).values():
         corners = [box[:, ::-1] for box in drawn.vertices()]
         lines = [box if len(box) == 3 else np.vstack((box, box[:1])) for box in corners]
         for shapes in (
             PolyCollection(corners, facecolors=drawn.faces, linewidths=0),
-            LineCollection(lines, colors=drawn.edges, linewidths=0.8),
+            LineCollection(lines, colors=drawn.edges, linewidths=1),
         ):
             shapes.set_transform(turn + axes.transData)
             axes.add_collection(shapes, autolim=False)
 
+    _legend(axes, outlines or {})
     axes.set_ylim(*y_limits)
     axes.set_title(literal(f"{title}\n{columns} at {format_length(size)}".strip()), size="small")
     for ruled in (axes, lane_axes):
@@ -108,6 +110,13 @@ def _lay_out(figure: Figure, map_inches: float, lanes: int) -> tuple[Axes, Axes,
         axes_at(_LEFT, _BOTTOM, _MAP, lane_inches),
         axes_at(_LEFT + _MAP + 0.1, floor + map_inches - bar_inches, 0.12, bar_inches),
     )
+
+
+def _legend(axes: Axes, outlines: Mapping[str, Outlines]) -> None:
+    named = {literal(name): drawn.color for name, drawn in outlines.items() if drawn.color}
+    if len(named) > 1:
+        keys = [Line2D([], [], color=color) for color in named.values()]
+        axes.legend(keys, named, loc="upper right", fontsize="x-small", framealpha=0.9)
 
 
 def _color_bar(axes: Axes, image: AxesImage, scale: ColorScale) -> None:

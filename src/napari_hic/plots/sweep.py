@@ -91,7 +91,7 @@ def plot_core_fractions(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
     if bare:
         axes.plot(*bare_xy.T, "x", color="gray", markersize=4)
     color_bar(axes, markers, "Quality / best")
-    axes.set(ylabel="Share of bins in cores", ylim=(-0.05, 1.08))
+    axes.set(ylabel="Share of bins\nin cores", ylim=(-0.05, 1.08))
     _size_axis(axes, axes.xaxis)
     _mark_divisions(axes, divisions)
     texts = [
@@ -126,7 +126,7 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
 
     _ring(axes, cells(sweep.scales), "black")
     axes.set_yticks(range(len(alphas)), [f"{alpha:.3g}" for alpha in alphas])
-    axes.set_ylabel("Decay exponent α")
+    axes.set_ylabel("Decay\nexponent α")
     color_bar(axes, ScalarMappable(norm, colors), _DISTANCE_LABEL)
     _size_axis(axes, axes.xaxis)
     _mark_divisions(axes, divisions)
@@ -191,7 +191,7 @@ def _size_axis(axes: Axes, axis: Axis) -> None:
     (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
     axis.set_major_locator(LogLocator(subs=(1, 3)))
     axis.set_minor_formatter(NullFormatter())
-    axis.set_label_text(_SIZE_LABEL)
+    axis.set_label_text(_SIZE_LABEL if axis is axes.xaxis else _SIZE_LABEL.replace(" ", "\n", 1))
     label_lengths(axis)
 
 

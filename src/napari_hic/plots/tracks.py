@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _POSITIVE, _NEGATIVE = "#4d94e8", "#e8834d"
-_LANE_FILL = 0.62  # The rest of a lane holds its name.
+_LANE_FILL = 0.56  # The rest of a lane holds its name.
 _TEXT_POINTS = 7
 _PIXELS_PER_TICK = 70
 _PIXELS_PER_GENE = 3
@@ -72,7 +72,7 @@ def draw_lanes(axes: Axes, lanes: Sequence[Lane], region: Region) -> None:
         )
         axes.text(
             0.005,
-            floor + 0.97,
+            floor + 0.95,
             literal(lane.name) + limits,
             transform=axes.get_yaxis_transform(),
             va="top",
@@ -144,7 +144,7 @@ class _LanePainter:
         starts, ends = rows["start"].to_numpy(), rows["end"].to_numpy()
         ends = np.maximum(ends, starts + self.bp_per_pixel)
         if is_genes:
-            self._bars(starts, ends, 0.7, 1, _POSITIVE)
+            self._bars(starts, ends, 0.68, 0.95, _POSITIVE)
             if "name" in rows:
                 self._names(starts, ends, rows["name"].astype(str) + _strand_marks(rows))
             return ""
@@ -174,7 +174,12 @@ class _LanePainter:
             if all(abs(middle - other) > half + reach for other, reach in taken):
                 taken.append((middle, half))
                 self.axes.text(
-                    middle, self.floor, literal(name), ha="center", size=_TEXT_POINTS, clip_on=True
+                    middle,
+                    self.floor + 0.05,
+                    literal(name),
+                    ha="center",
+                    size=_TEXT_POINTS,
+                    clip_on=True,
                 )
 
     def _bars(

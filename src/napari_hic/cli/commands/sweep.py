@@ -12,7 +12,7 @@ from napari_hic.communities.sweep import Sweep, sweep
 def add_arguments(parser: ArgumentParser, analysis: Callable[..., Sweep] = sweep) -> None:
     Options.of("communities", analysis).add_to(parser)
     add_normalization(parser)
-    add_job_options(parser, "tsv", "pdf")
+    add_job_options(parser, "tsv,bed", "pdf")
 
 
 def run(arguments: Namespace, analysis: Callable[..., Sweep] = sweep, title: str = "Sweep") -> int:

@@ -185,7 +185,8 @@ class CommunitiesTab(QWidget):
         self._result.setVisible(land is not None and entry is not None)
         if land is None or entry is None or not isinstance(found := entry.value, Cores):
             return
-        self.verdict.setText(f"{land.summary} {found.summary}")
+        whose = "" if land.kind == "robust" else f"Peak {found.cluster}: "
+        self.verdict.setText(f"{land.summary} {whose}{found.summary}")
         self.verdict.setToolTip(tooltip(land.explanation))
         sizes = land.cluster_sizes
         listed = [*np.argsort(-sizes, kind="stable")[:_MOST_PEAKS_LISTED], found.cluster]

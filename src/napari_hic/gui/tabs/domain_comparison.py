@@ -64,4 +64,4 @@ class DomainComparisons(QWidget):
     def _refresh(self) -> None:
         entries = self._session.workspace.here()
         names = annotation_names(entries, "peaks") + annotation_names(entries, "intervals", "genes")
-        self.peaks.offer({name: name for name in names})
+        self.peaks.suggest({name: name for name in names})

@@ -44,8 +44,8 @@ class ExportTab(QWidget):
         )
         self.results = Chooser("A result or a track of this chromosome.")
         self.everywhere = check_box(
-            "with the other chromosomes'",
-            "Put the results of this name in one file.",
+            "Export all chromosomes in one file",
+            "Add the other chromosomes' results of this name.",
             lambda _: None,
         )
         self.export_button = button(

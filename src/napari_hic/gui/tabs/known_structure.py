@@ -45,7 +45,7 @@ class KnownStructure(QWidget):
         )
         self.setLayout(
             column(
-                Folded("Compare with an annotation", row(self.annotation, self.compare_button)),
+                Folded("Compare with an annotation", self.annotation, self.compare_button),
                 Folded(
                     "A/B compartments",
                     row("A is high in", self.orientation),
@@ -97,9 +97,6 @@ class KnownStructure(QWidget):
         entries = self._session.workspace.here()
         own = [entry.name for entry in entries if isinstance(entry.value, Domains | Compartments)]
         known = annotation_names(entries, "intervals", "domains") + own
-        self.annotation.offer({name: name for name in known})
+        self.annotation.suggest({name: name for name in known})
         guides = annotation_names(entries, "genes") + annotation_names(entries, "signal", "peaks")
-        newly_possible = guides[0] if guides and self.orientation.count() < 2 else ...
-        self.orientation.offer(
-            {**{name: name for name in guides}, "(unoriented)": None}, newly_possible
-        )
+        self.orientation.suggest({**{name: name for name in guides}, "(unoriented)": None})

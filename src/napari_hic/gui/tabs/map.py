@@ -37,11 +37,6 @@ class MapTab(QWidget):
             lambda values: show(values=values),
         )
         self.colors = Chooser("The color map.", lambda name: show(colormap=name))
-        self.fit_button = button(
-            "Fit to view",
-            "Fit the colors to the part in view.",
-            guarded(session.map_layers.fit_colors),
-        )
         self.triangle = check_box(
             "Triangle", "Lay the diagonal flat, above the tracks.", lambda on: show(triangle=on)
         )
@@ -74,8 +69,8 @@ class MapTab(QWidget):
         )
         self.setLayout(
             column(
-                row("Show", self.values, self.triangle),
-                row("Colors", self.colors, self.fit_button),
+                row("Show", self.values),
+                row("Colors", self.colors, self.triangle),
                 row("Compare with", self.second_map),
                 row(self.ratio, self.hicrep_button),
                 self.masking,
@@ -138,7 +133,9 @@ class MapTab(QWidget):
         shown = view.values if view.values in offered else offered[-1]
         self.values.offer({name: name for name in offered}, shown)
         self.colors.offer({name: name for name in CONTACT_COLORMAPS}, view.colormap)
+        self.colors.setEnabled(shown in VALUES[:2] and not (view.ratio and view.compared_with))
         self.triangle.setChecked(view.triangle)
+        self.triangle.setEnabled(view.is_cis)
         others = {name: name for name in workspace.maps if name != view.map}
         self.second_map.offer({"nothing": ""} | others, view.compared_with)
         self.second_map.setEnabled(bool(others))
@@ -158,7 +155,10 @@ class MapTab(QWidget):
 
     def _describe_masking(self) -> None:
         request = self._session.map_layers.request
-        selection = None if request is None or request.rows.map.is_stack else request.rows
+        is_one_map = (
+            request and self._session.workspace.view.is_cis and not request.rows.map.is_stack
+        )
+        selection = request.rows if request and is_one_map else None
         if selection == self._described:
             return
         self._described = selection

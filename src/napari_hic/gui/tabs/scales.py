@@ -84,8 +84,9 @@ class Scales(QWidget):
         self._listed = found
         self.none_found.setText(found.summary)
         self.list.clear()
+        so_far = " (so far)" * (found.history.notes.get("finished") is False)
         for scale in scales:
-            item = QListWidgetItem(scale.headline, self.list)
+            item = QListWidgetItem(scale.headline + so_far, self.list)
             item.setToolTip(tooltip(f"{scale.summary} Click to draw its cores."))
         rows = min(len(scales), _MOST_ROWS_SHOWN)
         self.list.setFixedHeight(rows * self.list.sizeHintForRow(0) + 8)

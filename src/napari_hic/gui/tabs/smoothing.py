@@ -6,7 +6,7 @@ from typing import Any
 
 from qtpy.QtWidgets import QWidget
 
-from napari_hic.gui.controls import Folded, boxed, button, column, row, text_label
+from napari_hic.gui.controls import Folded, boxed, button, column, heading, row, text_label
 from napari_hic.gui.forms import Form
 from napari_hic.gui.maps import Selection
 from napari_hic.gui.method_form import MethodForm
@@ -42,6 +42,7 @@ class SmoothingTab(QWidget):
             "Try depths from 5% to 50%", "Repeat that with ever fewer reads.", guarded(self._depths)
         )
         self.comparison = text_label()
+        self.advice = {caller: heading("") for caller in CALLERS}
         self.verdicts = {caller: text_label() for caller in CALLERS}
         self.apply_buttons = {
             caller: button(
@@ -51,9 +52,11 @@ class SmoothingTab(QWidget):
             )
             for caller in CALLERS
         }
-        self._rows = {c: boxed(row(self.verdicts[c], self.apply_buttons[c])) for c in CALLERS}
-        for line in self._rows.values():
-            line.layout().setStretch(1, 0)
+        self._rows = {}
+        for caller in CALLERS:
+            top = row(self.advice[caller], self.apply_buttons[caller])
+            top.setStretch(1, 0)
+            self._rows[caller] = boxed(column(top, self.verdicts[caller]))
         self.cells = Cells(session, opener)
         self.simulators = MethodForm("Simulate", SIMULATORS)
         self.simulate_button = button(
@@ -146,6 +149,8 @@ class SmoothingTab(QWidget):
         for caller, line in self._rows.items():
             line.setVisible(caller in verdicts)
             if caller in verdicts:
-                self.verdicts[caller].setText(f"{title_of(caller)} — {verdicts[caller].sentence}")
+                reason = verdicts[caller].sentence.partition(": ")[2]
+                self.advice[caller].setText(f"{title_of(caller)}: {verdicts[caller].advice}")
+                self.verdicts[caller].setText(reason[:1].upper() + reason[1:])
         self.comparison.setText("" if assessment is None else f"Scored: {assessment.comparison}.")
         self.comparison.setVisible(assessment is not None)
