@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import sys
@@ -6,6 +7,7 @@ import pytest
 from napari.settings import get_settings
 
 from napari_hic.gui import dialogs, panel
+from napari_hic.gui.launch import freeze_libraries
 from tests.gui.user import User
 
 if not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys() and sys.platform == "linux":
@@ -51,6 +53,8 @@ def answers(monkeypatch):
 def new_user(qtbot, answers, monkeypatch, caplog):
     """Opens windows. An exception in a slot or a job fails the test."""
     monkeypatch.setattr(panel, "warm_up", lambda: None)
+    gc.collect()
+    freeze_libraries()  # As the command does: napari collects garbage for each layer it removes.
     users = []
 
     def start(**options):

@@ -55,6 +55,7 @@ def test_every_normalization_and_smoother_reaches_the_callers(on_sample):
     user.click(user.panel.domains_tab.confidence_button)
     steps = user.result("TopDom confidence").history.steps()
     assert [step.parameters["method"] for step in steps if step.function == "normalize"] == ["ice"]
+    user.viewer.layers.remove("TopDom")
     for at, name in enumerate(SMOOTHERS):
         user.choose(tab.smoothers.chooser, tab.smoothers.chooser.itemText(at))
         user.click(tab.smooth_button)

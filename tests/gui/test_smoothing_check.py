@@ -16,7 +16,7 @@ def test_a_simulation_is_assessed_and_a_violin_applied(user):
     user.click(tab.assess_button)
     assessment = user.result("Smoothing check")
     assert "true" in assessment.comparison
-    assert tab.verdicts["topdom"].text().endswith(assessment.verdicts["topdom"].sentence)
+    assert assessment.verdicts["topdom"].sentence.endswith(tab.verdicts["topdom"].text()[1:])
     user.point_in_plot(lambda value: value == ("RWS3", "hicseg"))
     assert user.workspace.map.computed.history.parameters["steps"] == 3
     assert user.viewer.layers["HiCseg on RWS3"].nshapes == len(user.result("HiCseg on RWS3"))

@@ -60,6 +60,8 @@ def heading(text: str) -> QLabel:
 class Chooser(QComboBox):
     """A drop-down list of labeled values. ``on_choice`` hears the user, not `offer`."""
 
+    elision = Qt.TextElideMode.ElideMiddle  # Files' names often differ only at their ends.
+
     def __init__(self, tip: str, on_choice: Callable[[Any], object] = lambda value: None) -> None:
         super().__init__()
         self._choices: dict[str, Any] = {}
@@ -99,8 +101,7 @@ class Chooser(QComboBox):
         painter.drawComplexControl(kinds.CC_ComboBox, option)
         field = QStyle.SubControl.SC_ComboBoxEditField
         room = self.style().subControlRect(kinds.CC_ComboBox, option, field, self).width() - 2
-        middle = Qt.TextElideMode.ElideMiddle
-        option.currentText = self.fontMetrics().elidedText(option.currentText, middle, room)
+        option.currentText = self.fontMetrics().elidedText(option.currentText, self.elision, room)
         painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
         painter.end()
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from qtpy.QtCore import QObject, QTimer
 
-from napari_hic.communities.peaks import PeakDifference
+from napari_hic.communities.cores import Cores
 from napari_hic.gui.entries import is_visible
 from napari_hic.gui.napari_window import main_window
 from napari_hic.gui.overview import Genome
@@ -17,7 +17,6 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region, format_length
-from napari_hic.plots.outlines import has_outlines
 
 
 class Hover(QObject):
@@ -46,7 +45,7 @@ class Hover(QObject):
 
 
 def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
-    """Both loci of the shown cell, their distance, its values, and the structures that hold it."""
+    """Both loci of the shown cell, their distance, its values, and its domain and community."""
     picture, chosen = session.map_layers.picture, session.workspace.map
     if picture is None or chosen is None:
         return ""
@@ -69,9 +68,8 @@ def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
         parts.append(f"count {count:,.0f}")
     parts.append("masked" if math.isnan(shown) else f"shown {shown:.3g}")
     if session.workspace.view.is_cis:
-        entries = (
-            e for e in reversed(session.workspace.here()) if has_outlines(e.value) and is_visible(e)
-        )
+        in_use = session.workspace.domain_entry(), session.workspace.newest(Cores)
+        entries = (entry for entry in in_use if entry is not None and is_visible(entry))
         low, high = sorted((row_bp, column_bp))
         parts += [text for e in entries if (text := _structure(e.value, row.chrom, low, high))]
     return "  ·  ".join(parts)
@@ -82,8 +80,6 @@ def _locus(cell: Bins) -> str:
 
 
 def _structure(value: Result, chrom: str, low: float, high: float) -> str:
-    if isinstance(value, PeakDifference):
-        return ""
     if isinstance(value, Partition):
         inside = value.bins.start <= low and high < value.bins.end
         labels = value.labels[value.bins.index([int(low), int(high)])] if inside else np.full(2, -1)

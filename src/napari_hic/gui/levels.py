@@ -111,7 +111,7 @@ class Image(napari.layers.Image):
 
     def get_status(self, position: Any = None, **_: Any) -> dict[str, str]:
         """Without napari's readout, whose kilobases and logarithms would mislead."""
-        return dict(super().get_status(None), coordinates="")
+        return dict(super().get_status(None), coordinates="", value=" ")  # "" would read "[empty]".
 
 
 def placement(picture: Picture, *, stacked: bool) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class PlotPanel(QWidget):
         self._drawn: Plot | None = None
         self._newest: Any = None
         self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
+        self.chooser.elision = Qt.TextElideMode.ElideRight
         self.chooser.setMinimumWidth(270)
         self.readout = text_label(wrap=False)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

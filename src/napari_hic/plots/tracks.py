@@ -164,6 +164,7 @@ class _LanePainter:
         """As many as fit without touching."""
         letter_bp = 0.68 * _TEXT_POINTS * self.axes.figure.dpi / 72 * self.bp_per_pixel
         middles = (np.maximum(starts, self.region.start) + np.minimum(ends, self.region.end)) / 2
+        left, right = self.axes.get_xlim()
         taken: list[tuple[float, float]] = []
         # What is in the middle of the view is what the user went to, so it is named first.
         center = (self.region.start + self.region.end) / 2
@@ -171,6 +172,7 @@ class _LanePainter:
             zip(middles, names, strict=True), key=lambda g: abs(g[0] - center)
         ):
             half = letter_bp * len(name) / 2
+            middle = min(max(middle, left + half), right - half)
             if all(abs(middle - other) > half + reach for other, reach in taken):
                 taken.append((middle, half))
                 self.axes.text(

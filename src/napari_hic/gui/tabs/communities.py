@@ -94,6 +94,7 @@ class CommunitiesTab(QWidget):
 
     def _sample(self) -> None:
         sample, digest = self.form.call(), self._digest()
+        self.scales.list.clearSelection()
         task = Task(_LABEL, lambda selection: digest(sample(ready(selection))), repeatable=True)
         self._session.analyze(task)
 
@@ -153,6 +154,7 @@ class CommunitiesTab(QWidget):
 
     def _on_plot_click(self, entry: Entry, value: Any) -> None:
         if isinstance(value, Setting):
+            self.scales.list.clearSelection()
             self._open_setting(self._session.workspace.newest(Sweep) or entry, value)
         elif isinstance(entry.value, Landscape):
             self._show_peak(int(value))

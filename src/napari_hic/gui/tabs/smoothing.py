@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui.controls import Folded, boxed, button, column, heading, row, text_label
@@ -56,6 +57,7 @@ class SmoothingTab(QWidget):
         for caller in CALLERS:
             top = row(self.advice[caller], self.apply_buttons[caller])
             top.setStretch(1, 0)
+            self.verdicts[caller].setAlignment(Qt.AlignmentFlag.AlignTop)
             self._rows[caller] = boxed(column(top, self.verdicts[caller]))
         self.cells = Cells(session, opener)
         self.simulators = MethodForm("Simulate", SIMULATORS)
