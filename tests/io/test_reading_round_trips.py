@@ -168,3 +168,17 @@ def test_coarser_bins_hold_each_contact_once(tmp_path, form):
     expected = np.triu(matrix).reshape(4, 3, 4, 3).sum(axis=(1, 3))[2:, 2:]
     assert (coarse.bins.start, coarse.bins.end) == (600_000, 1_200_000)
     np.testing.assert_array_equal(coarse.upper.toarray(), expected)
+
+
+def test_named_columns_of_pixels_in_any_order(tmp_path):
+    matrix = random_counts(5)
+    header = ["chrom1", "start1", "end1", "chrom2", "start2", "end2", "count"]
+    rows = [row[::-1] for row in [header, *TEXT_MAPS["bedgraph2"](matrix)]]
+    assert_holds(read(write(tmp_path / "map.txt", rows)), matrix)
+
+
+def test_a_matrix_whose_row_labels_were_left_empty(tmp_path):
+    matrix = random_counts(6)
+    labels = [f"chr1:{at * SIZE}-{(at + 1) * SIZE}" for at in range(len(matrix))]
+    rows = [["bin", *labels], *(["", *row] for row in matrix.tolist())]
+    assert_holds(hic.read(write(tmp_path / "map.txt", rows)), matrix)

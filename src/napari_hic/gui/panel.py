@@ -160,7 +160,7 @@ def show_panel(viewer: Viewer) -> HicPanel:
 
 def _scrolling(tab: QWidget) -> QScrollArea:
     layout = column(tab)
-    layout.addStretch()
+    layout.addStretch(1)
     layout.setContentsMargins(2, 4, 2, 0)
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)

@@ -53,7 +53,7 @@ class PlotPanel(QWidget):
         self.room = Chooser("How much of the window the plot takes.", lambda _: self._resize())
         self.room.offer(_SHARES_OF_HEIGHT).setFixedWidth(90)
         bar = row(self.chooser, self.readout, self.save_button, self.room)
-        for part, stretch in enumerate((0, 1, 0, 0)):
+        for part, stretch in enumerate((1, 2, 0, 0)):
             bar.setStretch(part, stretch)
         self.setLayout(column(bar, self.canvas))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)

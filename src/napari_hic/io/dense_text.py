@@ -115,6 +115,8 @@ def _label_columns(table: Table, header: Sequence[str]) -> int:
     texts = [at + 1 for at in range(min(4, table.width)) if not mostly(table, at, is_value)]
     if texts or not header or len(header) not in (table.width - 1, table.width):
         return max(texts, default=0)
+    if not any(table.column(0)):  # Labels that were left out, unless the header names a bin there.
+        return int(len(header) == table.width and not _shapes_match(*header[:2]))
     has_corner = len(header) < table.width or not header[0] or any(map(is_number, header[1:2]))
     return int(has_corner and _increase(table.column(0)))
 

@@ -266,7 +266,8 @@ def _holds_pixels(found: TextFile) -> bool:
     table = found.table
     if "bg2" in table.path.name.lower().split("."):
         return table.width > 6
-    if table.width not in (7, 8) or not (mostly(table, 6, is_number) or table.named(*_COUNT)):
+    has_values = mostly(table, 6, is_number) or table.named(*_COUNT) is not None
+    if table.width not in (7, 8) or not has_values:
         return False
     if re.search("loop|domain|tad", table.path.name.lower()):
         return False

@@ -19,6 +19,7 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.project import Entry
 
 _MOST_ROWS_SHOWN = 4
+_UNFINISHED = "Unfinished: more runs may change the scales."
 
 
 def ready(selection: Selection) -> ContactMap:
@@ -44,7 +45,7 @@ class Scales(QWidget):
         self.list = QListWidget()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemClicked.connect(lambda item: self._open(self.list.row(item)))
-        self.none_found = text_label()
+        self.remark = text_label()
         self.sweep_form = Form(sweep, main=["alphas", "gammas", "runs"])
         self.sweep_button = button(
             "Sweep",
@@ -52,7 +53,7 @@ class Scales(QWidget):
             session.guarded(lambda: self._run("Sweep", self.sweep_form.call())),
         )
         self.sweep_section = Folded("Sweep alpha and gamma", self.sweep_form, self.sweep_button)
-        self.setLayout(column(self.find_button, self.list, self.none_found))
+        self.setLayout(column(self.find_button, self.list, self.remark))
         session.workspace.changed.connect(self._refresh)
 
     def _run(self, title: str, analysis: Callable[..., Sweep]) -> None:
@@ -78,15 +79,15 @@ class Scales(QWidget):
         found = self._session.workspace.latest(Sweep)
         scales = [] if found is None else found.scales
         self.list.setVisible(bool(scales))
-        self.none_found.setVisible(found is not None and not scales)
+        is_unfinished = found is not None and found.history.notes.get("finished") is False
+        self.remark.setVisible(is_unfinished or (found is not None and not scales))
         if found is self._listed or found is None:
             return
         self._listed = found
-        self.none_found.setText(found.summary)
+        self.remark.setText(_UNFINISHED if is_unfinished else found.summary)
         self.list.clear()
-        so_far = " (so far)" * (found.history.notes.get("finished") is False)
         for scale in scales:
-            item = QListWidgetItem(scale.headline + so_far, self.list)
+            item = QListWidgetItem(scale.headline, self.list)
             item.setToolTip(tooltip(f"{scale.summary} Click to draw its cores."))
         rows = min(len(scales), _MOST_ROWS_SHOWN)
         self.list.setFixedHeight(rows * self.list.sizeHintForRow(0) + 8)

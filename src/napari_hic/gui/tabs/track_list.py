@@ -1,7 +1,7 @@
 """Showing and hiding the tracks under the map."""
 
 from qtpy.QtCore import QSignalBlocker, Qt
-from qtpy.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
+from qtpy.QtWidgets import QListWidget, QListWidgetItem
 
 from napari_hic.gui.controls import tooltip
 from napari_hic.gui.entries import is_visible, styled
@@ -18,7 +18,6 @@ class TrackList(QListWidget):
         self._workspace = workspace
         self.setToolTip(tooltip("The tracks under the map. Drop a file on the window to add one."))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.itemChanged.connect(self._on_ticked)
         workspace.changed.connect(self._refresh)
 
