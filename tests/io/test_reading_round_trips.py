@@ -182,3 +182,71 @@ def test_a_matrix_whose_row_labels_were_left_empty(tmp_path):
     labels = [f"chr1:{at * SIZE}-{(at + 1) * SIZE}" for at in range(len(matrix))]
     rows = [["bin", *labels], *(["", *row] for row in matrix.tolist())]
     assert_holds(hic.read(write(tmp_path / "map.txt", rows)), matrix)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        lambda at: at * SIZE,
+        lambda at: at,
+        lambda at: f"bin{at}",
+        lambda at: f"{at * SIZE // 1000}kb",
+        lambda at: f"{at * SIZE}-{(at + 1) * SIZE}",
+    ],
+)
+@pytest.mark.parametrize("key", [None, lambda labels: labels.astype(str)])
+def test_labeled_rows_sorted_as_text_or_backward(tmp_path, label, key):
+    matrix, path = random_counts(7), tmp_path / "map.csv"
+    labels = [label(at) for at in range(len(matrix))]
+    frame = pd.DataFrame(matrix, labels, labels)
+    order = frame.sort_index(key=key).index if key else labels[::-1]
+    frame.loc[order, order].to_csv(path)
+    assert_holds(read(path), matrix)
+
+
+def test_totals_beside_and_below_a_matrix(tmp_path):
+    matrix, path = random_counts(7), tmp_path / "map.csv"
+    labels = [f"chr1:{at * SIZE}" for at in range(len(matrix))]
+    frame = pd.DataFrame(matrix, labels, labels)
+    frame["All"] = frame.sum(axis=1)
+    frame.loc["All"] = frame.sum()
+    frame.to_csv(path)
+    assert_holds(read(path), matrix)
+
+
+@pytest.mark.parametrize("first_bin", [5, ""])
+@pytest.mark.parametrize("form", ["triples", "chr1", "1"])
+def test_a_first_bin_that_fills_the_first_hundred_lines(tmp_path, form, first_bin):
+    def place(at):
+        return [at * SIZE] if form == "triples" else [form, at * SIZE, (at + 1) * SIZE]
+
+    rows = [[*place(i), *place(j), 7 if i else first_bin] for i in (0, 1) for j in range(i, 120)]
+    contacts = read(write(tmp_path / "map.txt", rows))
+    assert contacts.to_dense()[:2, 119].tolist() == [first_bin or 0, 7]
+
+
+@pytest.mark.parametrize(("gap", "line_end"), [("", "\n"), ("NA", ",\n")])
+@pytest.mark.parametrize("separator", "\t,")
+def test_masked_first_and_last_bins_keep_a_bare_matrix_its_size(tmp_path, gap, line_end, separator):
+    matrix, path = random_counts(8).astype(float), tmp_path / "map.txt"
+    matrix[[0, -1]] = matrix[:, [0, -1]] = np.nan
+    saved = pd.DataFrame(matrix).to_csv(header=False, index=False, na_rep=gap)
+    path.write_text(saved.replace("\n", line_end).replace(",", separator))
+    assert read(path).valid.tolist() == (~np.isnan(matrix[1])).tolist()
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_numbers_from_0_or_1_with_a_plain_table_and_empty_ends(tmp_path, first):
+    bins = [(chrom, at * SIZE, (at + 1) * SIZE) for chrom in ("chr1", "chr2") for at in range(6)]
+    rows = [
+        (i + first, j + first, 9) for i in range(1, 11) for j in range(i, 11) if i // 6 == j // 6
+    ]
+    where = {"bin_table": write(tmp_path / "b.bed", bins), "region": "chr2"}
+    contacts = hic.read(write(tmp_path / "map.matrix", rows), **where)
+    assert contacts.to_dense().diagonal().tolist() == [9, 9, 9, 9, 9, 0]
+
+
+def test_a_start_is_refused_where_it_would_be_ignored(tmp_path):
+    path = write(tmp_path / "map.txt", TEXT_MAPS["rao"](random_counts(1)))
+    with pytest.raises(hic.HicError, match="takes no start"):
+        hic.read(path, chrom="chr1", start=SIZE)

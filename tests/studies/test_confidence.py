@@ -43,9 +43,20 @@ def test_another_normalization_gives_the_domains_and_the_weights(counts):
     drawn = hic.apply_weights(hic.resample(counts, seed=derived_seed(0, 0)), balanced.weights)
     again = hic.catch(drawn, **domains.history.parameters)
     assert result.confidence.tolist() == near(result.edges, again.boundaries).tolist()
-    for wrong in ({"balanced": counts}, {"balanced": balanced, "balance": False}):
+    assert "Knight" not in hic.methods_text(result)
+    others = (counts, hic.normalize(hic.resample(counts)))
+    for wrong in (
+        *({"balanced": other} for other in others),
+        {"balanced": balanced, "balance": False},
+    ):
         with pytest.raises(hic.HicError, match="balanced must be"):
             hic.boundary_confidence(counts, **wrong)
+
+
+def test_a_map_that_needed_a_diagonal_to_balance_is_still_these_counts(counts):
+    balanced = hic.normalize(counts, add_to_diagonal=3)
+    result = hic.boundary_confidence(counts, balanced=balanced, resamples=1)
+    assert result.edges.tolist() == hic.topdom(balanced).boundaries.tolist()
 
 
 def test_confidence_is_the_share_of_resamples_with_a_boundary_within_a_bin(counts):

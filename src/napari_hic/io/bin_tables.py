@@ -69,7 +69,7 @@ def placed_by_table(
     """
     table = sniff(path).without_margins()
     if _is_bed(table):
-        layout, bins = _placed_by_bins(request, table, ids)
+        layout, bins = _placed_by_bins(request, table, ids, cells)
     else:
         layout, bins = _placed_by_sizes(request, path, ids, cells)
     return replace(layout, options={**layout.options, "bin_table": str(path)}), bins
@@ -97,14 +97,19 @@ def _is_bed(table: Table) -> bool:
     return holds_whole(table, 2) and bool(np.mean(sampled(table, 1) < sampled(table, 2)) > 0.5)
 
 
-def _placed_by_bins(request: Request, table: Table, ids: IntArray) -> tuple[Layout, IntArray]:
+def _placed_by_bins(
+    request: Request, table: Table, ids: IntArray, cells: Pixels
+) -> tuple[Layout, IntArray]:
     columns = {"chrom": 0, "start": 1, "end": 2}
     fourth = sampled(table, 3)
     if holds_whole(table, 3) and len(set(fourth)) == len(fourth):
         columns["id"] = 3
     bins = read_columns(table, columns)
     layout = layout_of_bins(request, bins["chrom"].to_numpy(), bins["start"], bins["end"])
-    first = int(ids.min() > 0 and ids.max() == len(bins))
+    first = int(ids.min() > 0 and ids.max() <= len(bins))
+    if first and ids.max() < len(bins):  # The numbers fit whether they count from 0 or from 1.
+        chroms = pd.factorize(bins["chrom"])[0]
+        first = int(_in_cis(chroms[ids - 1], cells) > _in_cis(chroms[ids], cells))
     index = pd.Index(bins["id"]) if "id" in bins else pd.RangeIndex(first, first + len(bins))
     if not index.is_unique:
         raise HicError(f"{table.path.name} gives one number to several bins.")
@@ -125,16 +130,11 @@ def _placed_by_sizes(
     listed = chromosome_sizes(path)
     natural = {chrom: listed[chrom] for chrom in natural_order(listed)}
     lowest, highest = int(ids.min()), int(ids.max())
-    step = len(cells.values) // _MOST_CELLS_COMPARED + 1
-    rows, columns, values = (axis[::step] for axis in cells)
     best: tuple[float, dict[str, int], int] | None = None
     for lengths in (listed, natural):
         stops: IntArray = np.cumsum([-(-length // bin_size) for length in lengths.values()])
         for first in range(min(lowest, 1) + 1):
-            chroms = [np.searchsorted(stops, ids[at] - first, "right") for at in (rows, columns)]
-            # Only neighbors across a chromosome's end show a shift by one bin.
-            in_cis = (chroms[0] == chroms[1]) & (values > 0)
-            total = float(values[in_cis].sum())
+            total = _in_cis(np.searchsorted(stops, ids - first, "right"), cells)
             margin = _CLEARLY_MORE_CIS if best and lengths is not best[1] else 1
             if highest - first < stops[-1] and (best is None or total > margin * best[0]):
                 best = total, lengths, first
@@ -143,6 +143,12 @@ def _placed_by_sizes(
     _, lengths, first = best
     layout = whole_chromosomes(lengths, bin_size, lengths_known=True)
     return layout, ids - first
+
+
+def _in_cis(chroms: IntArray, cells: Pixels) -> float:
+    """The contacts within chromosomes. Those across a chromosome's end show a shift by one bin."""
+    rows, columns, values = (axis[:: len(axis) // _MOST_CELLS_COMPARED + 1] for axis in cells)
+    return float(values[(chroms[rows] == chroms[columns]) & (values > 0)].sum())
 
 
 def _mismatch(request: Request, table: Path, number: int) -> HicError:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from napari_hic.io.numbers import is_number, rough_number
+from napari_hic.io.request import SMALLEST_BIN_BP
 from napari_hic.io.text import Table
 from napari_hic.model.arrays import FloatArray
 
@@ -28,7 +29,11 @@ def holds_interval(table: Table, chrom: int, start: int, end: int) -> bool:
     if not (mostly(table, chrom, is_chrom) and holds_whole(table, start, end)):
         return False
     starts, ends = sampled(table, start), sampled(table, end)
-    if mostly(table, chrom, is_number) and not (np.maximum(starts, 0) >= 1000).any():
+    # A sorted list of a map's cells opens with many lines of its first bin.
+    is_first_bin = (
+        np.ptp(starts) == np.ptp(ends) == 0 and ends[0] >= SMALLEST_BIN_BP and not table.is_complete
+    )
+    if mostly(table, chrom, is_number) and not ((starts >= 1000).any() or is_first_bin):
         return False  # Small numbers after a number are bins or counts.
     return bool(np.mean(starts < ends) >= 2 / 3)
 

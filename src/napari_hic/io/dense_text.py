@@ -21,10 +21,16 @@ from napari_hic.io.request import SMALLEST_BIN_BP, Request
 from napari_hic.io.text import Table
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
+from napari_hic.model.region import parse_length
 from napari_hic.model.source import Source
 
 _BYTES_PER_CELL = 40
 _POSITION = r"(\d{1,13}(?:\.\d+)?e\+\d\d|\d{1,3}(?:,\d{3}){1,3}|\d{1,13})"
+_TOTALS = ("all", "total", "sum")
+_FEWEST_UNSORTED_LABELS = 8
+_NUMBERED_LABEL = re.compile(r"(\D+)(\d{1,9})")
+_RANGE_LABEL = re.compile(rf"{_POSITION}[_:-]{_POSITION}")
+_LENGTH_LABEL = re.compile(r"\d{1,9}(?:\.\d+)? ?[km]b", re.IGNORECASE)
 _INTERVAL_LABEL = re.compile(rf"(?:.*\|)?(.+?)[:_.-]{_POSITION}[_.:-]{_POSITION}")
 _START_LABEL = re.compile(rf"(?:.*\|)?(?!(?i:bin|row|col))(.+)[:_.-]{_POSITION}")
 
@@ -42,7 +48,10 @@ def open_dense(request: Request, table: Table) -> Source:
     chroms, starts, ends, labels = [], [], [], []
     for block in table.blocks(text=text):
         if (height := height + len(block)) > len(values):
-            raise HicError(f"{table.path.name} has more rows than columns, so it is not a map.")
+            raise HicError(
+                f"{table.path.name} has more rows than columns, so it is not a matrix. If it lists "
+                "a map's cells, name its columns in a header, such as bin1, bin2 and count."
+            )
         values[height - len(block) : height] = numbers(block.iloc[:, lead:], table.path)
         if interval is not None:
             found, codes = names(block[interval], table.path)
@@ -52,6 +61,10 @@ def open_dense(request: Request, table: Table) -> Source:
         elif lead:
             labels += [str(label).strip() for label in block[lead - 1]]
     values = values[:height]
+    if header and header[-1].lower() in _TOTALS:
+        values, header = values[:, :-1], header[:-1]
+    if labels and labels[-1].lower() in _TOTALS:
+        values, labels = values[:-1], labels[:-1]
     if not lead:
         values, labels = _peeled(values)
     values = _squared(values, table, restore_rows=not lead)
@@ -142,15 +155,22 @@ def _peeled(values: FloatArray) -> tuple[FloatArray, list[str]]:
 
 def _are_labels(values: FloatArray) -> bool:
     are_whole = (values >= 0) & (values <= LONGEST_BP) & (np.rint(values) == values)
-    return bool(are_whole.all() and (np.diff(values) > 0).all())
+    if not are_whole.all() or (np.diff(values) > 0).all():
+        return bool(are_whole.all())
+    # Out of order, only their even spacing tells labels from counts.
+    steps = np.diff(np.sort(values))
+    is_even = steps.min() > 0 and np.mean(steps == steps.min()) > 0.8
+    return len(values) >= _FEWEST_UNSORTED_LABELS and bool(is_even)
 
 
 def _squared(values: FloatArray, table: Table, *, restore_rows: bool) -> FloatArray:
     """Drop the column of a trailing separator, and put back the rows that looked blank."""
     has_trailing = not any(table.column(table.width - 1)) and np.isnan(values[:, -1]).all()
     if values.shape[1] > len(values) and has_trailing and table.width > 1:
-        ends_in_gap = restore_rows and table.separator in ",;"  # Or in the empty cell of a gap.
-        values = values if ends_in_gap and _has_gaps(values) else values[:, :-1]
+        # It may also be a masked last bin, if other masked bins have empty cells too.
+        gaps = np.flatnonzero(np.isnan(values[:, :-1]).all(axis=0)) + table.width - values.shape[1]
+        ends_in_gap = restore_rows and len(gaps) and not any(table.column(gaps[0]))
+        values = values if ends_in_gap else values[:, :-1]
     height, width = values.shape
     filled = ~np.isnan(values).all(axis=0)
     if restore_rows and height < width and height == filled.sum():
@@ -163,10 +183,6 @@ def _squared(values: FloatArray, table: Table, *, restore_rows: bool) -> FloatAr
             "but a map must be square."
         )
     return values
-
-
-def _has_gaps(values: FloatArray) -> bool:
-    return bool(np.isnan(values[:, :-1]).all(axis=0).any())
 
 
 def _labeled_layout(request: Request, rows: list[str], columns: list[str], size: int) -> Layout:
@@ -189,12 +205,13 @@ def _labeled_layout(request: Request, rows: list[str], columns: list[str], size:
     step = grid_size(request, first)
     if ends[0] is not None:
         return layout_of_bins(request, chroms, starts, np.array(ends))
-    if step is None and (chroms[0] or (first[0] <= 1 and (np.diff(first) == 1).all())):
+    is_in_order = len(set(chroms)) > 1 or (np.diff(first) > 0).all()
+    if step is None and is_in_order and (chroms[0] or first[-1] - (first[0] == 1) == size - 1):
         return bare_layout(request, size, chroms[0] if len(set(chroms)) == 1 else None)
     bin_size = step or request.stated_bin_size or request.bin_size
     chrom, bin_size = request.require(chroms[0] or request.any_chrom, bin_size)
     # Labels that count from 1 are R's row numbers, less those of the bins that were removed.
-    first = first if step else (first - (first[0] == 1)) * bin_size
+    first = first if step else (first - (first.min() == 1)) * bin_size
     layout = layout_of_bins(request, [name or chrom for name in chroms], first, first + bin_size)
     options = {"stored_bin_size": bin_size} | ({} if chroms[0] else {"chrom": chrom})
     return replace(layout, options=options)
@@ -208,11 +225,30 @@ def _bins_of(labels: Sequence[str]) -> list[tuple[str, int, int | None]] | None:
         if all(start < end for _, start, end in bins) and len({b[:2] for b in bins}) == len(bins):
             return list(bins)
     values = np.array([rough_number(label.removeprefix("X")) for label in labels])  # R adds the X.
-    if _are_labels(values):
-        return [("", int(value), None) for value in values]
+    for numbered in (values, _unsorted_numbers(labels), _starts_of(labels)):
+        if len(numbered) and _are_labels(numbered):
+            return [("", int(value), None) for value in numbered]
     if all(matches := [_START_LABEL.fullmatch(label) for label in labels]):
         return [(m[1], _position(m[2]), None) for m in matches if m]
     return None
+
+
+def _unsorted_numbers(labels: Sequence[str]) -> FloatArray:
+    """Those of names such as bin0, bin1, bin10, bin2, if they are out of order."""
+    matches = [match for label in labels if (match := _NUMBERED_LABEL.fullmatch(label))]
+    found = np.array([float(match[2]) for match in matches])
+    are_alike = len(matches) == len(labels) and len({match[1] for match in matches}) == 1
+    return found if are_alike and (np.diff(found) < 0).any() else found[:0]
+
+
+def _starts_of(labels: Sequence[str]) -> FloatArray:
+    """Of labels such as 2010kb or 2010000-2020000, which name no chromosome."""
+    if all(map(_LENGTH_LABEL.fullmatch, labels)):
+        return np.array([parse_length(label) for label in labels], float)
+    ranges = [_RANGE_LABEL.fullmatch(label) for label in labels]
+    starts = np.array([_position(match[1]) for match in ranges if match], float)
+    # In 1:0, 2:0, 3:0 the first numbers are chromosomes.
+    return starts if all(ranges) and starts.max() >= SMALLEST_BIN_BP else starts[:0]
 
 
 def _position(text: str) -> int:

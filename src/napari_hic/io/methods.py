@@ -130,7 +130,9 @@ def _sentence(step: History) -> str:
         for name, value in {**step.parameters, **found}.items()
         if value is not None and name not in _UNSAID
     }
-    if step.parameters.get("balance") is True:
+    if "balanced" in step.inputs:  # The sentences before this one tell how.
+        settings.pop("balance", None)
+    elif step.parameters.get("balance") is True:
         settings["balance"] = _CHOICES["kr"]
     if (template := _SENTENCES.get(step.function)) is None:
         return _from_docstring(step.function, settings)

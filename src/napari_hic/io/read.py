@@ -118,7 +118,10 @@ def _open(
         _length("start", start, least=0),
         region,
     )
-    return _open_by_content(request, inner_path)
+    source = _open_by_content(request, inner_path)
+    if request.start and "start" not in source.options:
+        raise HicError(f"{request.path.name} has positions of its own, so it takes no start.")
+    return source
 
 
 def _length(name: str, value: Any, least: int = 1) -> int | None:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 _BLOCK_LETTERS = 1 << 22
 _PARSERS = 2
-_WIDE = 64
+WIDEST_LIST = 64
+_WIDE = WIDEST_LIST
 _LONGEST_LINE = 1 << 24
 SPACES = " "
 # A spreadsheet's errors, such as #DIV/0!, are not comments, and its line of totals is not data.
@@ -68,11 +69,17 @@ class Table:
         """The column with the earliest of these names."""
         return next((self.header.index(name) for name in names if name in self.header), None)
 
-    def without_margins(self) -> "Table":
-        """Without empty outer columns, and the row numbers that R and pandas put first."""
-        filled = [at for at in range(min(self.width, 64)) if any(self.column(at))] or [0]
+    def without_margins(self, spare: int = 0) -> "Table":
+        """Without empty outer columns, and the row numbers that R and pandas put first.
+
+        ``spare`` empty columns stay on the right, if there are any.
+        """
+        filled = [at for at in range(min(self.width, WIDEST_LIST)) if any(self.column(at))] or [0]
         filled += [at for at, name in enumerate(self.header) if name and at > filled[-1]]
-        first, stop = filled[0], filled[-1] + 1 if self.width <= 64 else self.width
+        first, stop = (
+            filled[0],
+            min(filled[-1] + 1 + spare, self.width) if self.width <= WIDEST_LIST else self.width,
+        )
         first += self.header[first : first + 1] in (("",), ("unnamed0",)) and stop > first + 1
         return replace(
             self,

@@ -23,7 +23,7 @@ from napari_hic.io.columns import (
 from napari_hic.io.numbers import LONGEST_BP, is_number, rough_number
 from napari_hic.io.request import SMALLEST_BIN_BP
 from napari_hic.io.sniffing import sniff
-from napari_hic.io.text import Table
+from napari_hic.io.text import WIDEST_LIST, Table
 from napari_hic.model.errors import HicError
 
 Shape = Literal["dense", "triples", "pixels", "pairs", "intervals", "anchors", "gtf"]
@@ -39,7 +39,6 @@ _ANNOTATION_SUFFIXES = {
     "broadpeak",
     "domain",
 }
-_WIDEST_LIST = 64
 _MOST_LABEL_COLUMNS = 4
 _CHROM = ("chrom", "chr", "chromosome", "seqnames", "seqname", "chromosomename", "contig")
 _START = (
@@ -96,6 +95,8 @@ def identify(path: Path, *, annotation: bool = False) -> TextFile:
     whole = sniff(path)
     table = whole.without_margins()
     annotation = annotation or is_named_as_annotation(path)
+    if table.width in (2, 6) and not (annotation or table.is_complete):
+        table = whole.without_margins(spare=1)  # The values of a masked first bin may be empty.
     if declared := _declared_pairs(whole):
         return declared
     if not annotation and _is_matrix(whole):
@@ -129,7 +130,7 @@ def suffix_of(path: Path) -> str:
 
 
 def _ends_in_numbers(table: Table, first: int) -> bool:
-    return all(mostly(table, at, is_value) for at in range(first, min(table.width, _WIDEST_LIST)))
+    return all(mostly(table, at, is_value) for at in range(first, min(table.width, WIDEST_LIST)))
 
 
 def _declared_pairs(table: Table) -> TextFile | None:
@@ -152,7 +153,7 @@ def declared_columns(table: Table) -> list[str]:
 
 def _is_matrix(table: Table) -> bool:
     """Too wide for a list, or labeled alike on both axes, or ending in a map's square."""
-    if table.width > _WIDEST_LIST:
+    if table.width > WIDEST_LIST:
         return _ends_in_numbers(table, _MOST_LABEL_COLUMNS)
     labels = set(table.column(0))
     if len(labels) == len(table.rows) > 2 and any(labels <= set(f) for f in table.above.values()):
@@ -266,7 +267,7 @@ def _holds_pixels(found: TextFile) -> bool:
     table = found.table
     if "bg2" in table.path.name.lower().split("."):
         return table.width > 6
-    has_values = mostly(table, 6, is_number) or table.named(*_COUNT) is not None
+    has_values = mostly(table, 6, is_value) or table.named(*_COUNT) is not None
     if table.width not in (7, 8) or not has_values:
         return False
     if re.search("loop|domain|tad", table.path.name.lower()):

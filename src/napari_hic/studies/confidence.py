@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from napari_hic.matrix.normalize import apply_weights, normalize
-from napari_hic.matrix.symmetric import within_band
+from napari_hic.matrix.symmetric import main_diagonal, row_sums, times_vector, within_band
 from napari_hic.matrix.thinning import require_counts, resample
 from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
@@ -101,7 +101,7 @@ def boundary_confidence(
     require_counts(counts, "Boundary confidence")
     if balanced is None:
         contacts = normalize(counts) if balance else counts
-    elif balance and balanced.weights is not None and balanced.bins == counts.bins:
+    elif balance and _is_weighted_from(counts, balanced):
         contacts = balanced
     else:
         raise HicError("balanced must be these counts after normalizing, and needs balance=True.")
@@ -144,6 +144,17 @@ def confident_domains(
     domains = Domains.between(called.bins, confidence.edges[kept], called.valid)
     scores = {"confidence": _weaker_ends(domains, confidence.edges, confidence.confidence)}
     return replace(domains, scores=scores, signal=called.signal)
+
+
+def _is_weighted_from(counts: ContactMap, balanced: ContactMap) -> bool:
+    """Whether its weights lead from these counts to it. Balancing may add to the diagonal."""
+    if balanced.weights is None or balanced.bins != counts.bins:
+        return False
+    weights = np.nan_to_num(balanced.weights)
+    extra = main_diagonal(balanced.upper) - weights**2 * main_diagonal(counts.upper)
+    return np.allclose(
+        weights * times_vector(counts.upper, weights) + extra, row_sums(balanced.upper), atol=0
+    )
 
 
 def _weaker_ends(domains: Domains, edges: IntArray, confidence: FloatArray) -> FloatArray:
