@@ -188,6 +188,7 @@ def test_a_matrix_whose_row_labels_were_left_empty(tmp_path):
     "label",
     [
         lambda at: at * SIZE,
+        lambda at: at * SIZE + SIZE // 2,
         lambda at: at,
         lambda at: f"bin{at}",
         lambda at: f"{at * SIZE // 1000}kb",
@@ -202,6 +203,13 @@ def test_labeled_rows_sorted_as_text_or_backward(tmp_path, label, key):
     order = frame.sort_index(key=key).index if key else labels[::-1]
     frame.loc[order, order].to_csv(path)
     assert_holds(read(path), matrix)
+
+
+def test_labels_in_kilobases_are_not_taken_for_bin_numbers(tmp_path):
+    matrix = random_counts(7)
+    pd.DataFrame(matrix, *[2000 + 10 * np.arange(len(matrix))] * 2).to_csv(tmp_path / "map.csv")
+    with pytest.raises(hic.HicError, match="neither base pairs nor bin numbers"):
+        read(tmp_path / "map.csv")
 
 
 def test_totals_beside_and_below_a_matrix(tmp_path):
@@ -250,3 +258,12 @@ def test_a_start_is_refused_where_it_would_be_ignored(tmp_path):
     path = write(tmp_path / "map.txt", TEXT_MAPS["rao"](random_counts(1)))
     with pytest.raises(hic.HicError, match="takes no start"):
         hic.read(path, chrom="chr1", start=SIZE)
+
+
+def test_numbers_that_fit_from_0_and_from_1_alike_are_refused(tmp_path):
+    bins = [(chrom, at * SIZE, (at + 1) * SIZE) for chrom in ("chr1", "chr2") for at in range(6)]
+    rows = [(i, j, 9) for i in range(1, 11) for j in range(i, 11)]
+    with pytest.raises(hic.HicError, match="from 0 or from 1"):
+        hic.open_source(
+            write(tmp_path / "map.matrix", rows), bin_table=write(tmp_path / "b.bed", bins)
+        )

@@ -17,7 +17,7 @@ from napari_hic.io.layout import Layout, layout_of_bins, whole_chromosomes
 from napari_hic.io.request import Request
 from napari_hic.io.sniffing import sniff
 from napari_hic.io.text import Table
-from napari_hic.model.arrays import IntArray
+from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import natural_order
 from napari_hic.model.source import Pixels
@@ -27,7 +27,8 @@ _MATRIX_ENDING = re.compile(
 )
 _TABLE_ENDINGS = ("_abs.bed", "_ord.bed", "_regions.bed", "_bins.bed", ".bins.bed", ".bed")
 _CLEARLY_MORE_CIS = 1.02
-_MOST_CELLS_COMPARED = 200_000
+_CLEARLY_ONE_READING = 3
+_MOST_CELLS_COMPARED = 2_000_000
 
 
 def find_bin_table(matrix: Path) -> Path | None:
@@ -106,10 +107,8 @@ def _placed_by_bins(
         columns["id"] = 3
     bins = read_columns(table, columns)
     layout = layout_of_bins(request, bins["chrom"].to_numpy(), bins["start"], bins["end"])
-    first = int(ids.min() > 0 and ids.max() <= len(bins))
-    if first and ids.max() < len(bins):  # The numbers fit whether they count from 0 or from 1.
-        chroms = pd.factorize(bins["chrom"])[0]
-        first = int(_in_cis(chroms[ids - 1], cells) > _in_cis(chroms[ids], cells))
+    stops = np.flatnonzero(np.diff(pd.factorize(bins["chrom"])[0], append=-1)) + 1
+    first = 0 if "id" in bins else _first_number(request, stops, ids, cells)
     index = pd.Index(bins["id"]) if "id" in bins else pd.RangeIndex(first, first + len(bins))
     if not index.is_unique:
         raise HicError(f"{table.path.name} gives one number to several bins.")
@@ -122,33 +121,41 @@ def _placed_by_bins(
 def _placed_by_sizes(
     request: Request, path: Path, ids: IntArray, cells: Pixels
 ) -> tuple[Layout, IntArray]:
-    """Sizes do not say whether bins count from 0 or 1, nor that the map had the same order.
+    """Sizes do not say that the map had the same order.
 
-    Contacts are commonest within chromosomes, so the reading that puts most there is the right one.
+    Contacts are commonest within chromosomes, so the order that puts most there is the right one.
     """
     _, bin_size = request.require("any", request.stated_bin_size or request.bin_size)
     listed = chromosome_sizes(path)
-    natural = {chrom: listed[chrom] for chrom in natural_order(listed)}
-    lowest, highest = int(ids.min()), int(ids.max())
-    best: tuple[float, dict[str, int], int] | None = None
-    for lengths in (listed, natural):
-        stops: IntArray = np.cumsum([-(-length // bin_size) for length in lengths.values()])
-        for first in range(min(lowest, 1) + 1):
-            total = _in_cis(np.searchsorted(stops, ids - first, "right"), cells)
-            margin = _CLEARLY_MORE_CIS if best and lengths is not best[1] else 1
-            if highest - first < stops[-1] and (best is None or total > margin * best[0]):
-                best = total, lengths, first
-    if best is None:
-        raise _mismatch(request, path, highest)
-    _, lengths, first = best
-    layout = whole_chromosomes(lengths, bin_size, lengths_known=True)
-    return layout, ids - first
+    orders = listed, {chrom: listed[chrom] for chrom in natural_order(listed)}
+    stops = [np.cumsum([-(-length // bin_size) for length in one.values()]) for one in orders]
+    as_listed, natural = (_in_cis(ends, ids, cells).sum() for ends in stops)
+    best = int(natural > _CLEARLY_MORE_CIS * as_listed)
+    bins = ids - _first_number(request, stops[best], ids, cells)
+    if bins.max() >= stops[best][-1]:
+        raise _mismatch(request, path, int(ids.max()))
+    return whole_chromosomes(orders[best], bin_size, lengths_known=True), bins
 
 
-def _in_cis(chroms: IntArray, cells: Pixels) -> float:
-    """The contacts within chromosomes. Those across a chromosome's end show a shift by one bin."""
+def _first_number(request: Request, stops: IntArray, ids: IntArray, cells: Pixels) -> int:
+    """Whether bins count from 0 or 1. The wrong one puts a bin on its neighbor's chromosome."""
+    if ids.min() == 0 or ids.max() >= stops[-1]:
+        return int(ids.min() > 0)
+    gains = _in_cis(stops, ids - 1, cells) - _in_cis(stops, ids, cells)
+    for_one, for_zero = gains[gains > 0].sum(), -gains[gains < 0].sum()
+    if max(for_one, for_zero) < _CLEARLY_ONE_READING * min(for_one, for_zero):
+        raise HicError(
+            f"The bins of {request.path.name} may count from 0 or from 1; give a bin_table that "
+            "has each bin's number in a fourth column."
+        )
+    return int(for_one > for_zero)
+
+
+def _in_cis(stops: IntArray, bins: IntArray, cells: Pixels) -> FloatArray:
+    """The contacts of a sample of the cells, or 0 where they are between chromosomes."""
     rows, columns, values = (axis[:: len(axis) // _MOST_CELLS_COMPARED + 1] for axis in cells)
-    return float(values[(chroms[rows] == chroms[columns]) & (values > 0)].sum())
+    chroms = np.searchsorted(stops, bins, "right")
+    return np.where((chroms[rows] == chroms[columns]) & (values > 0), values, 0)
 
 
 def _mismatch(request: Request, table: Path, number: int) -> HicError:

@@ -27,7 +27,7 @@ from napari_hic.model.source import Source
 _BYTES_PER_CELL = 40
 _POSITION = r"(\d{1,13}(?:\.\d+)?e\+\d\d|\d{1,3}(?:,\d{3}){1,3}|\d{1,13})"
 _TOTALS = ("all", "total", "sum")
-_FEWEST_UNSORTED_LABELS = 8
+_FEWEST_TO_SEE_SPACING = 8
 _NUMBERED_LABEL = re.compile(r"(\D+)(\d{1,9})")
 _RANGE_LABEL = re.compile(rf"{_POSITION}[_:-]{_POSITION}")
 _LENGTH_LABEL = re.compile(r"\d{1,9}(?:\.\d+)? ?[km]b", re.IGNORECASE)
@@ -160,7 +160,7 @@ def _are_labels(values: FloatArray) -> bool:
     # Out of order, only their even spacing tells labels from counts.
     steps = np.diff(np.sort(values))
     is_even = steps.min() > 0 and np.mean(steps == steps.min()) > 0.8
-    return len(values) >= _FEWEST_UNSORTED_LABELS and bool(is_even)
+    return len(values) >= _FEWEST_TO_SEE_SPACING and bool(is_even)
 
 
 def _squared(values: FloatArray, table: Table, *, restore_rows: bool) -> FloatArray:
@@ -208,6 +208,10 @@ def _labeled_layout(request: Request, rows: list[str], columns: list[str], size:
     is_in_order = len(set(chroms)) > 1 or (np.diff(first) > 0).all()
     if step is None and is_in_order and (chroms[0] or first[-1] - (first[0] == 1) == size - 1):
         return bare_layout(request, size, chroms[0] if len(set(chroms)) == 1 else None)
+    if step is None and size >= _FEWEST_TO_SEE_SPACING and np.gcd.reduce(first - first[0]) > 1:
+        raise HicError(f"The labels of {request.path.name} are neither base pairs nor bin numbers.")
+    if step and first[0] % step == step // 2:  # Some programs give a bin's middle.
+        first = first - step // 2
     bin_size = step or request.stated_bin_size or request.bin_size
     chrom, bin_size = request.require(chroms[0] or request.any_chrom, bin_size)
     # Labels that count from 1 are R's row numbers, less those of the bins that were removed.
