@@ -11,4 +11,4 @@ ruff check .
 ruff format --check .
 mypy
 xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" \
-  pytest --numprocesses=logical --dist=loadfile --no-loadscope-reorder --durations=5 "$@"
+  pytest --numprocesses=logical --dist=worksteal --durations=5 "$@"
