@@ -6,6 +6,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from qtpy.QtGui import QCloseEvent
+from qtpy.QtWidgets import QApplication
 
 import napari_hic as hic
 from napari_hic.cli.main import main
@@ -239,3 +241,21 @@ main([{str(hic.sample_path())!r}])
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
     assert printed.strip() == "simulated"
+
+
+class FromTheCloseButton(QCloseEvent):
+    def spontaneous(self):
+        return True
+
+
+def test_the_close_button_asks_once_about_unsaved_results(on_sample, answers):
+    user, closed = on_sample, []
+    user.click(user.panel.domains_tab.call_button)
+    user.window.close = lambda: closed.append(True)
+    for choice, expected in ((None, []), ("Discard", [True])):
+        answers.choices.append(choice)
+        QApplication.sendEvent(user.window, FromTheCloseButton())
+        user.wait()
+        assert "“TopDom”" in answers.questions.pop()
+        assert closed == expected
+    del user.window.close

@@ -42,6 +42,7 @@ def _make_room(viewer: Any) -> None:
 
     window = main_window(viewer)
     if window.width() < _LEAST_PIXELS[0] or window.height() < _LEAST_PIXELS[1]:
+        window.setGeometry(window.screen().availableGeometry())  # If nothing manages windows.
         window.showMaximized()
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qtpy.QtCore import QEvent, QObject
+from qtpy.QtCore import QEvent, QObject, QTimer
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui import dialogs
@@ -31,6 +31,7 @@ class Projects(QObject):
         self._session, self._parent = session, parent
         self._saved: list[Result] = []
         self._name = "project"
+        self._may_close = False
         main_window(session.viewer).installEventFilter(self)
 
     def current(self) -> Project:
@@ -68,23 +69,30 @@ class Projects(QObject):
         )
 
     def eventFilter(self, watched: Any, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.Close or self._may_discard("closing", is_edited):
+        if event.type() != QEvent.Type.Close or self._may_close:
             return False
+        # A script that closes the viewer is held up only for edits, which it cannot make again.
+        if not (unsaved := self._unsaved(_is_computed if event.spontaneous() else is_edited)):
+            return False
+        self._may_close = self._may_discard(unsaved, "closing")
+        if self._may_close and not event.spontaneous():
+            return False
+        if self._may_close:  # Passed on, this event would make napari ask a second time.
+            QTimer.singleShot(0, watched.close)
         event.ignore()
         return True
 
-    def _may_discard(self, action: str, is_dear: Callable[[Entry], bool]) -> bool:
-        entries = self._session.workspace.entries
-        unsaved = {f"“{e.name}”": e for e in entries if is_dear(e) and e.value not in self._saved}
+    def _unsaved(self, is_dear: Callable[[Entry], bool]) -> list[str]:
+        entries = filter(is_dear, self._session.workspace.entries)
+        return list(dict.fromkeys(f"“{e.name}”" for e in entries if e.value not in self._saved))
+
+    def _may_discard(self, unsaved: list[str], action: str) -> bool:
         if not unsaved:
             return True
         question = f"You have not saved {list_names(unsaved)}. Save the project before {action}?"
         answer = dialogs.ask_choice(self._parent, question, ["Save project…", "Discard"])
-        if answer == "Discard":
-            self._saved += [entry.value for entry in entries]
-            return True
         try:
-            return answer is not None and self.save_as(wait=True)
+            return answer == "Discard" or (answer is not None and self.save_as(wait=True))
         except HicError as error:
             self._session.complain(str(error))
             return False
@@ -100,7 +108,7 @@ class Projects(QObject):
             self._saved.append(loaded)
             return
         project = self._with_sources_found(loaded)
-        if project is None or not self._may_discard("opening another", _is_computed):
+        if project is None or not self._may_discard(self._unsaved(_is_computed), "opening another"):
             return
 
         def open_maps() -> tuple[list[Map], list[str]]:
