@@ -11,7 +11,7 @@ from qtpy.QtCore import QObject, Signal
 
 from napari_hic.gui.map_layers import MapLayers
 from napari_hic.gui.maps import Map, Selection
-from napari_hic.gui.napari_window import main_window
+from napari_hic.gui.napari_window import canvas_widget, main_window
 from napari_hic.gui.overview import Genome
 from napari_hic.gui.result_layers import ResultLayers
 from napari_hic.gui.runner import Job, Runner
@@ -42,6 +42,13 @@ class Session(QObject):
         self._framed: tuple[Region, Region] | None = None
         self.workspace.changed.connect(self._refresh)
         self.runner.failed.connect(self.complain)
+        viewer.layers.events.removing.connect(self._use_canvas_context)
+
+    def _use_canvas_context(self) -> None:
+        """napari frees a removed layer's shaders in whichever OpenGL context is current. If that
+        is the window's and not the canvas's, Mesa can crash at a later drawing.
+        """
+        canvas_widget(self.viewer).makeCurrent()
 
     @property
     def regions(self) -> tuple[Region, Region] | None:
