@@ -16,7 +16,8 @@ def test_a_simulation_is_assessed_and_a_violin_applied(user):
     user.click(tab.assess_button)
     assessment = user.result("Smoothing check")
     assert "true" in assessment.comparison
-    assert assessment.verdicts["topdom"].sentence.endswith(tab.verdicts["topdom"].text()[1:])
+    reason = assessment.verdicts["topdom"].sentence.split(": ", 1)[1]
+    assert tab.verdicts["topdom"].text().lower() == reason.lower()
     user.point_in_plot(lambda value: value == ("RWS3", "hicseg"))
     assert user.workspace.map.computed.history.parameters["steps"] == 3
     assert user.viewer.layers["HiCseg on RWS3"].nshapes == len(user.result("HiCseg on RWS3"))
@@ -27,8 +28,9 @@ def test_a_simulation_is_assessed_and_a_violin_applied(user):
     assert "depth" in user.panel.plots.chooser.currentText()
 
 
-def test_domains_follow_the_slider_through_five_cells(user, shared):
-    user.drop(path := shared / "data/formats/scool_test_file.scool")
+def test_domains_follow_the_slider_through_five_cells(user, shared, answers):
+    answers.paths.append([path := shared / "data/formats/scool_test_file.scool"])
+    user.click(user.panel.smoothing_tab.cells.open_button)
     user.go("chr19")
     user.click(user.panel.domains_tab.call_button)
     cells, pictures = hic.open_source(path).cells, set()

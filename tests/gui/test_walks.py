@@ -168,7 +168,7 @@ def test_decide_on_smoothing(user, shared, answers, tmp_path):
     assert len(assessment.cells) == 14
     verdict = assessment.verdicts["topdom"]
     assert tab.advice["topdom"].text() == "TopDom: smooth"
-    assert verdict.sentence.endswith(tab.verdicts["topdom"].text()[1:])
+    assert tab.verdicts["topdom"].text().lower() == verdict.sentence.split(": ", 1)[1].lower()
     user.click(tab.apply_buttons["topdom"])
     name, firsts = f"TopDom on {verdict.smoothing}", []
     for cell in (0, 13):
@@ -224,7 +224,6 @@ def test_the_command_opens_the_viewer_on_a_file(tmp_path):
 import napari
 from napari.settings import get_settings
 from napari_hic.cli.main import main
-from napari_hic.model.region import format_length
 from napari_hic.gui.panel import panel_of
 from qtpy.QtWidgets import QApplication
 

@@ -107,11 +107,13 @@ class DomainsTab(QWidget):
     def _tuned(self) -> Parameter:
         return next(iter(self.callers.form.parameters.values()))
 
-    def _entry(self, suffix: str = "") -> Entry | None:
-        """The chosen caller's result on the chosen map."""
+    def _name(self, suffix: str) -> str:
+        """The name of the chosen caller's result on the chosen map."""
         workspace = self._session.workspace
-        title = title_of(self.callers.name) + suffix
-        return workspace.named(entry_name(workspace, title, workspace.view.map))
+        return entry_name(workspace, title_of(self.callers.name) + suffix, workspace.view.map)
+
+    def _entry(self, suffix: str = "") -> Entry | None:
+        return self._session.workspace.named(self._name(suffix))
 
     def _call(self, *, live: bool = False) -> None:
         title, call = title_of(self.callers.name), self.callers.form.call()
@@ -129,9 +131,7 @@ class DomainsTab(QWidget):
     def _drop_confidence(self, *, everywhere: bool) -> None:
         """It belongs to the calls that are about to be replaced."""
         workspace = self._session.workspace
-        name = entry_name(
-            workspace, f"{title_of(self.callers.name)} confidence", workspace.view.map
-        )
+        name = self._name(" confidence")
         everywhere &= workspace.view.scope == "all chromosomes"
         entries = workspace.entries if everywhere else workspace.here()
         if outdated := [entry for entry in entries if entry.name == name]:

@@ -155,10 +155,9 @@ class MapTab(QWidget):
 
     def _describe_masking(self) -> None:
         request = self._session.map_layers.request
-        is_one_map = (
-            request and self._session.workspace.view.is_cis and not request.rows.map.is_stack
-        )
-        selection = request.rows if request and is_one_map else None
+        selection = None
+        if request and self._session.workspace.view.is_cis and not request.rows.map.is_stack:
+            selection = request.rows
         if selection == self._described:
             return
         self._described = selection
