@@ -66,6 +66,13 @@ def test_a_project_of_every_kind_of_result_comes_back_equal(tmp_path):
     assert_same(values["cells"][1], values["cell"], histories=False)
 
 
+def test_every_kind_of_result_loads_in_a_process_that_has_imported_none(tmp_path):
+    entries = tuple(hic.Entry(*named) for named in every_result().items())
+    hic.save(hic.Project(entries=entries), path := tmp_path / "all.hicproj")
+    script = "import sys, napari_hic as hic; print(len(hic.load(sys.argv[1]).entries))"
+    assert int(subprocess.check_output([sys.executable, "-c", script, path])) == len(entries)
+
+
 def test_the_file_of_version_1_opens():
     values = {entry.name: entry.value for entry in hic.load(VERSION_1).entries}
     edited = values["edited"].to_frame()

@@ -10,11 +10,12 @@ from dataclasses import fields, is_dataclass
 from importlib import import_module
 from typing import Any, get_args
 
+import napari_hic
 from napari_hic.io.reopening import SourceReference
 from napari_hic.model.history import Result
 from napari_hic.model.source import Source
 
-_PACKAGES_WITH_RESULTS = ("model", "matrix", "tads", "communities", "studies")
+_PACKAGES_WITHOUT_RESULTS = ("plots", "io", "gui", "cli")
 
 
 def imported_types() -> dict[str, type]:
@@ -33,10 +34,12 @@ def imported_types() -> dict[str, type]:
 
 
 def all_types() -> dict[str, type]:
-    for name in _PACKAGES_WITH_RESULTS:
-        package = import_module(f"napari_hic.{name}")
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
+    """Those of every package below the files and the plots, so that a new one needs no listing."""
+    for found in pkgutil.iter_modules(napari_hic.__path__):
+        if found.ispkg and found.name not in _PACKAGES_WITHOUT_RESULTS:
+            package = import_module(f"napari_hic.{found.name}")
+            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+                import_module(module.name)
     return imported_types()
 
 
