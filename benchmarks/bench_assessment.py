@@ -4,8 +4,8 @@ from functools import partial
 
 import napari_hic as hic
 from benchmarks.harness import Row, best_time
-from napari_hic.studies.genome import simulate_chromosome
-from napari_hic.studies.simulations import simulate_domains
+from napari_hic.studies.simulation.chromosome import simulate_chromosome
+from napari_hic.studies.simulation.simulators import simulate_domains
 
 PUBLISHED = "RW, TopDom, HiCseg and CaTCH in R (stated, one core)"
 PUBLISHED_SECONDS = 22.5

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Row, best_time
-from napari_hic.model.parallel import available_cores
+from napari_hic.model.runtime.parallel import available_cores
 from tests.shared_data import SHARED
 
 MAP = SHARED / "data/gm12878/GM12878_100kb_cis_5chroms.cool"

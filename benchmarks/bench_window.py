@@ -26,7 +26,7 @@ def rows():
             found = trial("first_landscape", NUMBA_CACHE_DIR=cache)
             note = f"map after {found['map']:.1f} s; longest stall {found['stall']:.2f} s"
             yield Row(f"From the {start} start to chr10's landscape", found["landscape"], note=note)
-            warm = [sys.executable, "-m", "napari_hic.studies.warm_up"]
+            warm = [sys.executable, "-m", "napari_hic.gui.jobs.precompile"]
             subprocess.run(
                 warm,
                 env=os.environ | {"NUMBA_CACHE_DIR": cache},

@@ -15,7 +15,7 @@ from qtpy.QtWidgets import QApplication
 import napari_hic as hic
 from benchmarks.large_map import PATH
 from napari_hic.gui.launch import freeze_libraries
-from napari_hic.gui.napari_window import canvas_widget
+from napari_hic.gui.napari_internals import canvas_widget
 from tests.gui.user import User
 from tests.shared_data import SHARED
 

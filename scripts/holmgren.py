@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 import napari_hic as hic
-from napari_hic.communities.compare import Match
-from napari_hic.communities.setting import Setting
-from napari_hic.model.parallel import available_cores
+from napari_hic.communities.compare_annotation import Match
+from napari_hic.communities.sweeps.setting import Setting
+from napari_hic.model.runtime.parallel import available_cores
 from napari_hic.plots.alluvial import plot_alluvial
 from napari_hic.plots.landscape import plot_landscape
 from napari_hic.plots.sweep import (

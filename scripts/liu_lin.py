@@ -13,12 +13,12 @@ from scipy import sparse
 
 import napari_hic as hic
 from napari_hic.io.in_memory import MapSource
+from napari_hic.model.cell_stack import CellStack
 from napari_hic.model.names import title_of
 from napari_hic.plots.assessment import plot_depths, plot_map_grid, plot_violins
 from napari_hic.plots.domains import plot_comparison
-from napari_hic.studies.cells import CellStack
-from napari_hic.studies.depths import assess_depths
-from napari_hic.studies.simulations import simulate_blocks, simulate_domains
+from napari_hic.studies.simulation.simulators import simulate_blocks, simulate_domains
+from napari_hic.studies.smoothing_check.depths import assess_depths
 
 SETUPS = {"paper": {"design": "paper", "caller_settings": "paper"}, "default": {}}
 SIMULATED_BIN_SIZE = 40_000

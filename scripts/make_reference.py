@@ -9,7 +9,7 @@ from typing import Any
 
 import napari_hic as hic
 from napari_hic.cli.main import COMMANDS, parser_of
-from napari_hic.model.parameters import help_of, summary_of
+from napari_hic.model.runtime.parameters import help_of, summary_of
 
 PATH = Path(__file__).parents[1] / "docs" / "reference.md"
 
@@ -19,6 +19,7 @@ _TOPICS = {
     "tads": "Domains",
     "communities": "Communities",
     "studies": "Studies and simulations",
+    "model": "Clusters",
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from napari_hic.studies.genome import simulate_chromosome
+from napari_hic.studies.simulation.chromosome import simulate_chromosome
 
 FOLDER = Path(__file__).resolve().parents[1] / "sample_data"
 LENGTHS = pd.Series({"chrA": 40_000_000, "chrB": 20_000_000})

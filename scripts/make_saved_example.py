@@ -7,9 +7,9 @@ released, its file is never made again.
 from pathlib import Path
 
 import napari_hic as hic
-from napari_hic.io.packing import pack, unpack
-from napari_hic.io.references import map_files
-from napari_hic.io.store import FORMAT_VERSION, SUFFIX
+from napari_hic.io.projects.moved_files import map_files
+from napari_hic.io.projects.records import pack, unpack
+from napari_hic.io.projects.store import FORMAT_VERSION, SUFFIX
 from tests.every_result import every_result
 
 PATH = Path(__file__).parents[1] / "tests" / "io" / "saved" / f"version_{FORMAT_VERSION}{SUFFIX}"

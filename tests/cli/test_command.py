@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import napari_hic as hic
-from napari_hic.cli import running
+from napari_hic.cli import jobs
 from napari_hic.cli.main import COMMANDS, main, parser_of
-from napari_hic.io.pieces import Piece
-from napari_hic.model.parameters import parameters_of
+from napari_hic.io.each_chromosome import Piece
+from napari_hic.model.runtime.parameters import parameters_of
 from napari_hic.tads.callers import CALLERS
 from tests.every_result import assert_same, replayed
 
@@ -200,7 +200,7 @@ def test_a_failing_chromosome_is_reported_and_the_others_finish(job, capsys, rea
 def test_an_interrupted_run_picks_up_unless_something_changed(monkeypatch, reads, change):
     words = ["tads", shutil.copyfile(SAMPLE, "map.mcool"), *TADS[2:], "-r", "chrA,chrB"]
     with monkeypatch.context() as patch:
-        patch.setattr(running, "summary", lambda _: signal.raise_signal(signal.SIGINT) or "")
+        patch.setattr(jobs, "summary", lambda _: signal.raise_signal(signal.SIGINT) or "")
         assert main(words) == 130
     assert names() == {".napari-hic-parts"}
     reads.clear()

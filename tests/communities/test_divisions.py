@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 import napari_hic as hic
 from napari_hic.communities.divisions import divisions
-from napari_hic.communities.information import adjusted_mutual_information
+from napari_hic.communities.mutual_information import adjusted_mutual_information
 
 BINS = hic.Bins("chr1", 0, 1000, 100)
 

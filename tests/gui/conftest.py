@@ -6,8 +6,9 @@ import sys
 import pytest
 from napari.settings import get_settings
 
-from napari_hic.gui import dialogs, panel
+from napari_hic.gui import panel
 from napari_hic.gui.launch import freeze_libraries
+from napari_hic.gui.widgets import dialogs
 from tests.gui.user import User
 
 if not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys() and sys.platform == "linux":

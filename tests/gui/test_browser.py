@@ -5,8 +5,8 @@ import pytest
 from qtpy.QtCore import QEvent, QPoint, Qt
 
 import napari_hic as hic
-from napari_hic.gui.lanes import lanes_of
-from napari_hic.gui.overview import Genome
+from napari_hic.gui.docks.tracks import track_rows_of
+from napari_hic.gui.state.genome_overview import Genome
 
 
 def shown(user, row_bp, column_bp):
@@ -134,7 +134,7 @@ def test_real_tracks_and_lists_load_and_go_into_a_figure(
         formats / "GM12878_HiCCUPS.chr22_1-30000000.loop.txt",
     )
     user.go("chr10:90M-93M")
-    assert len(lanes_of(user.workspace)) == 4
+    assert len(track_rows_of(user.workspace)) == 4
     arrowhead = next(layer for layer in user.viewer.layers if "Arrowhead" in layer.name)
     listed = user.result(arrowhead.name).within(hic.Region("chr10", 91_000_000, 92_000_000))
     assert set(listed["start"]) <= set(user.boxes(arrowhead.name)[:, 0])
@@ -145,7 +145,7 @@ def test_real_tracks_and_lists_load_and_go_into_a_figure(
     user.go("chr22")
     assert next(layer for layer in user.viewer.layers if "HiCCUPS" in layer.name).nshapes == 59
     user.click(user.panel.map_tab.tracks.viewport(), QPoint(10, 8))
-    assert len(lanes_of(user.workspace)) == 3
+    assert len(track_rows_of(user.workspace)) == 3
 
 
 def test_a_track_of_another_assembly_is_refused(user, shared):

@@ -4,7 +4,7 @@ from qtpy.QtCore import Qt, QTimer
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QLineEdit, QPushButton
 
-from napari_hic.gui import dialogs
+from napari_hic.gui.widgets import dialogs
 
 
 def when_asked(*replies):

@@ -5,7 +5,7 @@ import pytest
 from qtpy.QtCore import Qt
 
 import napari_hic as hic
-from napari_hic.gui.lanes import lanes_of
+from napari_hic.gui.docks.tracks import track_rows_of
 from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.model.names import title_of
 from napari_hic.tads.callers import CALLERS
@@ -26,7 +26,7 @@ def test_every_caller_follows_its_slider(on_sample):
         assert next(iter(tuned.history.parameters.values())) == tab.slider.setting
         assert intervals(tuned) != intervals(first)
         assert user.viewer.layers[title].nshapes == len(tuned)
-        assert tuned.signal is None or lanes_of(user.workspace)[0].content is tuned.signal
+        assert tuned.signal is None or track_rows_of(user.workspace)[0].content is tuned.signal
     user.click(tab.comparisons.compare_button)
     assert user.result("Comparison").names == tuple(map(title_of, CALLERS))
     user.click(tab.comparisons.enrichment_button)

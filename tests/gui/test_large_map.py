@@ -8,7 +8,7 @@ from qtpy.QtCore import QPoint
 from qtpy.QtGui import QImage
 
 import napari_hic as hic
-from napari_hic.gui.napari_window import canvas_widget
+from napari_hic.gui.napari_internals import canvas_widget
 from napari_hic.model.source import Source
 
 LENGTH, EDGE = 249_250_621, 248_000_000

@@ -3,7 +3,7 @@
 import pytest
 from qtpy.QtGui import QOpenGLContext
 
-from napari_hic.gui.napari_window import canvas_widget
+from napari_hic.gui.napari_internals import canvas_widget
 
 
 @pytest.mark.parametrize(

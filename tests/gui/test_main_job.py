@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import napari_hic as hic
-from napari_hic.gui.forms import Form
+from napari_hic.gui.widgets.forms import Form
 from napari_hic.matrix.smoothing import SMOOTHERS
-from napari_hic.model.parameters import parameters_of
+from napari_hic.model.runtime.parameters import parameters_of
 from napari_hic.tads.callers import CALLERS
 
 

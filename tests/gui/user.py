@@ -10,10 +10,10 @@ from qtpy.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QScrollArea
 
-from napari_hic.gui.controls import Folded
-from napari_hic.gui.napari_window import canvas_widget, main_window
+from napari_hic.gui.canvas.viewport import BP_PER_UNIT
+from napari_hic.gui.napari_internals import canvas_widget, main_window
 from napari_hic.gui.panel import show_panel
-from napari_hic.gui.viewport import BP_PER_UNIT
+from napari_hic.gui.widgets.controls import Folded
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 
 import napari_hic as hic
-from napari_hic.io.annotations import is_annotation
+from napari_hic.io.annotations.read import is_annotation
 from tests.io import written
 
 TOKENS = [

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import napari_hic as hic
-from napari_hic.studies.genome import simulate_chromosome
+from napari_hic.studies.simulation.chromosome import simulate_chromosome
 from napari_hic.tads.compare import boundary_agreement
 
 

@@ -7,7 +7,7 @@ import napari_hic as hic
 from napari_hic.matrix.correlation import pearson_map
 from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.matrix.thinning import resample
-from napari_hic.model import memory
+from napari_hic.model.runtime import memory
 from tests.matrix.hard_maps import MAPS, long_sparse_map, mid_chromosome
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

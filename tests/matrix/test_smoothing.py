@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import napari_hic as hic
-from napari_hic.matrix import windows
+from napari_hic.matrix import banded_walks
 from napari_hic.matrix.normalize import describe_balancing
 from napari_hic.matrix.smoothing import SMOOTHERS, many_walks
 from tests.matrix.maps import decaying_counts
@@ -105,8 +105,8 @@ def test_a_band_is_close_to_the_exact_walk(name, monkeypatch):
     assert np.array_equal(SMOOTHERS[name](balanced, reach=50).band(50), exact.band(50))
 
     for constant, value in {"LEAST_WINDOW_ROWS": 100, "MARGIN_BINS": 20}.items():
-        monkeypatch.setattr(windows, f"_{constant}", value)
-    monkeypatch.setattr(windows, "_GROUPS_PER_SIDE", 40)
+        monkeypatch.setattr(banded_walks, f"_{constant}", value)
+    monkeypatch.setattr(banded_walks, "_GROUPS_PER_SIDE", 40)
     band = SMOOTHERS[name](balanced, reach=50)
     assert band.reach == band.history.parameters["reach"] == 50
     assert not band.band(60)[:, 50:].any()

@@ -9,8 +9,8 @@ from napari_hic.plots.assessment import (
     plot_map_grid,
     plot_violins,
 )
-from napari_hic.studies.depths import assess_depths
-from napari_hic.studies.simulations import simulate_domains
+from napari_hic.studies.simulation.simulators import simulate_domains
+from napari_hic.studies.smoothing_check.depths import assess_depths
 
 
 @pytest.fixture(scope="module")

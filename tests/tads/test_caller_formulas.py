@@ -9,7 +9,7 @@ from scipy import stats
 
 import napari_hic as hic
 from napari_hic.tads import catch as catch_module
-from napari_hic.tads.rank_test import rank_sum_p_values
+from napari_hic.tads.topdom_rank_test import rank_sum_p_values
 from tests.matrix.maps import decaying_counts, write_cooler
 from tests.shared_data import as_map
 from tests.tads import plain_callers

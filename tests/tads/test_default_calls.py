@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import napari_hic as hic
-from napari_hic.model.parameters import parameters_of
-from napari_hic.studies.kinds import PAPER_KINDS, make_kinds
-from napari_hic.studies.scoring import is_degenerate
+from napari_hic.model.runtime.parameters import parameters_of
+from napari_hic.studies.smoothing_check.scoring import is_degenerate
+from napari_hic.studies.smoothing_check.smoothings import PAPER_KINDS, make_kinds
 from napari_hic.tads.callers import CALLERS
 from napari_hic.tads.compare import adjusted_rand_index
 from tests.matrix.hard_maps import MAPS, long_sparse_map, mid_chromosome

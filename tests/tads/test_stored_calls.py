@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import napari_hic as hic
+from napari_hic.tads.catch_hierarchy import build_hierarchy
 from napari_hic.tads.compare import adjusted_rand_index
-from napari_hic.tads.hierarchy import build_hierarchy
 from tests.shared_data import STUDY_NAMES, as_map, stored_answers
 from tests.tads.stored_kinds import counts_of, ends_of, from_ends, map_of
 

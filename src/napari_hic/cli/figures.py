@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from napari_hic.cli.outputs import Made
-from napari_hic.io.figures import save_figure
+from napari_hic.io.each_chromosome import Piece
+from napari_hic.io.exports.figure import save_figure
 from napari_hic.io.in_memory import MapSource
 from napari_hic.matrix.normalize import normalize
 from napari_hic.model.annotation import Annotation
@@ -19,10 +19,10 @@ from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, match_chrom
 from napari_hic.model.track import Track
 from napari_hic.plots import outlines
-from napari_hic.plots.figures import figures_of
-from napari_hic.plots.pictures import picture_of
-from napari_hic.plots.region import plot_region
-from napari_hic.plots.tracks import Lane
+from napari_hic.plots.by_result import figures_of
+from napari_hic.plots.region_figure import plot_region
+from napari_hic.plots.tracks import TrackRow
+from napari_hic.plots.zoomable_map import picture_of
 
 Writer = Callable[[Path], object]
 
@@ -31,15 +31,15 @@ def plots_of(result: Result) -> dict[str, Writer]:
     return {title: partial(save_figure, draw) for title, draw in figures_of(result).items()}
 
 
-def figures_of_made(made: Made) -> dict[str, Writer]:
+def figures_of_made(value: Result, piece: Piece, title: str, name: str) -> dict[str, Writer]:
     """A result's plots, and the map itself or the map with the result drawn on it."""
-    found, value, region = plots_of(made.value), made.value, made.piece.bins.region
+    found, region = plots_of(value), piece.bins.region
     if isinstance(value, ContactMap):
-        found[made.title] = lambda path: write_region(path, value, [], region, title=made.name)
+        found[title] = lambda path: write_region(path, value, [], region, title=name)
     elif isinstance(value, Domains | Partition):
-        entries = [Entry(made.title, value)]
-        found[made.title] = lambda path: write_region(
-            path, normalize(made.piece.read()), entries, region, title=made.name
+        entries = [Entry(title, value)]
+        found[title] = lambda path: write_region(
+            path, normalize(piece.read()), entries, region, title=name
         )
     return found
 
@@ -51,7 +51,7 @@ def write_region(
     colors = outlines.DOMAIN_COLORS
     side: outlines.Side = "upper" if style.get("triangle") else "both"
     drawn: dict[str, outlines.Outlines] = {}
-    lanes = []
+    track_rows = []
     for entry in entries:
         value = entry.value
         if hasattr(value, "bins") and not match_chrom(region.chrom, [value.bins.chrom]):
@@ -60,9 +60,9 @@ def write_region(
             color = colors[len(drawn) % len(colors)]
             drawn[unused_name(entry.name, drawn)] = outlines.outlines_of(value, region, color, side)
             if isinstance(value, Domains) and value.signal:
-                lanes.append(Lane(value.signal.name, value.signal, from_zero=False))
+                track_rows.append(TrackRow(value.signal.name, value.signal, from_zero=False))
         elif isinstance(value, Annotation | Track):
-            lanes.append(Lane(entry.name, value))
+            track_rows.append(TrackRow(entry.name, value))
     picture = picture_of(contacts, MapSource(contacts))
-    shown = {"outlines": drawn, "lanes": lanes, **style}
+    shown = {"outlines": drawn, "track_rows": track_rows, **style}
     save_figure(lambda figure: plot_region(figure, picture, region, **shown), path)

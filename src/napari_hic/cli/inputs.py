@@ -7,17 +7,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from napari_hic.cli.options import Options
-from napari_hic.cli.status import UsageError
-from napari_hic.io.pieces import Piece, pieces_of, stacked_pieces
+from napari_hic.cli.terminal import UsageError
+from napari_hic.io.each_chromosome import Piece, pieces_of, stacked_pieces
+from napari_hic.io.projects.moved_files import map_files
 from napari_hic.io.read import open_source, read
-from napari_hic.io.references import map_files
 from napari_hic.matrix.normalize import normalize
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import map_title, unused_name
-from napari_hic.model.parameters import help_of
 from napari_hic.model.project import MapFiles
 from napari_hic.model.region import parse_length
+from napari_hic.model.runtime.parameters import help_of
 from napari_hic.model.source import Source
 
 NORMALIZATION = Options.of("normalization", normalize, prefix="norm_")

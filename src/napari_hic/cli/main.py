@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from napari_hic.cli.status import FAILED, INTERRUPTED, OK, Parser, UsageError, complain
+from napari_hic.cli.terminal import FAILED, INTERRUPTED, OK, Parser, UsageError, complain
 from napari_hic.model.errors import Cancelled, HicError, MissingArgumentError
 from napari_hic.model.version import __version__
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from napari_hic.cli.status import UsageError
+from napari_hic.cli.terminal import UsageError
 from napari_hic.model.errors import HicError
-from napari_hic.model.parameters import BASE_PAIRS, Parameter, parameters_of
+from napari_hic.model.runtime.parameters import BASE_PAIRS, Parameter, parameters_of
 
 _METAVARS = {int: "N", float: "X"}
 

@@ -8,17 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from napari_hic.cli.status import complain
-from napari_hic.io.atomic import write_text, writing
-from napari_hic.io.export import SUFFIXES, export, export_formats
-from napari_hic.io.methods import methods_text
-from napari_hic.io.pieces import Piece
-from napari_hic.io.store import SUFFIX, save
+from napari_hic.cli.terminal import complain
+from napari_hic.io.each_chromosome import Piece
+from napari_hic.io.exports.formats import SUFFIXES, export, export_formats
+from napari_hic.io.exports.methods_text import methods_text
+from napari_hic.io.projects.store import SUFFIX, save
+from napari_hic.io.safe_writing import write_text, writing
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.names import file_stem, file_title, unused_name
-from napari_hic.model.progress import report
 from napari_hic.model.project import Entry, MapFiles, Project
+from napari_hic.model.runtime.progress import report
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
 PROJECT = f"project{SUFFIX}"
@@ -137,7 +137,9 @@ class Folder:
             files += [
                 (f"{self.stem((*one.label, one.piece.bins.chrom, title))}.{self.figures}", write)
                 for one in made
-                for title, write in figures_of_made(one).items()
+                for title, write in figures_of_made(
+                    one.value, one.piece, one.title, one.name
+                ).items()
             ]
         return self.write_files(files)
 

@@ -8,11 +8,11 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from napari_hic.communities.landscape import Landscape
-from napari_hic.model.analysis import analysis
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
-from napari_hic.model.parallel import parallel_map, random_stream
 from napari_hic.model.partition import Partition
-from napari_hic.model.progress import check_cancelled
+from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.parallel import parallel_map, random_stream
+from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.track import Track
 
 TRUSTED_SHARE = 0.1

@@ -6,8 +6,8 @@ import numpy as np
 
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.errors import TooLargeError
-from napari_hic.model.memory import available_bytes
-from napari_hic.model.parallel import parallel_map
+from napari_hic.model.runtime.memory import available_bytes
+from napari_hic.model.runtime.parallel import parallel_map
 
 _BINS_PER_TASK = 10_000_000
 _BYTES_PER_PAIR = 12

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from napari_hic.communities.information import effective_size
+from napari_hic.communities.mutual_information import effective_size
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.bins import Bins

@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 
 from napari_hic.communities.landscape import Landscape
-from napari_hic.model.analysis import analysis
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
-from napari_hic.model.parallel import random_stream
-from napari_hic.model.parameters import Seed
+from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.parallel import random_stream
+from napari_hic.model.runtime.parameters import Seed
 
 _SUBSPACE, _ITERATIONS = 8, 12
 _FEWEST_FOR_DENSMAP, _DENSMAP_NEIGHBORS = 10, 30

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_hic.communities.network import Network, NullModel
-from napari_hic.communities.sampler import (
+from napari_hic.communities.louvain_kernels import (
     ALONE,
     MASKED,
     Gains,
@@ -16,16 +15,17 @@ from napari_hic.communities.sampler import (
     sample_runs,
     table_cells,
 )
+from napari_hic.communities.network import Network, NullModel
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, TooLargeError
 from napari_hic.model.history import History, Result
-from napari_hic.model.memory import available_bytes, require_memory
-from napari_hic.model.parallel import parallel_map, random_stream, workers_that_fit
 from napari_hic.model.partition import Partition
-from napari_hic.model.progress import check_cancelled, current_monitor
 from napari_hic.model.region import format_length
+from napari_hic.model.runtime.memory import available_bytes, require_memory
+from napari_hic.model.runtime.parallel import parallel_map, random_stream, workers_that_fit
+from napari_hic.model.runtime.progress import check_cancelled, current_monitor
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ class Ensemble(Result):
         return _size_statistics(self.partitions)
 
 
-def sample(
+def run_louvain(
     network: Network,
     *,
     alpha: float,

@@ -8,15 +8,15 @@ from annotated_types import Gt, Le
 
 from napari_hic.communities.distances import partition_distances
 from napari_hic.communities.ensemble import Ensemble
-from napari_hic.model.analysis import analysis
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.parameters import Workers
 from napari_hic.model.partition import Partition
-from napari_hic.model.progress import check_cancelled
 from napari_hic.model.region import format_length
+from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.parameters import Workers
+from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from annotated_types import Ge, Gt, Le
 
-from napari_hic.communities.ensemble import Ensemble, sample
+from napari_hic.communities.ensemble import Ensemble, run_louvain
+from napari_hic.communities.gamma_search import default_size, gamma_for_size
 from napari_hic.communities.network import Network, NullModel
-from napari_hic.communities.resolution import default_size, gamma_for_size
 from napari_hic.matrix.normalize import balances_first
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.parameters import Length, Seed, Workers
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.parameters import Length, Seed, Workers
 
 __all__ = ["Alpha", "Ensemble", "Gamma", "louvain"]
 
@@ -61,7 +61,7 @@ def louvain(
         size = size or default_size(network)
         gamma = gamma_for_size(network, size, alpha=alpha, null_model=null_model, workers=workers)
         record(gamma=gamma, size=None, wanted_size=size)
-    return sample(
+    return run_louvain(
         network,
         alpha=alpha,
         gamma=gamma,

@@ -7,13 +7,13 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from napari_hic.communities.sampler import LARGEST_SUM, Gains, compute_row
+from napari_hic.communities.louvain_kernels import LARGEST_SUM, Gains, compute_row
 from napari_hic.matrix.decay import autocorrelation, mean_by_distance
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.memory import require_memory
-from napari_hic.model.progress import check_cancelled
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.runtime.progress import check_cancelled
 
 NullModel = Literal["power-law", "observed"]
 

@@ -8,13 +8,13 @@ from typing import Any
 import napari
 from napari.utils.notifications import show_error
 
-from napari_hic.gui.depiction import first_picture
-from napari_hic.gui.map_layers import METADATA_KEY, map_layer_data
-from napari_hic.gui.maps import Map
-from napari_hic.gui.opening import holds_map, open_map
+from napari_hic.gui.canvas.map_layers import METADATA_KEY, map_layer_data
+from napari_hic.gui.canvas.map_picture import first_picture
+from napari_hic.gui.files.opening import holds_map, open_map
 from napari_hic.gui.panel import show_panel
-from napari_hic.io.export import export
-from napari_hic.io.sample import sample_path
+from napari_hic.gui.state.open_maps import OpenMap
+from napari_hic.io.example_data import sample_path
+from napari_hic.io.exports.formats import export
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.project import Entry
 
@@ -64,7 +64,7 @@ def write_layer(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
     try:
         if isinstance(shown, Entry):
             export(shown.value, path)
-        elif isinstance(shown, Map) and (viewer := napari.current_viewer()) is not None:
+        elif isinstance(shown, OpenMap) and (viewer := napari.current_viewer()) is not None:
             export(show_panel(viewer).session.selection(shown).counts(), path)
         else:
             raise HicError("Only the layers of the Hi-C panel can be saved in this format.")
@@ -74,7 +74,7 @@ def write_layer(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
     return [path]
 
 
-def _layer_data(opened: Map) -> Any:
+def _layer_data(opened: OpenMap) -> Any:
     return map_layer_data(opened, first_picture(opened, next(iter(opened.source.chromosomes))))
 
 

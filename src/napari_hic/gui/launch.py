@@ -38,7 +38,7 @@ def launch(paths: Sequence[str], *, sample: bool = False) -> None:
 
 def _make_room(viewer: Any) -> None:
     """napari's first window is too small for a map between two side panels."""
-    from napari_hic.gui.napari_window import main_window
+    from napari_hic.gui.napari_internals import main_window
 
     window = main_window(viewer)
     if window.width() < _LEAST_PIXELS[0] or window.height() < _LEAST_PIXELS[1]:

@@ -6,25 +6,25 @@ from napari import Viewer
 from qtpy.QtCore import QSize, Qt
 from qtpy.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
 
-from napari_hic.gui import dialogs
-from napari_hic.gui.color_bar import ColorBar
-from napari_hic.gui.controls import Chooser, boxed, button, column, row, text_label
-from napari_hic.gui.drops import Drops
-from napari_hic.gui.hover import Hover
-from napari_hic.gui.napari_window import main_window, unwrapped
-from napari_hic.gui.navigator import Navigator
-from napari_hic.gui.opening import Opener
-from napari_hic.gui.plot_panel import PlotPanel
-from napari_hic.gui.projects import Projects
+from napari_hic.gui.canvas.hover import Hover
+from napari_hic.gui.docks.plots import PlotPanel
+from napari_hic.gui.docks.tracks import TrackPanel
+from napari_hic.gui.files.drops import Drops
+from napari_hic.gui.files.opening import Opener
+from napari_hic.gui.files.projects import Projects
+from napari_hic.gui.jobs.warm_up import warm_up
+from napari_hic.gui.napari_internals import main_window, unwrapped
 from napari_hic.gui.session import Session
-from napari_hic.gui.status_bar import StatusBar
 from napari_hic.gui.tabs.communities import CommunitiesTab
 from napari_hic.gui.tabs.domains import DomainsTab
-from napari_hic.gui.tabs.export import ExportTab
 from napari_hic.gui.tabs.map import MapTab
-from napari_hic.gui.tabs.smoothing import SmoothingTab
-from napari_hic.gui.track_panel import TrackPanel
-from napari_hic.gui.warm_up import warm_up
+from napari_hic.gui.tabs.save import ExportTab
+from napari_hic.gui.tabs.smoothing_check import SmoothingTab
+from napari_hic.gui.widgets import dialogs
+from napari_hic.gui.widgets.color_bar import ColorBar
+from napari_hic.gui.widgets.controls import Chooser, boxed, button, column, row, text_label
+from napari_hic.gui.widgets.navigator import Navigator
+from napari_hic.gui.widgets.status_bar import StatusBar
 from napari_hic.model.region import format_length
 
 _WIDTH_PIXELS = 350

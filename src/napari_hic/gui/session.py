@@ -9,15 +9,15 @@ from typing import Any
 from napari import Viewer
 from qtpy.QtCore import QObject, Signal
 
-from napari_hic.gui.map_layers import MapLayers
-from napari_hic.gui.maps import Map, Selection
-from napari_hic.gui.napari_window import canvas_widget, main_window
-from napari_hic.gui.overview import Genome
-from napari_hic.gui.result_layers import ResultLayers
-from napari_hic.gui.runner import Job, Runner
-from napari_hic.gui.tasks import AllChromosomes, Task, entries_of
-from napari_hic.gui.viewport import Viewport
-from napari_hic.gui.workspace import Workspace
+from napari_hic.gui.canvas.map_layers import MapLayers
+from napari_hic.gui.canvas.result_layers import ResultLayers
+from napari_hic.gui.canvas.viewport import Viewport
+from napari_hic.gui.jobs.runner import Job, Runner
+from napari_hic.gui.jobs.tasks import AllChromosomes, Task, entries_of
+from napari_hic.gui.napari_internals import canvas_widget, main_window
+from napari_hic.gui.state.genome_overview import Genome
+from napari_hic.gui.state.open_maps import OpenMap, Selection
+from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
@@ -88,7 +88,7 @@ class Session(QObject):
         job = Job(f"Saving {path.name}", work, lambda _: self.say(f"Saved {path.name}."))
         self.runner.start(f"save {path}", job)
 
-    def selection(self, of: Map | None = None) -> Selection:
+    def selection(self, of: OpenMap | None = None) -> Selection:
         """What an analysis works on, on this chromosome."""
         view = self.workspace.view
         if self.workspace.map is not None and not view.is_cis:
@@ -96,7 +96,7 @@ class Session(QObject):
         in_view = view.scope == "visible region"
         return self.workspace.selection(self.visible_region() if in_view else None, of)
 
-    def analyze(self, task: Task, *, of: Map | None = None, live: bool = False) -> None:
+    def analyze(self, task: Task, *, of: OpenMap | None = None, live: bool = False) -> None:
         """Run a task on what the user has selected, of the chosen map or ``of`` another.
 
         A ``live`` run waits for the one before it, where another would replace it.

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from napari_hic.model.errors import HicError, TooLargeError
-from napari_hic.model.memory import available_bytes, fits
+from napari_hic.model.runtime.memory import available_bytes, fits
 
 DAMAGE = (KeyError, ValueError, TypeError, IndexError, RuntimeError, OverflowError)
 """What the libraries for binary formats raise on a damaged file."""

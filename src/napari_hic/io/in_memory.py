@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from scipy import sparse
 
-from napari_hic.io.rows import Rows, RowSource, within_reach
+from napari_hic.io.maps.row_source import Rows, RowSource, within_reach
 from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap

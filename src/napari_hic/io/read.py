@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from napari_hic.io import arrays
-from napari_hic.io.cool import open_cooler, open_hdf5
 from napari_hic.io.files import BIGWIG_SIGNATURES, checked_path, first_bytes
-from napari_hic.io.numbers import LONGEST_BP
-from napari_hic.io.request import Request
+from napari_hic.io.maps import binary_matrices
+from napari_hic.io.maps.cool import open_cooler, open_hdf5
+from napari_hic.io.maps.hints import FileHints
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
-from napari_hic.model.region import Region, parse_length
+from napari_hic.model.region import LONGEST_BP, Region, parse_length
 from napari_hic.model.source import Source
 
 _ANNOTATION = "a track or a list of features, not a contact map; open it with read_annotation"
@@ -109,7 +108,7 @@ def _open(
     region: str | None,
 ) -> Source:
     file, _, inner_path = str(checked_path(path)).partition("::")
-    request = Request(
+    hints = FileHints(
         Path(file),
         None if chrom is None else str(chrom).strip() or None,
         _length("bin_size", bin_size),
@@ -118,9 +117,9 @@ def _open(
         _length("start", start, least=0),
         region,
     )
-    source = _open_by_content(request, inner_path)
-    if request.start and "start" not in source.options:
-        raise HicError(f"{request.path.name} has positions of its own, so it takes no start.")
+    source = _open_by_content(hints, inner_path)
+    if hints.start and "start" not in source.options:
+        raise HicError(f"{hints.path.name} has positions of its own, so it takes no start.")
     return source
 
 
@@ -133,59 +132,59 @@ def _length(name: str, value: Any, least: int = 1) -> int | None:
     return int(float(length))
 
 
-def _open_by_content(request: Request, inner_path: str) -> Source:
+def _open_by_content(hints: FileHints, inner_path: str) -> Source:
     """Each reader is imported when it is needed: pandas and hictkpy are slow to load."""
-    signature = first_bytes(request.path)
+    signature = first_bytes(hints.path)
     for start, advice in _UNREAD_FORMATS.items():
         if signature.startswith(start):
-            raise HicError(f"{request.path.name} is {advice}.")
+            raise HicError(f"{hints.path.name} is {advice}.")
     if signature.startswith((b"\x89HDF", b"MATLAB 7.3")):
-        source = _open_hdf5(request, inner_path)
+        source = _open_hdf5(hints, inner_path)
     elif signature.startswith(b"PK\x03\x04"):
-        source = arrays.open_npz(request, inner_path)
+        source = binary_matrices.open_npz(hints, inner_path)
     elif signature.startswith(b"MATLAB 5"):
-        source = arrays.open_matlab(request, inner_path)
+        source = binary_matrices.open_matlab(hints, inner_path)
     elif signature.startswith(b"HIC\0"):
-        from napari_hic.io.juicer import open_juicer
+        from napari_hic.io.maps.juicer import open_juicer
 
-        source = open_juicer(request.path, inner_path)
+        source = open_juicer(hints.path, inner_path)
     elif inner_path:
-        raise HicError(f"{request.path.name} holds one map, so its path takes no '::'.")
+        raise HicError(f"{hints.path.name} holds one map, so its path takes no '::'.")
     elif signature.startswith(b"\x93NUMPY"):
-        source = arrays.open_npy(request)
+        source = binary_matrices.open_npy(hints)
     else:
-        source = _open_text(request)
-    source.path = f"{request.path}::{inner_path}" if inner_path else str(request.path)
+        source = _open_text(hints)
+    source.path = f"{hints.path}::{inner_path}" if inner_path else str(hints.path)
     return source
 
 
-def _open_hdf5(request: Request, inner_path: str) -> Source:
-    with open_hdf5(request.path) as file:
-        if source := open_cooler(request, file, inner_path):
+def _open_hdf5(hints: FileHints, inner_path: str) -> Source:
+    with open_hdf5(hints.path) as file:
+        if source := open_cooler(hints, file, inner_path):
             return source
         if "intervals" in file and "matrix" in file:
-            return arrays.open_hicexplorer(request, file)
+            return binary_matrices.open_hicexplorer(hints, file)
         if "edges" in file and "regions" in file:
             raise HicError(
-                f"{request.path.name} is a FAN-C file, which cannot be read; "
+                f"{hints.path.name} is a FAN-C file, which cannot be read; "
                 "convert it with 'fanc to-cooler INPUT OUTPUT.mcool'."
             )
-        return arrays.open_hdf5_array(request, file, inner_path)
+        return binary_matrices.open_hdf5_array(hints, file, inner_path)
 
 
-def _open_text(request: Request) -> Source:
-    from napari_hic.io import dense_text, pairs, sparse_text
-    from napari_hic.io.text_formats import identify
+def _open_text(hints: FileHints) -> Source:
+    from napari_hic.io.maps import dense_text, pairs, sparse_text
+    from napari_hic.io.text.formats import identify
 
-    file = identify(request.path)
+    file = identify(hints.path)
     if any(line.startswith("%%MatrixMarket") for line in file.table.comments):
-        return arrays.open_matrix_market(request)
+        return binary_matrices.open_matrix_market(hints)
     if file.shape == "dense":
-        return dense_text.open_dense(request, file.table)
+        return dense_text.open_dense(hints, file.table)
     if file.shape == "triples":
-        return sparse_text.open_triples(request, file)
+        return sparse_text.open_triples(hints, file)
     if file.shape == "pixels":
-        return sparse_text.open_pixels(request, file)
+        return sparse_text.open_pixels(hints, file)
     if file.shape == "pairs":
-        return pairs.open_pairs(request, file)
-    raise HicError(f"{request.path.name} is {_ANNOTATION}.")
+        return pairs.open_pairs(hints, file)
+    raise HicError(f"{hints.path.name} is {_ANNOTATION}.")

@@ -13,7 +13,7 @@ from scipy import sparse
 from napari_hic.matrix.symmetric import main_diagonal, scaled, times_vector
 from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.model.errors import HicError
-from napari_hic.model.progress import check_cancelled
+from napari_hic.model.runtime.progress import check_cancelled
 
 TOLERANCE = 1e-6
 """Of the Euclidean norm of (row sums − 1)."""

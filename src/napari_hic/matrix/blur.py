@@ -6,8 +6,8 @@ from scipy import sparse
 from napari_hic.matrix.symmetric import main_diagonal, sums_by_distance, with_values
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
-from napari_hic.model.memory import require_memory
-from napari_hic.model.progress import report
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.runtime.progress import report
 
 _PRODUCTS_PER_CHUNK = 5_000_000
 _BYTES_PER_PIXEL = 26

@@ -8,20 +8,20 @@ from annotated_types import Ge
 from scipy import sparse
 
 from napari_hic.matrix.decay import observed_over_expected
-from napari_hic.matrix.dense import product
+from napari_hic.matrix.dense_walks import product
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.matrix.thinning import require_counts, subsample
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.memory import require_memory
-from napari_hic.model.parallel import derived_seed
-from napari_hic.model.parameters import Length, Seed
-from napari_hic.model.progress import check_cancelled, report
 from napari_hic.model.region import chrom_key, format_length
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.runtime.parallel import derived_seed
+from napari_hic.model.runtime.parameters import Length, Seed
+from napari_hic.model.runtime.progress import check_cancelled, report
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:

@@ -7,14 +7,14 @@ import numpy as np
 
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.matrix.symmetric import scaled_by_distance, sums_by_distance
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.parameters import Length
 from napari_hic.model.region import format_length
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.parameters import Length
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:

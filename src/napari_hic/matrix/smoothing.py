@@ -8,8 +8,9 @@ import numpy as np
 from annotated_types import Ge, Le, Lt
 from scipy import sparse
 
+from napari_hic.matrix.banded_walks import evaluate_in_band
 from napari_hic.matrix.blur import blurred, box_weights, gaussian_weights
-from napari_hic.matrix.dense import powers, restart_limit
+from napari_hic.matrix.dense_walks import powers, restart_limit
 from napari_hic.matrix.masking import mask_poor_bins
 from napari_hic.matrix.normalize import balances_first, normalize
 from napari_hic.matrix.symmetric import (
@@ -19,13 +20,12 @@ from napari_hic.matrix.symmetric import (
     times_vector,
     without_diagonals,
 )
-from napari_hic.matrix.windows import evaluate_in_band
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
-from napari_hic.model.parameters import parameters_of
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.parameters import parameters_of
 
 # Row sums are 1 only to about 1e-7, an error that grows with the length of the walk.
 Steps = Annotated[int, Ge(1), Le(1000)]

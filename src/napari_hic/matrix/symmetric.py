@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from napari_hic.model.arrays import FloatArray, IntArray, kernel, vector_kernel
-from napari_hic.model.progress import check_cancelled
-from napari_hic.model.triangle import band_of
+from napari_hic.model.runtime.progress import check_cancelled
+from napari_hic.model.upper_triangle import band_of
 
 
 def times_vector(upper: sparse.csr_array, vector: FloatArray) -> FloatArray:

@@ -10,14 +10,14 @@ from annotated_types import Gt, Le, Lt
 from numpy.typing import ArrayLike
 
 from napari_hic.matrix.symmetric import with_values
-from napari_hic.model.analysis import analysis
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.memory import require_memory
-from napari_hic.model.parallel import random_stream
-from napari_hic.model.parameters import Seed
-from napari_hic.model.progress import check_cancelled
+from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.runtime.parallel import random_stream
+from napari_hic.model.runtime.parameters import Seed
+from napari_hic.model.runtime.progress import check_cancelled
 
 _PIXELS_PER_CHUNK = 500_000
 # Beyond this a float64 no longer counts in ones.

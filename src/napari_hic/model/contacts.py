@@ -11,8 +11,8 @@ from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History, Result
-from napari_hic.model.memory import require_memory
-from napari_hic.model.triangle import band_of, dense_of, upper_of, upper_of_dense
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.upper_triangle import band_of, dense_of, upper_of, upper_of_dense
 
 Kind = Literal["counts", "stored", "balanced", "smoothed", "observed/expected", "signed"]
 """Stored: not whole numbers, normalized somehow. Signed: correlations or ratios, only to view."""

@@ -8,6 +8,10 @@ from decimal import Decimal
 
 from napari_hic.model.errors import HicError
 
+LONGEST_BP = 2**40
+SMALLEST_BIN_BP = 100
+"""Numbers that all lie on a grid this coarse are base pairs, not bin numbers."""
+
 _LENGTH = re.compile(r"((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e\+?\d\d?)?)([kmg]?)(?:bp?)?")
 _UNIT_BP = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _MOST_NAMES_LISTED = 12

@@ -13,9 +13,9 @@ from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.history import History
-from napari_hic.model.memory import require_memory
-from napari_hic.model.progress import check_cancelled
 from napari_hic.model.region import Region, format_length, list_names, parse_region
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.runtime.progress import check_cancelled
 
 BYTES_PER_BIN = 100
 _BYTES_PER_SUMMED_PIXEL = 20

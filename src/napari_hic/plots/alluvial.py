@@ -15,13 +15,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from napari_hic.communities.divisions import Division
-from napari_hic.communities.setting import Setting
-from napari_hic.communities.sweep import Sweep
+from napari_hic.communities.sweeps.setting import Setting
+from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import format_length
-from napari_hic.plots.hotspots import Hotspots
+from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.style import label_lengths, literal
 
 _HALF_WIDTH = 0.09

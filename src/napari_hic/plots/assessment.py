@@ -20,14 +20,14 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.names import title_of
 from napari_hic.model.region import list_names
 from napari_hic.model.track import Track
-from napari_hic.model.triangle import dense_of
+from napari_hic.model.upper_triangle import dense_of
+from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.color_scale import MASKED_COLOR, ColorScale
-from napari_hic.plots.hotspots import Hotspots
 from napari_hic.plots.outlines import DOMAIN_COLORS, domain_outlines
 from napari_hic.plots.style import label_lengths, literal
-from napari_hic.studies.assessment import Assessment
-from napari_hic.studies.depths import DepthSeries
-from napari_hic.studies.kinds import KINDS
+from napari_hic.studies.smoothing_check.assessment import Assessment
+from napari_hic.studies.smoothing_check.depths import DepthSeries
+from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
 from napari_hic.tads.callers import CALLERS
 
 Score = Literal["ari", "f1", "invented"]
@@ -65,7 +65,7 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Ho
         points.append((x, median))
         values.append((smoothing, caller))
         texts.append(
-            f"{title_of(caller)} on {KINDS[smoothing].description}: "
+            f"{title_of(caller)} on {SMOOTHINGS[smoothing].description}: "
             f"median {' '.join(_SCORE_LABELS[score].split())} {median:.2f}"
         )
     for left in np.arange(0.5, len(smoothings) - 1, 2):
@@ -186,11 +186,11 @@ def _legend_above(axes: Axes, handles: Sequence[Artist]) -> None:
 
 def _line_style(smoothing: str) -> dict[str, Any]:
     """A hue per smoother and a shade per setting. The unsmoothed maps are bold."""
-    smoother = KINDS[smoothing].smoother
+    smoother = SMOOTHINGS[smoothing].smoother
     if smoother is None:
-        dashes = "-" if KINDS[smoothing].balanced else ":"
+        dashes = "-" if SMOOTHINGS[smoothing].balanced else ":"
         return {"color": rcParams["text.color"], "linestyle": dashes, "linewidth": 2, "zorder": 3}
-    family = [name for name, recipe in KINDS.items() if recipe.smoother == smoother]
+    family = [name for name, recipe in SMOOTHINGS.items() if recipe.smoother == smoother]
     shade = 0.3 + 0.55 * (family.index(smoothing) + 0.5) / len(family)
     return {"color": colormaps[_SMOOTHER_HUES[smoother]](shade), "linewidth": 1.2}
 

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import list_names
-from napari_hic.plots.hotspots import Hotspots
+from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.style import color_bar, label_lengths, literal
 from napari_hic.tads.compare import MEASURES, DomainComparison
 from napari_hic.tads.enrichment import Enrichment

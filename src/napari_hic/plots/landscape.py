@@ -11,7 +11,7 @@ from napari_hic.communities.embedding import Embedding, embed
 from napari_hic.communities.landscape import Landscape
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.region import format_length
-from napari_hic.plots.hotspots import Hotspots
+from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.style import color_bar
 
 _GRID, _BLUR_CELLS, _MARGIN = (150, 70), 3.3, 0.2

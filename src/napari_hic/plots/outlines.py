@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
+from napari_hic.communities.compare_peaks import PeakDifference
 from napari_hic.communities.cores import Cores
-from napari_hic.communities.peaks import PeakDifference
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.domains import Domains

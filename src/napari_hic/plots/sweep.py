@@ -13,14 +13,14 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
-from napari_hic.communities.compare import Comparison
+from napari_hic.communities.compare_annotation import Comparison
 from napari_hic.communities.divisions import Division
 from napari_hic.communities.landscape import ROBUST_DISTANCE
-from napari_hic.communities.setting import Setting
-from napari_hic.communities.sweep import Sweep
+from napari_hic.communities.sweeps.setting import Setting
+from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.region import format_length
-from napari_hic.plots.hotspots import Hotspots
+from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.style import color_bar, label_lengths, literal
 
 _SIZE_LABEL = "Effective community size"

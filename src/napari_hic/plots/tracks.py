@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _POSITIVE, _NEGATIVE = "#4d94e8", "#e8834d"
-_LANE_FILL = 0.56  # The rest of a lane holds its name.
+_ROW_FILL = 0.56  # The rest of a row holds its name.
 _TEXT_POINTS = 7
 _PIXELS_PER_TICK = 70
 _PIXELS_PER_GENE = 3
@@ -38,7 +38,7 @@ class Marks:
 
 
 @dataclass(frozen=True, eq=False)
-class Lane:
+class TrackRow:
     name: str
     content: Track | Annotation | Partition | Marks
     from_zero: bool = True
@@ -58,22 +58,22 @@ def draw_ruler(
     axes.xaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{at / unit:,.10g} {name}"))
 
 
-def draw_lanes(axes: Axes, lanes: Sequence[Lane], region: Region) -> None:
-    """Draw ``region`` of each lane, top to bottom, in place of what the Axes held."""
+def draw_track_rows(axes: Axes, track_rows: Sequence[TrackRow], region: Region) -> None:
+    """Draw ``region`` of each track_row, top to bottom, in place of what the Axes held."""
     for artist in (*axes.collections, *axes.texts):
         artist.remove()
-    axes.set_ylim(0, max(len(lanes), 1))
+    axes.set_ylim(0, max(len(track_rows), 1))
     axes.set_yticks([])
     left, right = axes.get_xlim()
     bp_per_pixel = max(1, int((right - left) / max(axes.bbox.width, 1)))
-    for floor, lane in enumerate(reversed(lanes)):
-        limits = _LanePainter(axes, floor + 0.04, region, bp_per_pixel, lane.from_zero).draw(
-            lane.content
+    for floor, track_row in enumerate(reversed(track_rows)):
+        limits = _RowPainter(axes, floor + 0.04, region, bp_per_pixel, track_row.from_zero).draw(
+            track_row.content
         )
         axes.text(
             0.005,
             floor + 0.95,
-            literal(lane.name) + limits,
+            literal(track_row.name) + limits,
             transform=axes.get_yaxis_transform(),
             va="top",
             size=_TEXT_POINTS,
@@ -81,8 +81,8 @@ def draw_lanes(axes: Axes, lanes: Sequence[Lane], region: Region) -> None:
 
 
 @dataclass(frozen=True)
-class _LanePainter:
-    """Each method draws one kind of content, and returns what to add to the lane's name."""
+class _RowPainter:
+    """Each method draws one kind of content, and returns what to add to the track_row's name."""
 
     axes: Axes
     floor: float
@@ -192,7 +192,7 @@ class _LanePainter:
 
     def _polygons(self, corners: FloatArray, colors: ArrayLike) -> None:
         """Heights run from 0 to 1."""
-        placed = corners * (1, _LANE_FILL) + (0, self.floor)
+        placed = corners * (1, _ROW_FILL) + (0, self.floor)
         shapes = PolyCollection(list(placed), facecolors=colors, linewidths=0)
         self.axes.add_collection(shapes, autolim=False)
 

@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import BoolArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
-from napari_hic.model.parameters import documented_like
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.parameters import documented_like
 from napari_hic.model.track import Track
+from napari_hic.tads.catch_hierarchy import TOP_LEVEL, Hierarchy, build_hierarchy
 from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
-from napari_hic.tads.hierarchy import TOP_LEVEL, Hierarchy, build_hierarchy
 
 Level = Annotated[float, Ge(0), Le(1)]
 

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import numpy as np
 from annotated_types import Ge
 
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.progress import check_cancelled
 from napari_hic.model.region import chrom_key
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from napari_hic.model.analysis import analysis
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
+from napari_hic.model.runtime.analysis import analysis
 
 
 @analysis

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from napari_hic.model.analysis import analysis
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
+from napari_hic.model.runtime.analysis import analysis
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:

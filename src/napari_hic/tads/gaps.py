@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge
 
-from napari_hic.model.analysis import record
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, true_runs
 from napari_hic.model.contacts import ContactMap
+from napari_hic.model.runtime.analysis import record
 
 Bridge = Annotated[int, Ge(0)] | None
 

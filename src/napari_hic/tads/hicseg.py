@@ -8,22 +8,27 @@ import numpy as np
 from annotated_types import Ge
 
 from napari_hic.matrix.symmetric import main_diagonal
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.memory import require_memory
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.track import Track
-from napari_hic.tads import segmentation
-from napari_hic.tads.band import pairs_of
+from napari_hic.tads import hicseg_segmentation
 from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
-from napari_hic.tads.segmentation import Model, Pixels, best_by_number, best_segmentation
+from napari_hic.tads.hicseg_segmentation import (
+    SegmentModel,
+    UpperRows,
+    best_by_number,
+    best_segmentation,
+)
+from napari_hic.tads.sliding_window import pairs_of
 
 _DISTRIBUTIONS = {
-    "gaussian": segmentation.GAUSSIAN,
-    "poisson": segmentation.POISSON,
-    "negative-binomial": segmentation.NEGATIVE_BINOMIAL,
+    "gaussian": hicseg_segmentation.GAUSSIAN,
+    "poisson": hicseg_segmentation.POISSON,
+    "negative-binomial": hicseg_segmentation.NEGATIVE_BINOMIAL,
 }
 # Scores closer than this share of their scale are equal but for rounding.
 _TIE = 1e-13
@@ -88,7 +93,7 @@ def hicseg(
     """
     measured = contacts.valid if diagonal else bins_with_contacts(contacts, diagonal=False)
     valid = outside_gaps(measured, bridge)
-    pixels = Pixels.of(contacts, np.flatnonzero(measured))
+    pixels = UpperRows.of(contacts, np.flatnonzero(measured))
     size = len(pixels.kept)
     possible = max((size + diagonal) // 2, 1)
     allowed = min(max_segments or possible, possible)
@@ -140,7 +145,7 @@ def _noise_penalty(contacts: ContactMap, size: int) -> float:
 
 def _model(
     contacts: ContactMap, kept: IntArray, distribution: str, common: bool, diagonal: bool
-) -> Model:
+) -> SegmentModel:
     mean = dispersion = math.nan
     if common or distribution == "negative-binomial":
         mean, variance = _far_corner(contacts, kept)
@@ -160,7 +165,7 @@ def _model(
     cells = len(kept) * (len(kept) + (1 if diagonal else -1)) / 2
     center = _fitted_sum(contacts, diagonal) / cells if contacts.reach is None else 0.0
     background = mean if common else math.nan
-    return Model(_DISTRIBUTIONS[distribution], diagonal, background, dispersion, center)
+    return SegmentModel(_DISTRIBUTIONS[distribution], diagonal, background, dispersion, center)
 
 
 def _fitted_sum(contacts: ContactMap, diagonal: bool) -> float:
@@ -183,13 +188,13 @@ def _far_corner(contacts: ContactMap, kept: IntArray) -> tuple[float, float]:
     return mean, (float(values @ values) - cells * mean**2) / (cells - 1)
 
 
-def _score_scale(contacts: ContactMap, model: Model) -> tuple[float, float]:
+def _score_scale(contacts: ContactMap, model: SegmentModel) -> tuple[float, float]:
     """What the scores grow with, and how far apart rounding can put two that are equal.
 
     The first is the sum of the fitted cells, or for the Gaussian of their centered squares.
     """
     scale = whole = _fitted_sum(contacts, model.diagonal)
-    if model.distribution == segmentation.GAUSSIAN:
+    if model.distribution == hicseg_segmentation.GAUSSIAN:
         values, left_out = contacts.upper.data, main_diagonal(contacts.upper) * (not model.diagonal)
         squares = max(float(np.einsum("i,i", values, values) - left_out @ left_out), 0.0)
         scale, whole = max(squares - model.center * whole, _TIE * squares), squares
@@ -207,7 +212,7 @@ def _check_table_fits(contacts: ContactMap, size: int, numbers: int) -> None:
     require_memory(12 * size * numbers, "HiCseg's table for a map", contacts.bins)
 
 
-def _mean_contacts(pixels: Pixels, domains: Domains, diagonal: bool) -> FloatArray:
+def _mean_contacts(pixels: UpperRows, domains: Domains, diagonal: bool) -> FloatArray:
     sums, cells = np.zeros((2, len(domains)))
     _sum_triangles(pixels, domains.starts, domains.ends, int(not diagonal), sums, cells)
     return np.asarray(sums / np.where(cells > 0, cells, np.nan))
@@ -215,7 +220,12 @@ def _mean_contacts(pixels: Pixels, domains: Domains, diagonal: bool) -> FloatArr
 
 @kernel
 def _sum_triangles(
-    pixels: Pixels, starts: IntArray, ends: IntArray, skip: int, sums: FloatArray, cells: FloatArray
+    pixels: UpperRows,
+    starts: IntArray,
+    ends: IntArray,
+    skip: int,
+    sums: FloatArray,
+    cells: FloatArray,
 ) -> None:
     for k in range(len(starts)):
         for a in range(pixels.ranks[starts[k]], pixels.ranks[ends[k]]):

@@ -5,14 +5,14 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge
 
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
+from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.track import Track
-from napari_hic.tads.band import pairs_of, unit_free_band, usual_window, window_sums
 from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
+from napari_hic.tads.sliding_window import pairs_of, unit_free_band, usual_window, window_sums
 
 _LEAST_MEASURED_SHARE = 0.66
 # Scores that agree to this many decimals are equal but for rounding.

@@ -8,16 +8,16 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge
 
-from napari_hic.model.analysis import analysis, record
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, true_runs
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.progress import check_cancelled
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.track import Track
-from napari_hic.tads.band import pairs_of, unit_free_band, usual_window, window_sums
 from napari_hic.tads.gaps import Bridge, outside_gaps
-from napari_hic.tads.rank_test import rank_sum_p_values
+from napari_hic.tads.sliding_window import pairs_of, unit_free_band, usual_window, window_sums
+from napari_hic.tads.topdom_rank_test import rank_sum_p_values
 
 _SIGNIFICANCE = 0.05
 _SHORTEST_STRETCH = 4

@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
+from napari_hic.cli.jobs import Job, add_job_options, run_job
 from napari_hic.cli.options import Options
-from napari_hic.cli.running import Job, add_job_options, run_job
-from napari_hic.io.pieces import Piece
+from napari_hic.io.each_chromosome import Piece
 from napari_hic.model.history import Result
-from napari_hic.studies.assessment import assess_smoothing
+from napari_hic.studies.smoothing_check.assessment import assess_smoothing
 
 _OPTIONS = Options.of("assessment", assess_smoothing)
 

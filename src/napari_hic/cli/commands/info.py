@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from napari_hic.cli.inputs import add_bin_size, add_file_options, file_options
-from napari_hic.cli.running import summary
-from napari_hic.cli.status import OK, UsageError, say
-from napari_hic.io.annotations import is_annotation, read_annotation
-from napari_hic.io.methods import methods_text
+from napari_hic.cli.jobs import summary
+from napari_hic.cli.terminal import OK, UsageError, say
+from napari_hic.io.annotations.read import is_annotation, read_annotation
+from napari_hic.io.exports.methods_text import methods_text
+from napari_hic.io.exports.replay_script import replay_script
+from napari_hic.io.projects.moved_files import changed_paths, missing_paths
+from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.io.read import open_source
-from napari_hic.io.references import changed_paths, missing_paths
-from napari_hic.io.replay import replay_script
-from napari_hic.io.store import is_saved_work, load
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from napari_hic.cli.inputs import add_normalization, reader
+from napari_hic.cli.jobs import Job, add_job_options, run_job
 from napari_hic.cli.options import Options
-from napari_hic.cli.running import Job, add_job_options, run_job
 from napari_hic.communities.cores import cores
 from napari_hic.communities.embedding import embed
 from napari_hic.communities.landscape import landscape
 from napari_hic.communities.louvain import louvain
-from napari_hic.io.pieces import Piece
+from napari_hic.io.each_chromosome import Piece
 from napari_hic.model.history import Result
 
 _STEPS = (

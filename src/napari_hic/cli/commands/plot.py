@@ -6,10 +6,10 @@ from pathlib import Path
 from napari_hic.cli import inputs
 from napari_hic.cli.figures import plots_of, write_region
 from napari_hic.cli.outputs import FIGURE_FORMATS, Folder, add_force
-from napari_hic.cli.status import OK, UsageError, say, watched
-from napari_hic.io.annotations import read_annotation
-from napari_hic.io.pieces import Piece
-from napari_hic.io.store import is_saved_work, load
+from napari_hic.cli.terminal import OK, UsageError, say, watched
+from napari_hic.io.annotations.read import read_annotation
+from napari_hic.io.each_chromosome import Piece
+from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.names import file_title

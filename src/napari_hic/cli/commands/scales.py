@@ -3,7 +3,7 @@
 from functools import partial
 
 from napari_hic.cli.commands import sweep
-from napari_hic.communities.scales import find_robust_scales
+from napari_hic.communities.sweeps.robust_scales import find_robust_scales
 
 add_arguments = partial(sweep.add_arguments, analysis=find_robust_scales)
 run = partial(sweep.run, analysis=find_robust_scales, title="Robust scales")

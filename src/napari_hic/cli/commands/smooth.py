@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from napari_hic.cli.inputs import NORMALIZATION, add_normalization, reader
+from napari_hic.cli.jobs import Job, add_job_options, run_job
 from napari_hic.cli.options import Options
-from napari_hic.cli.running import Job, add_job_options, run_job
 from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.model.names import title_of
 

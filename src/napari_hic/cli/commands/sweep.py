@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from napari_hic.cli.inputs import add_normalization, reader
+from napari_hic.cli.jobs import Job, add_job_options, run_job
 from napari_hic.cli.options import Options
-from napari_hic.cli.running import Job, add_job_options, run_job
-from napari_hic.communities.sweep import Sweep, sweep
+from napari_hic.communities.sweeps.sweep import Sweep, sweep
 
 
 def add_arguments(parser: ArgumentParser, analysis: Callable[..., Sweep] = sweep) -> None:

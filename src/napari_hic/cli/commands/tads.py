@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from napari_hic.cli.inputs import add_normalization, reader
+from napari_hic.cli.jobs import Job, add_job_options, run_job
 from napari_hic.cli.options import Options
-from napari_hic.cli.running import Job, add_job_options, run_job
-from napari_hic.io.pieces import Piece
+from napari_hic.io.each_chromosome import Piece
 from napari_hic.model.history import Result
 from napari_hic.model.names import title_of
-from napari_hic.studies.confidence import boundary_confidence, confident_domains
 from napari_hic.tads.callers import CALLERS
+from napari_hic.tads.confidence import boundary_confidence, confident_domains
 
 _CALLERS = Options("calling", CALLERS)
 _RESAMPLING = Options.of("confidence", boundary_confidence, omit=("caller", "balance"))

@@ -8,21 +8,30 @@ from typing import Any
 import numpy as np
 from qtpy.QtWidgets import QWidget
 
+from napari_hic.communities.compare_peaks import compare_peaks
 from napari_hic.communities.cores import Cores, cores
 from napari_hic.communities.embedding import embed
 from napari_hic.communities.landscape import Landscape, landscape
 from napari_hic.communities.louvain import louvain
-from napari_hic.communities.peaks import compare_peaks
-from napari_hic.communities.setting import Setting
-from napari_hic.communities.sweep import Sweep
-from napari_hic.gui.controls import Chooser, Folded, boxed, button, column, row, text_label, tooltip
-from napari_hic.gui.entries import styled
-from napari_hic.gui.forms import Form
-from napari_hic.gui.plot_panel import PlotPanel
+from napari_hic.communities.sweeps.setting import Setting
+from napari_hic.communities.sweeps.sweep import Sweep
+from napari_hic.gui.docks.plots import PlotPanel
+from napari_hic.gui.jobs.tasks import Task
 from napari_hic.gui.session import Session
-from napari_hic.gui.tabs.known_structure import KnownStructure
-from napari_hic.gui.tabs.scales import Scales, ready
-from napari_hic.gui.tasks import Task
+from napari_hic.gui.state.workspace import styled
+from napari_hic.gui.tabs.community_scales import Scales, ready
+from napari_hic.gui.tabs.compartments import KnownStructure
+from napari_hic.gui.widgets.controls import (
+    Chooser,
+    Folded,
+    boxed,
+    button,
+    column,
+    row,
+    text_label,
+    tooltip,
+)
+from napari_hic.gui.widgets.forms import Form
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry

@@ -2,11 +2,11 @@
 
 from qtpy.QtWidgets import QWidget
 
-from napari_hic.gui.controls import Chooser, button, column, row
-from napari_hic.gui.entries import annotation_names, holds_domains
-from napari_hic.gui.forms import Form
+from napari_hic.gui.jobs.tasks import Task
 from napari_hic.gui.session import Session
-from napari_hic.gui.tasks import Task
+from napari_hic.gui.state.workspace import annotation_names, holds_domains
+from napari_hic.gui.widgets.controls import Chooser, button, column, row
+from napari_hic.gui.widgets.forms import Form
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.tads.compare import compare_domains

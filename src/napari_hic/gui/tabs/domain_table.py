@@ -7,7 +7,7 @@ import numpy as np
 from qtpy.QtCore import QAbstractTableModel, Qt
 from qtpy.QtWidgets import QAbstractItemView, QTableView
 
-from napari_hic.gui.controls import tooltip
+from napari_hic.gui.widgets.controls import tooltip
 from napari_hic.model.domains import Domains
 from napari_hic.model.region import Region, format_length
 

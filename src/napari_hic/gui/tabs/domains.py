@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 from qtpy.QtWidgets import QWidget
 
-from napari_hic.gui.controls import (
+from napari_hic.gui.jobs.tasks import Task, entry_name
+from napari_hic.gui.session import Session
+from napari_hic.gui.state.open_maps import Selection
+from napari_hic.gui.state.workspace import holds_domains, is_edited
+from napari_hic.gui.tabs.domain_comparison import DomainComparisons
+from napari_hic.gui.tabs.domain_editor import Editor
+from napari_hic.gui.tabs.domain_table import DomainTable
+from napari_hic.gui.widgets.controls import (
     Chooser,
     Folded,
     boxed,
@@ -17,24 +24,15 @@ from napari_hic.gui.controls import (
     row,
     text_label,
 )
-from napari_hic.gui.editor import Editor
-from napari_hic.gui.entries import holds_domains, is_edited
-from napari_hic.gui.forms import Form
-from napari_hic.gui.live_slider import LiveSlider
-from napari_hic.gui.maps import Selection
-from napari_hic.gui.method_form import MethodForm
-from napari_hic.gui.session import Session
-from napari_hic.gui.tabs.domain_comparison import DomainComparisons
-from napari_hic.gui.tabs.domain_table import DomainTable
-from napari_hic.gui.tasks import Task, entry_name
+from napari_hic.gui.widgets.forms import Form, LiveSlider, MethodForm
 from napari_hic.model.history import Result
 from napari_hic.model.names import title_of
-from napari_hic.model.parameters import Parameter, parameters_of
 from napari_hic.model.project import Entry
 from napari_hic.model.region import format_length
-from napari_hic.studies.confidence import boundary_confidence, confident_domains
+from napari_hic.model.runtime.parameters import Parameter, parameters_of
 from napari_hic.tads.callers import CALLERS
 from napari_hic.tads.catch import catch_levels
+from napari_hic.tads.confidence import boundary_confidence, confident_domains
 
 _LABEL = "Calling domains"
 

@@ -3,17 +3,27 @@
 from collections.abc import Mapping
 from typing import Any
 
-from qtpy.QtWidgets import QWidget
+from qtpy.QtCore import QSignalBlocker, Qt
+from qtpy.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from napari_hic.gui.controls import Chooser, Folded, button, check_box, column, row, text_label
-from napari_hic.gui.depiction import VALUES
-from napari_hic.gui.forms import Form
-from napari_hic.gui.maps import Selection
-from napari_hic.gui.method_form import MethodForm
-from napari_hic.gui.runner import Job
+from napari_hic.gui.canvas.map_picture import VALUES
+from napari_hic.gui.docks.tracks import is_lane
+from napari_hic.gui.jobs.runner import Job
+from napari_hic.gui.jobs.tasks import Task
 from napari_hic.gui.session import Session
-from napari_hic.gui.tabs.track_list import TrackList
-from napari_hic.gui.tasks import Task
+from napari_hic.gui.state.open_maps import Selection
+from napari_hic.gui.state.workspace import Workspace, is_visible, styled
+from napari_hic.gui.widgets.controls import (
+    Chooser,
+    Folded,
+    button,
+    check_box,
+    column,
+    row,
+    text_label,
+    tooltip,
+)
+from napari_hic.gui.widgets.forms import Form, MethodForm
 from napari_hic.matrix.correlation import hicrep
 from napari_hic.matrix.normalize import describe_balancing, normalize
 from napari_hic.matrix.smoothing import SMOOTHERS
@@ -22,6 +32,9 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.names import title_of
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS
+
+_MOST_ROWS_SHOWN = 5
+_STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 
 
 class MapTab(QWidget):
@@ -170,3 +183,30 @@ class MapTab(QWidget):
                 return str(error)
 
         self._session.runner.start("describe", Job("Balancing", describe, self.masking.setText))
+
+
+class TrackList(QListWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.setToolTip(tooltip("The tracks under the map. Drop a file on the window to add one."))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.itemChanged.connect(self._on_ticked)
+        workspace.changed.connect(self._refresh)
+
+    def _on_ticked(self, item: QListWidgetItem) -> None:
+        if (entry := self._workspace.named(item.text())) is not None:
+            self._workspace.swap(entry, styled(entry, visible=item.checkState() == _STATES[True]))
+
+    def _refresh(self) -> None:
+        entries = [entry for entry in self._workspace.here() if is_lane(entry)]
+        with QSignalBlocker(self):
+            # Items are reused, as this can run inside the signal of one of them.
+            while self.count() > len(entries):
+                self.takeItem(len(entries))
+            for at, entry in enumerate(entries):
+                item = self.item(at) or QListWidgetItem(self)
+                item.setText(entry.name)
+                item.setCheckState(_STATES[is_visible(entry)])
+        self.setVisible(bool(entries))
+        self.setFixedHeight(min(len(entries), _MOST_ROWS_SHOWN) * self.sizeHintForRow(0) + 8)

@@ -1,0 +1,1 @@
+"""Landscapes at many settings, and the robust scales among them."""

@@ -1,0 +1,168 @@
+"""Landscapes over a grid of α and γ."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from annotated_types import Ge, Gt, Le, MinLen
+
+from napari_hic.communities.cores import cores
+from napari_hic.communities.distances import check_pairs_fit
+from napari_hic.communities.landscape import landscape
+from napari_hic.communities.louvain import Alpha, Gamma, louvain
+from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.sweeps.scheduler import QUICK_RUNS, Method, SweepScheduler
+from napari_hic.communities.sweeps.setting import Setting, robust_scales
+from napari_hic.matrix.normalize import balances_first
+from napari_hic.model.bins import Bins
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import History, Result
+from napari_hic.model.region import format_length
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.parameters import Seed, Workers, documented_like, parameters_of
+from napari_hic.model.runtime.progress import publish
+from napari_hic.model.tables import table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Alphas = Annotated[Sequence[Alpha], MinLen(1)]
+Runs = Annotated[int, Ge(2)]
+Share = Annotated[float, Gt(0), Le(1)]
+
+TAD_AND_COMPARTMENT_ALPHAS = (0.75, 1.08)
+
+_SIZE_STEP = 1.6
+_MOST_HIGHLIGHTS = 4
+_COLUMNS = (
+    *("alpha", "gamma", "effective_size", "mean_distance", "kind", "runs", "quality_cv"),
+    *("best_quality", "communities", "agreement", "core_fraction"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep(Result):
+    """A `Setting` for each α and γ that was measured, by rising α and then γ.
+
+    Attributes
+    ----------
+    d_max, p
+        What `landscape` and `cores` need to give a setting's peaks and cores again.
+    """
+
+    bins: Bins
+    settings: tuple[Setting, ...]
+    d_max: float
+    p: float
+
+    def __len__(self) -> int:
+        return len(self.settings)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.bins}, {len(self):,} settings>"
+
+    @property
+    def alphas(self) -> list[float]:
+        return sorted({setting.alpha for setting in self.settings})
+
+    @property
+    def scales(self) -> list[Setting]:
+        """The robust scales among these settings, best first."""
+        return robust_scales(self.settings, self.bins.bin_size)
+
+    @property
+    def summary(self) -> str:
+        if scales := self.scales:
+            sizes = ", ".join(format_length(scale.effective_size) for scale in scales)
+            return f"Robust at {sizes}{' (best first)' * (len(scales) > 1)}."
+        if all(setting.kind == "trivial" for setting in self.settings):
+            return "No robust scale: every setting gives one large community or single bins."
+        return "No robust scale: wherever the communities are not trivial, the runs disagree."
+
+    def setting(self, alpha: float, gamma: float) -> Setting:
+        """The setting at this α and γ."""
+        for setting in self.settings:
+            if np.allclose((setting.alpha, setting.gamma), (alpha, gamma), rtol=1e-9, atol=0):
+                return setting
+        raise HicError(f"The sweep has no setting with alpha {alpha:g} and gamma {gamma:g}.")
+
+    def highlights(self) -> list[Setting]:
+        """A few settings from small to large: the robust scales, or else a spread of sizes."""
+        chosen = self.scales[:_MOST_HIGHLIGHTS]
+        if not chosen:
+            others = [setting for setting in self.settings if setting.kind != "trivial"]
+            others = sorted(others or self.settings, key=lambda setting: setting.effective_size)
+            places = np.unique(np.linspace(0, len(others) - 1, _MOST_HIGHLIGHTS).astype(int))
+            chosen = [others[place] for place in places]
+        return sorted(chosen, key=lambda setting: setting.effective_size)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """alpha, gamma, effective_size (bp), mean_distance, kind and more: a row per setting."""
+        return table(**{name: [getattr(row, name) for row in self.settings] for name in _COLUMNS})
+
+
+@balances_first
+@analysis
+@documented_like(louvain)
+@documented_like(landscape)
+@documented_like(cores)
+def sweep(
+    contacts: ContactMap,
+    *,
+    alphas: Alphas = TAD_AND_COMPARTMENT_ALPHAS,
+    gammas: Annotated[Sequence[Gamma], MinLen(1)] | None = None,
+    runs: Runs = 1000,
+    null_model: NullModel = "power-law",
+    d_max: Share = 0.1,
+    p: Share = 0.9,
+    seed: Seed = 0,
+    workers: Workers = None,
+) -> Sweep:
+    """Measure how well the runs agree at every pairing of alpha and gamma.
+
+    Every setting first gets a few runs, and then the rest.
+
+    Parameters
+    ----------
+    alphas
+        How fast contact is expected to fall with distance: 0.75 suits TADs, and 1.08 compartments.
+    gammas
+        The resolutions: a larger gamma gives smaller communities. By default they are chosen for
+        each alpha to cover the sizes from single bins to the whole map.
+    runs
+        How many independent divisions to make at each setting.
+    """
+    scheduler = start_scheduler(sweep, contacts, locals())
+    check_pairs_fit(runs)
+    alphas = alphas_that_differ(alphas, null_model)
+    quick_runs = min(runs, QUICK_RUNS)
+    if gammas is None:
+        scheduler.cover_sizes(alphas, quick_runs, _SIZE_STEP)
+        points = [(setting.alpha, setting.gamma) for setting in scheduler.settings]
+        record(chosen_gammas=[[g for a, g in points if a == alpha] for alpha in alphas])
+    else:
+        points = [(alpha, gamma) for alpha in alphas for gamma in gammas]
+        scheduler.measure(points, quick_runs, "Quick pass", final=False)
+    scheduler.measure(points, runs, f"Extending to {runs:,} runs", final=True)
+    return Sweep(contacts.bins, scheduler.settings, d_max, p)
+
+
+def start_scheduler(
+    function: Callable[..., Sweep], contacts: ContactMap, arguments: Mapping[str, Any]
+) -> SweepScheduler:
+    """A scheduler with the ``arguments`` of ``function``, which publishes a sweep as it grows."""
+    given = {name: arguments[name] for name in parameters_of(function)}
+    history = History(function.__name__, given, {"contacts": contacts.history}, {"finished": False})
+    d_max, p = given["d_max"], given["p"]
+    return SweepScheduler(
+        Method(Network.of(contacts), given["null_model"], d_max, p, given["seed"]),
+        given["workers"],
+        lambda settings: publish(Sweep(contacts.bins, settings, d_max, p, history=history)),
+    )
+
+
+def alphas_that_differ(alphas: Sequence[float], null_model: NullModel) -> list[float]:
+    """Each α once. The observed decay has no exponent, so there the first stands for all."""
+    return list(dict.fromkeys(alphas[:1] if null_model == "observed" else alphas))

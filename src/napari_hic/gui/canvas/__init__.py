@@ -1,0 +1,1 @@
+"""The layers on napari's canvas, the camera and the hover text."""

@@ -1,0 +1,1 @@
+"""The tracks and the plots beside the map."""

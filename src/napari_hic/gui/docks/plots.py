@@ -1,0 +1,117 @@
+"""The docked matplotlib panel, which shows the plots of this chromosome's results."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QSizePolicy, QWidget
+
+from napari_hic.communities.compare_annotation import Comparison
+from napari_hic.communities.landscape import Landscape
+from napari_hic.communities.sweeps.sweep import Sweep
+from napari_hic.gui.docks.plot_canvas import PlotCanvas
+from napari_hic.gui.napari_internals import main_window, plot_colors
+from napari_hic.gui.session import Session
+from napari_hic.gui.widgets import dialogs
+from napari_hic.gui.widgets.controls import Chooser, button, column, row, text_label
+from napari_hic.io.exports.figure import save_figure
+from napari_hic.model.project import Entry
+from napari_hic.plots.by_result import Drawing, figures_of
+from napari_hic.studies.smoothing_check.assessment import Assessment
+
+_SHARES_OF_HEIGHT = {"small": 0.3, "large": 0.62, "hidden": 0}
+_CLICKABLE = (Landscape, Sweep, Comparison, Assessment)
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    entry: Entry
+    draw: Drawing = field(compare=False)
+
+
+class PlotPanel(QWidget):
+    """``clicked`` gives the plotted entry and the value of the point that was clicked."""
+
+    clicked = Signal(object, object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._drawn: Plot | None = None
+        self._newest: Any = None
+        self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
+        self.chooser.elision = Qt.TextElideMode.ElideRight
+        self.chooser.setMinimumWidth(270)
+        self.readout = text_label(wrap=False)
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.save_button = button(
+            "Save…", "Save this plot as PDF, SVG or PNG.", session.guarded(self._save)
+        )
+        self.canvas = PlotCanvas()
+        self.room = Chooser("How much of the window the plot takes.", lambda _: self._resize())
+        self.room.offer(_SHARES_OF_HEIGHT).setFixedWidth(90)
+        bar = row(self.chooser, self.readout, self.save_button, self.room)
+        for part, stretch in enumerate((1, 2, 0, 0)):
+            bar.setStretch(part, stretch)
+        self.setLayout(column(bar, self.canvas))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.canvas.pointed.connect(self._tell)
+        self.canvas.clicked.connect(self.clicked)
+        self.canvas.runner.failed.connect(session.complain)
+        session.workspace.changed.connect(self._list_plots)
+        session.viewer.events.theme.connect(self._restyle)
+
+    def _list_plots(self) -> None:
+        """A new result shows its first plot, unless another of its plots is on show."""
+        plots = [
+            Plot(title if title == entry.name else f"{title} ({entry.name})", entry, draw)
+            for entry in self._session.workspace.here()
+            for title, draw in figures_of(entry.value).items()
+        ]
+        newest = plots[-1].entry if plots else None
+        current, chosen = self.chooser.value, None
+        if newest is not None and newest.value is not self._newest:
+            self._newest = newest.value
+            if self.canvas.isHidden():
+                self.room.setCurrentIndex(0)
+            if current is None or current.entry.name != newest.name:
+                chosen = next(plot for plot in plots if plot.entry is newest)
+        self.chooser.offer({plot.title: plot for plot in plots}, chosen)
+        dock = self.parentWidget()
+        if dock.isHidden() == bool(plots):
+            dock.setVisible(bool(plots))
+            self._resize()
+        self._draw()
+
+    def _resize(self) -> None:
+        share, window = self.room.value, main_window(self._session.viewer)
+        self.canvas.setVisible(share > 0)
+        self.setMaximumHeight(window.maximumHeight() if share else self.chooser.height())
+        height = max(round(share * window.height()), self.chooser.height())
+        window.resizeDocks([self.parentWidget()], [height], Qt.Orientation.Vertical)
+
+    def _restyle(self) -> None:
+        self._drawn = None
+        self._draw()
+
+    def _draw(self) -> None:
+        plot: Plot | None = self.chooser.value
+        if plot is not None and plot != self._drawn:
+            self._drawn = plot
+            self.canvas.show_plot(plot.draw, plot.entry, plot_colors(self._session.viewer))
+
+    def _tell(self, marker_text: str) -> None:
+        shown = self.canvas.rendered
+        is_clickable = shown and shown.hotspots and isinstance(shown.subject.value, _CLICKABLE)
+        self.readout.setText(marker_text or ("Click to draw on the map." if is_clickable else ""))
+
+    def _save(self) -> None:
+        plot: Plot | None = self.chooser.value
+        if plot and (
+            path := dialogs.ask_save_path(
+                self, plot.title.partition(" (")[0], dialogs.FIGURE_FORMATS
+            )
+        ):
+            self._session.write(path, partial(save_figure, plot.draw, path))

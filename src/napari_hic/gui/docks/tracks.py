@@ -1,0 +1,135 @@
+"""The ruler and the tracks under the map."""
+
+from collections.abc import Iterator
+
+from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+from matplotlib.figure import Figure
+from qtpy.QtCore import QPoint, QTimer
+from qtpy.QtWidgets import QSizePolicy, QWidget
+
+from napari_hic.communities.compare_peaks import PeakDifference
+from napari_hic.communities.cores import Cores
+from napari_hic.gui.napari_internals import canvas_widget, plot_colors
+from napari_hic.gui.session import Session
+from napari_hic.gui.state.genome_overview import Genome
+from napari_hic.gui.state.workspace import Workspace, is_visible
+from napari_hic.gui.widgets.controls import column
+from napari_hic.model.annotation import Annotation
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.project import Entry
+from napari_hic.model.region import Region
+from napari_hic.model.track import Track
+from napari_hic.plots.outlines import has_outlines
+from napari_hic.plots.style import literal
+from napari_hic.plots.tracks import Marks, TrackRow, draw_ruler, draw_track_rows
+from napari_hic.tads.confidence import Confidence
+
+_RULER_PIXELS, _ROW_PIXELS, _LEAST_ROW_PIXELS = 20, 46, 34
+_ROW_SHARE_OF_HEIGHT = 0.18
+_PIXELS_PER_NAME, _HALF_LABEL_PIXELS = 14, 22
+
+
+class TrackPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.canvas = FigureCanvasQTAgg(Figure())
+        self.setLayout(column(self.canvas))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        # It gathers a burst of events into one update.
+        self._redraw = QTimer(self, interval=0, singleShot=True)
+        self._redraw.timeout.connect(self._draw)
+        session.viewport.moved.connect(self._redraw.start)
+        session.workspace.changed.connect(self._redraw.start)
+        self.canvas.mpl_connect("resize_event", lambda _: self._redraw.start())
+        session.viewer.events.theme.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        colors, figure = plot_colors(self._session.viewer), self.canvas.figure
+        figure.clear()
+        figure.set_facecolor(colors["figure.facecolor"])
+        self._ink = colors["text.color"]
+        self.axes = figure.add_axes((0, 0, 1, 1), facecolor="none")
+        self.axes.spines[["left", "right", "bottom"]].set_visible(False)
+        self.axes.spines["top"].set_color(self._ink)
+        self.axes.xaxis.tick_top()
+        self.axes.tick_params(pad=1, labelsize=colors["font.size"], colors=self._ink)
+        self._redraw.start()
+
+    def _draw(self) -> None:
+        session, regions = self._session, self._session.regions
+        track_rows = track_rows_of(session.workspace)
+        room = int(_ROW_SHARE_OF_HEIGHT * self.window().height())
+        each = min(_ROW_PIXELS, max(_LEAST_ROW_PIXELS, room // max(len(track_rows), 1)))
+        height = _RULER_PIXELS + 1 + each * len(track_rows)
+        self.canvas.setFixedHeight(height)
+        self.axes.set_position((0, 0, 1, 1 - _RULER_PIXELS / height))
+        self.axes.set_visible(regions is not None)
+        if regions is not None:
+            start, end = self._span()
+            extent = regions[1]
+            shown = Region(
+                extent.chrom, max(int(start), extent.start), min(int(end) + 1, extent.end)
+            )
+            draw_ruler(self.axes, start, end, extent, _HALF_LABEL_PIXELS)
+            if session.workspace.view.overview:
+                self._name_chromosomes(start, end)
+            try:
+                draw_track_rows(self.axes, track_rows if shown.start < shown.end else [], shown)
+            except HicError as error:
+                session.complain(str(error))
+            for text in self.axes.texts:  # Workers change matplotlib's global colors as they plot.
+                text.set_color(self._ink)
+        self.canvas.draw_idle()
+
+    def _span(self) -> tuple[float, float]:
+        """The positions at this panel's edges, which need not be flush with the canvas's."""
+        viewport, corner = self._session.viewport, QPoint(0, 0)
+        map_canvas = canvas_widget(self._session.viewer)
+        offset = self.canvas.mapToGlobal(corner).x() - map_canvas.mapToGlobal(corner).x()
+        start = viewport.span()[0] + offset * viewport.bp_per_pixel
+        return start, start + self.canvas.width() * viewport.bp_per_pixel
+
+    def _name_chromosomes(self, start: float, end: float) -> None:
+        chosen = self._session.workspace.map
+        assert chosen is not None
+        genome = Genome.of(chosen.source)
+        edges, names = genome.starts * genome.bin_size, {}
+        room, last = _PIXELS_PER_NAME * self._session.viewport.bp_per_pixel, start
+        for bins, middle in zip(genome.chromosomes, (edges[:-1] + edges[1:]) / 2, strict=True):
+            if last + room < middle < end:
+                names[last := middle] = literal(bins.chrom.removeprefix("chr"))
+        self.axes.set_xticks(list(names), list(names.values()))
+
+
+def is_lane(entry: Entry) -> bool:
+    """Whether an entry is shown only as a track."""
+    return isinstance(entry.value, Annotation | Track | Confidence) and not has_outlines(
+        entry.value
+    )
+
+
+def track_rows_of(workspace: Workspace) -> list[TrackRow]:
+    """Our own signals nearest to the map, and then the loaded tracks."""
+    if workspace.map is None or not workspace.view.is_cis:
+        return []
+    entries = [entry for entry in workspace.here() if is_visible(entry)]
+    entries.sort(key=lambda entry: (isinstance(entry.value, Annotation), entry.name))
+    return [track_row for entry in entries for track_row in _lanes(entry, workspace)]
+
+
+def _lanes(entry: Entry, workspace: Workspace) -> Iterator[TrackRow]:
+    value = entry.value
+    if isinstance(value, Confidence):
+        yield TrackRow(
+            entry.name, Marks(value.domains.bins.position(value.edges), value.confidence)
+        )
+    elif isinstance(value, Annotation | Track | PeakDifference):
+        if is_lane(entry) or isinstance(value, PeakDifference):
+            yield TrackRow(entry.name, value)
+    elif isinstance(value, Domains) and value.signal and entry is workspace.domain_entry():
+        yield TrackRow(value.signal.name, value.signal, from_zero=False)
+    elif isinstance(value, Cores) and entry is workspace.newest(Cores):
+        yield TrackRow("Support of each bin in its community", value.support)

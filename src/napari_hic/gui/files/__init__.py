@@ -1,0 +1,1 @@
+"""Opening files and projects in the window."""

@@ -1,0 +1,49 @@
+"""The drops that napari would turn away, or ask about again and again."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from napari import Viewer
+from qtpy.QtCore import QEvent, QObject, QTimer
+from qtpy.QtWidgets import QApplication, QWidget
+
+from napari_hic.gui.files.opening import FEWEST_TO_STACK
+from napari_hic.gui.napari_internals import drop_targets, main_window, readers_of
+
+
+class Drops(QObject):
+    """While the panel is on show, it takes what is dropped beside the canvas, files that may be
+    a stack of cells, and those for which napari would ask which reader to use.
+    """
+
+    def __init__(
+        self, viewer: Viewer, panel: QWidget, open_each: Callable[[Sequence[str]], object]
+    ) -> None:
+        super().__init__(panel)
+        self._window, self._open_each = main_window(viewer), open_each
+        self._window.setAcceptDrops(True)
+        for widget in (self._window, *drop_targets(viewer)):
+            widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: Any) -> bool:
+        if event.type() not in (QEvent.Type.DragEnter, QEvent.Type.Drop):
+            return False
+        paths = [url.toLocalFile() for url in event.mimeData().urls()]
+        if not (paths and all(paths) and self.parent().isVisible()):
+            return False
+        is_drop = event.type() == QEvent.Type.Drop
+        if watched is not self._window and not (is_drop and _are_better_with_us(paths)):
+            return False
+        event.acceptProposedAction()
+        if is_drop:  # Later, so that a question does not hold up the program that they came from.
+            QTimer.singleShot(0, partial(self._open_each, paths))
+        return True
+
+
+def _are_better_with_us(paths: Sequence[str]) -> bool:
+    if QApplication.keyboardModifiers().value:  # Shift and Alt have their meanings in napari.
+        return False
+    readers = [readers_of(path) for path in paths]
+    are_ours = all("napari-hic" in names for names in readers)
+    return are_ours and (len(paths) >= FEWEST_TO_STACK or max(map(len, readers)) > 1)

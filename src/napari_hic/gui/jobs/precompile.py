@@ -1,0 +1,26 @@
+"""Running the analyses once on a small map, which leaves their kernels in Numba's cache.
+
+The window runs this module as a process of its own, and hears from it once landscapes are ready.
+"""
+
+from napari_hic.communities.cores import cores
+from napari_hic.communities.landscape import landscape
+from napari_hic.communities.louvain import louvain
+from napari_hic.studies.simulation.simulators import simulate_domains
+from napari_hic.studies.smoothing_check.assessment import assess_smoothing
+from napari_hic.tads.callers import CALLERS
+from napari_hic.tads.confidence import boundary_confidence
+
+
+def warm_up() -> None:
+    counts = simulate_domains(bins=120, domains=6).contacts
+    # The sampler takes by far the longest. At this gamma the runs differ, as cores' search needs.
+    cores(landscape(louvain(counts, gamma=1.2, runs=40, workers=1), d_max=1), p=0.5)
+    print("Landscapes are ready.", flush=True)
+    for caller in CALLERS:
+        boundary_confidence(counts, caller=caller, resamples=1, workers=1)
+    assess_smoothing(counts, replicates=1, controls=1, workers=1)
+
+
+if __name__ == "__main__":
+    warm_up()

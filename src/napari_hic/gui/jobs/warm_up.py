@@ -1,0 +1,57 @@
+"""Getting ready while the user makes the first clicks."""
+
+import atexit
+import subprocess
+import sys
+from functools import cache
+from threading import Event, Thread
+
+from napari_hic.gui.napari_internals import load_shape_code
+from napari_hic.io.example_data import sample_path
+from napari_hic.io.read import open_source
+from napari_hic.model.runtime.progress import report
+
+_SECONDS_BETWEEN_CHECKS = 0.05
+_sampler_is_cached = Event()
+_sampler_is_cached.set()
+
+
+@cache
+def warm_up() -> None:
+    """Fill Numba's cache in a process, since compiling on a thread makes the window stutter.
+
+    The process ends within seconds once the cache is full. If it fails, kernels compile on first
+    use.
+    """
+    _sampler_is_cached.clear()
+    process = subprocess.Popen(
+        [
+            sys.executable,
+            "-P",
+            "-m",
+            "napari_hic.gui.jobs.precompile",
+        ],  # -P: import nothing from here.
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    atexit.register(process.kill)
+    Thread(target=_prepare, args=(process,), daemon=True).start()
+
+
+def wait_for_sampler() -> None:
+    """On a worker: let the process finish what this one would otherwise compile a second time."""
+    while not _sampler_is_cached.wait(_SECONDS_BETWEEN_CHECKS):
+        report("Compiling, once after installing", 0, 0)
+
+
+def _prepare(process: subprocess.Popen[bytes]) -> None:
+    """The first picture and the first shapes each load a second's worth of code."""
+    try:
+        source = open_source(sample_path())
+        bins = source.bins(next(iter(source.chromosomes)), source.resolutions[-1])
+        source.fetch(bins, bins)
+        load_shape_code()
+        if process.stdout is not None:
+            process.stdout.readline()
+    finally:
+        _sampler_is_cached.set()

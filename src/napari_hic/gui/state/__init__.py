@@ -1,0 +1,1 @@
+"""What the window holds and what is on show. Nothing here imports Qt or napari."""

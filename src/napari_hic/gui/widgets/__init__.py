@@ -1,0 +1,1 @@
+"""The controls from which the panel is built."""

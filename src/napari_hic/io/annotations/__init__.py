@@ -1,0 +1,1 @@
+"""Readers of tracks, genes, peaks, domains and loops."""

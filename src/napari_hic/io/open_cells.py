@@ -1,0 +1,27 @@
+"""Opening files of single cells as one stack."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+from napari_hic.io.projects.source_reference import SourceReference
+from napari_hic.io.read import open_source
+from napari_hic.model.cell_stack import CellStack
+from napari_hic.model.region import Region
+from napari_hic.model.runtime.progress import report
+
+
+def open_cells(
+    paths: str | PathLike[str] | Sequence[str | PathLike[str]],
+    *,
+    region: str | Region | None = None,
+    bin_size: int | None = None,
+    **options: Any,
+) -> CellStack:
+    """Open a .scool file, or a file per cell. The settings are those of `read`."""
+    files = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    sources = []
+    for done, path in enumerate(files):
+        report("Opening cells", done, len(files))
+        sources.append(SourceReference.to(open_source(path, bin_size=bin_size, **options)))
+    return CellStack.from_sources(sources, region, bin_size)

@@ -1,0 +1,1 @@
+"""Saved work, and the files that it refers to."""

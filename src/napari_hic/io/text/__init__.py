@@ -1,0 +1,1 @@
+"""Reading text tables, as people really save them."""

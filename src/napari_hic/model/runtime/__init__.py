@@ -1,0 +1,1 @@
+"""How analyses run: their settings, progress, threads, memory and batches."""

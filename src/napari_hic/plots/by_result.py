@@ -1,0 +1,92 @@
+"""The plots that each kind of result has, for the window and the command alike."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from napari_hic.communities.compare_annotation import Comparison
+from napari_hic.communities.divisions import Division
+from napari_hic.communities.landscape import Landscape
+from napari_hic.communities.sweeps.sweep import Sweep
+from napari_hic.matrix.decay import DistanceDecay
+from napari_hic.model.history import Result
+from napari_hic.model.track import Track
+from napari_hic.plots import assessment, domains, sweep
+from napari_hic.plots.alluvial import plot_alluvial
+from napari_hic.plots.click_targets import Hotspots
+from napari_hic.plots.decay import plot_decay
+from napari_hic.plots.landscape import plot_landscape
+from napari_hic.studies.smoothing_check.assessment import Assessment
+from napari_hic.studies.smoothing_check.depths import DepthSeries
+from napari_hic.tads.compare import MEASURES, DomainComparison
+from napari_hic.tads.enrichment import Enrichment
+from napari_hic.tads.hicseg import HicsegDomains
+
+Drawing = Callable[[Figure], Hotspots | None]
+
+
+def figures_of(result: Result) -> dict[str, Drawing]:
+    """By title, the main one first: functions that draw on an empty figure."""
+    match result:
+        case Landscape():
+            return {"Landscape": _on_axes(plot_landscape, land=result)}
+        case Sweep():
+            return _of_sweep(result, [])
+        case Comparison():
+            return _of_comparison(result)
+        case DistanceDecay():
+            return {"Distance decay": _on_axes(plot_decay, decay=result)}
+        case Assessment():
+            violins = partial(_on_axes, assessment.plot_violins, assessment=result)
+            return {
+                "ARI": violins(score="ari"),
+                "Boundary F1": violins(score="f1"),
+                "Invented boundaries": violins(score="invented"),
+                "Maps and domains": partial(assessment.plot_map_grid, result),
+            }
+        case DepthSeries():
+            return {"ARI against depth": partial(assessment.plot_depths, result)}
+        case DomainComparison():
+            heat_map = partial(_on_axes, domains.plot_comparison, comparison=result)
+            return {title: heat_map(measure=measure) for measure, title in MEASURES.items()}
+        case Enrichment():
+            return {"Enrichment": _on_axes(domains.plot_enrichment, enrichment=result)}
+        case HicsegDomains() if result.likelihood is not None:
+            return {"Likelihood": _on_axes(domains.plot_likelihood, domains=result)}
+        case Track() if result.history.function == "boundary_frequency":
+            plot = assessment.plot_boundary_frequency
+            return {"Boundary frequency": _on_axes(plot, frequency=result)}
+    return {}
+
+
+def _of_sweep(swept: Sweep, divisions: list[Division]) -> dict[str, Drawing]:
+    marked = partial(_on_axes, sweep=swept, divisions=divisions)
+    drawings = {
+        "Robustness curve": marked(sweep.plot_robustness_curve),
+        "Core plot": marked(sweep.plot_core_fractions),
+        "Robustness map": marked(sweep.plot_robustness_map),
+    }
+    if divisions:
+        return drawings
+    return drawings | {
+        "Size curve": _on_axes(sweep.plot_size_curve, sweep=swept),
+        "Alluvial diagram": _on_axes(plot_alluvial, sweep=swept),
+    }
+
+
+def _of_comparison(comparison: Comparison) -> dict[str, Drawing]:
+    swept = comparison.sweep
+    alluvials = {
+        f"Alluvial diagram, {match.division.name}": _on_axes(
+            plot_alluvial, sweep=swept, settings=[match.setting], division=match.division
+        )
+        for match in comparison.matches
+    }
+    table = {"Table": _on_axes(sweep.plot_comparison_table, comparison=comparison)}
+    return table | _of_sweep(swept, comparison.divisions) | alluvials
+
+
+def _on_axes(plot: Callable[..., Hotspots | None], **data: Any) -> Drawing:
+    return lambda figure: plot(axes=figure.subplots(), **data)

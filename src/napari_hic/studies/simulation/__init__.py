@@ -1,0 +1,1 @@
+"""Simulated maps, with their true structure."""

@@ -1,0 +1,1 @@
+"""Analyses of a stack of single cells."""

@@ -1,0 +1,1 @@
+"""Whether smoothing helps a TAD caller on a map."""

@@ -1,0 +1,242 @@
+"""Should this map be smoothed before TADs are called? The study of Liu and Lin as a tool."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import numpy as np
+from annotated_types import Ge, Gt, Le, MinLen
+
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.bins import Bins
+from napari_hic.model.cell_stack import CellStack
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
+from napari_hic.model.region import list_names
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.runtime.parallel import parallel_map, workers_that_fit
+from napari_hic.model.runtime.parameters import Seed, Workers
+from napari_hic.model.runtime.progress import publish
+from napari_hic.model.tables import table
+from napari_hic.studies.simulation.result import Simulation
+from napari_hic.studies.smoothing_check.scoring import Example, Procedure, Scored, score_replicate
+from napari_hic.studies.smoothing_check.smoothings import (
+    PAPER_KINDS,
+    SMOOTHINGS,
+    KindName,
+    make_kind,
+    make_kinds,
+)
+from napari_hic.studies.smoothing_check.trials import choose_plan
+from napari_hic.studies.smoothing_check.verdict import Verdict, judge
+from napari_hic.tads.callers import CallerName
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Fraction = Annotated[float, Gt(0), Le(1)]
+
+_BYTES_PER_CELL_AND_WORKER = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment(Result):
+    """The scores of smoothings × callers × replicates.
+
+    Attributes
+    ----------
+    comparison
+        What was scored against what, in words.
+    replicates, cells
+        The number of each replicate that had contacts, and its cell if it is one.
+    scores
+        By their names in `to_frame`, each replicates × smoothings × callers.
+    usable
+        Replicates × callers: False where the reference's call is degenerate.
+    example
+        The first replicate in full.
+    """
+
+    bins: Bins
+    procedure: Procedure
+    comparison: str
+    fraction: float
+    replicates: IntArray
+    cells: tuple[str, ...]
+    scores: dict[str, FloatArray]
+    usable: BoolArray
+    example: Example
+
+    def __repr__(self) -> str:
+        return f"<Assessment of {self.bins}, {len(self.replicates)} replicates>"
+
+    @property
+    def smoothings(self) -> tuple[str, ...]:
+        return self.procedure.smoothings
+
+    @property
+    def callers(self) -> tuple[str, ...]:
+        return self.procedure.callers
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """The advice for each caller."""
+        verdicts, count = {}, len(self.callers)
+        for at, caller in enumerate(self.callers):
+            scores = {name: values[..., at] for name, values in self.scores.items()}
+            verdicts[caller] = judge(caller, self.smoothings, scores, self.usable[:, at], count)
+        return verdicts
+
+    @property
+    def summary(self) -> str:
+        """What was compared, then a line per caller with its verdict."""
+        lines = [f"{title_of(name)}. {verdict}" for name, verdict in self.verdicts.items()]
+        count = len(self.replicates)
+        first = f"Scored {self.comparison} ({count} replicate{'s' * (count != 1)})."
+        return "\n".join([first, *lines])
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per replicate, smoothing and caller.
+
+        ``ari``, ``distance_ari`` and ``f1`` are the agreement with the reference. ``domains`` is
+        the number called, and ``invented`` the number of boundaries on the control, if any.
+        """
+        replicate, smoothing, caller = np.indices(self.scores["ari"].shape).reshape(3, -1)
+        scores = {name: values.ravel() for name, values in self.scores.items()}
+        return table(
+            replicate=self.replicates[replicate],
+            **({"cell": np.array(self.cells)[replicate]} if any(self.cells) else {}),
+            smoothing=np.array(self.smoothings)[smoothing],
+            caller=np.array(self.callers)[caller],
+            **scores | {"domains": scores["domains"].astype(int)},
+            degenerate_reference=~self.usable[replicate, caller],
+            fraction=self.fraction,
+        )
+
+    def apply(
+        self, counts: ContactMap, caller: str, smoothing: str | None = None
+    ) -> tuple[ContactMap, Domains]:
+        """A map under a smoothing (by default the advised one), and the caller's domains on it."""
+        if caller not in self.callers:
+            raise HicError(f"'{caller}' was not assessed; choose {list_names(self.callers)}.")
+        contacts = make_kind(counts, smoothing or self.verdicts[caller].smoothing)
+        return contacts, replace(self.procedure, callers=(caller,)).call(contacts)[caller]
+
+    def example_maps(self, smoothings: Sequence[str]) -> Iterator[tuple[str, ContactMap]]:
+        """The first replicate's map under each smoothing, in the order that shares most work."""
+        return make_kinds(self.example.sample, smoothings, mask_poor_bins=self.procedure.fair)
+
+
+@analysis
+def assess_smoothing(
+    counts: ContactMap | Simulation | CellStack,
+    *,
+    reference: ContactMap | Domains | None = None,
+    fraction: Fraction | None = None,
+    replicates: Annotated[int, Ge(1), Le(100_000)] | None = None,
+    callers: Annotated[Sequence[CallerName], MinLen(1)] = ("topdom", "hicseg", "catch"),
+    smoothings: Annotated[Sequence[KindName], MinLen(1)] = PAPER_KINDS,
+    design: Literal["fair", "paper"] = "fair",
+    caller_settings: Literal["default", "paper"] = "default",
+    window: Annotated[int, Ge(1)] | None = None,
+    level: Annotated[float, Ge(0), Le(1)] | None = None,
+    tolerance: Annotated[int, Ge(0)] = 1,
+    controls: Annotated[int, Ge(0)] = 3,
+    max_bins: Annotated[int, Ge(20)] = 1500,
+    seed: Seed = 0,
+    workers: Workers = None,
+) -> Assessment:
+    """Find out whether smoothing helps each TAD caller on this data.
+
+    A map's reads are split, and the domains called on one part are scored against those of the
+    other. A simulation is scored against its truth, and each of a stack's cells against the rest.
+
+    Parameters
+    ----------
+    reference
+        Known domains, or an independent map of the same bins, to score against instead.
+    fraction
+        The share of the reads in the map that is smoothed and scored. Unless it is set: half of a
+        map, 0.8 with a reference, and all of a simulation or a cell.
+    replicates
+        How many times the reads are drawn, or how many cells are scored. Unless it is set, 20
+        draws or up to 100 cells.
+    callers
+        The TAD callers to try.
+    smoothings
+        The kinds of map to try. count is the raw map and KR the balanced one. RWS3 is a random
+        walk of 3 steps, and RWR0.1 one that restarts with probability 0.1.
+    design
+        fair scores against reads or cells that the scored map does not hold. paper follows Liu
+        and Lin, whose reference includes them, which favors the unsmoothed map.
+    caller_settings
+        default runs each caller as it runs elsewhere. paper uses the settings of Liu and Lin.
+    window
+        The window of TopDom and insulation in bins, if not their own choice.
+    level
+        The level of CaTCH, if not its own choice.
+    tolerance
+        Boundaries this many bins apart still match in the F1 score.
+    controls
+        How many replicates are repeated on a map with the same depth and distance decay but no
+        domains, to count the boundaries that smoothing invents.
+    max_bins
+        A longer map is assessed in windows of this many bins, one window per replicate.
+    seed
+        The same seed gives the same scores.
+    workers
+        How many processor cores to use. Unless it is set, all of them.
+    """
+    if all(SMOOTHINGS[name].smoother for name in smoothings):
+        smoothings = ("KR", *smoothings)
+    procedure = Procedure(
+        smoothings=tuple(dict.fromkeys(smoothings)),
+        callers=tuple(dict.fromkeys(callers)),
+        fair=design == "fair",
+        paper_settings=caller_settings == "paper",
+        window=window,
+        level=level,
+        tolerance=tolerance,
+    )
+    bins = counts.contacts.bins if isinstance(counts, Simulation) else counts.bins
+    if isinstance(counts, ContactMap) and counts.kind in ("smoothed", "observed/expected"):
+        raise HicError(f"This map is {counts.kind}; assess the counts that it was made from.")
+    each = _BYTES_PER_CELL_AND_WORKER * len(bins[:max_bins]) ** 2  # Several dense maps.
+    require_memory(each, "A smoothing assessment", bins[:max_bins])
+    workers = workers_that_fit(workers, each)
+    plan = choose_plan(
+        counts,
+        reference,
+        fair=procedure.fair,
+        fraction=fraction,
+        replicates=replicates,
+        max_bins=max_bins,
+        seed=seed,
+    )
+    record(fraction=plan.fraction, replicates=plan.replicates)
+    score = partial(score_replicate, plan, procedure, controls)
+    done: list[Scored] = []
+    assessment = None
+    outcomes = parallel_map(score, range(plan.replicates), stage="Scoring", workers=workers)
+    for scored, example in filter(None, outcomes):
+        done.append(scored)
+        assessment = Assessment(
+            bins,
+            procedure,
+            plan.comparison,
+            plan.fraction,
+            np.array([one.replicate for one in done]),
+            tuple(one.cell for one in done),
+            {name: np.array([one.scores[name] for one in done]) for name in scored.scores},
+            np.array([one.usable for one in done]),
+            assessment.example if assessment else example,
+        )
+        publish(assessment)
+    if assessment is None:
+        raise HicError(f"There are too few contacts in {bins.region} to assess smoothing.")
+    return assessment

@@ -1,0 +1,86 @@
+"""How the worth of smoothing changes with sequencing depth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from annotated_types import Gt, Lt, MinLen
+
+from napari_hic.model.cell_stack import CellStack
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
+from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.progress import Monitor, current_monitor, publish
+from napari_hic.studies.simulation.result import Simulation
+from napari_hic.studies.smoothing_check.assessment import Assessment, assess_smoothing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAPER_FRACTIONS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class DepthSeries(Result):
+    """An assessment at each depth, shallowest first."""
+
+    assessments: tuple[Assessment, ...]
+
+    @property
+    def summary(self) -> str:
+        """For each caller, the depths at which smoothing is advised."""
+        lines = []
+        for caller in self.assessments[0].callers:
+            by_advice: dict[str, list[str]] = {}
+            for one in self.assessments:
+                depths = by_advice.setdefault(one.verdicts[caller].advice, [])
+                depths.append(f"{100 * one.fraction:.3g}%")
+            parts = [f"{advice} at {', '.join(depths)}" for advice, depths in by_advice.items()]
+            lines.append(f"{title_of(caller)}: {'; '.join(parts)} of the reads.")
+        return "\n".join(lines)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The rows of all assessments, told apart by ``fraction``."""
+        import pandas as pd
+
+        return pd.concat([one.to_frame() for one in self.assessments], ignore_index=True)
+
+
+@analysis
+def assess_depths(
+    counts: ContactMap | Simulation | CellStack,
+    *,
+    reference: ContactMap | Domains | None = None,
+    fractions: Annotated[Sequence[Annotated[float, Gt(0), Lt(1)]], MinLen(1)] = PAPER_FRACTIONS,
+    **settings: Any,
+) -> DepthSeries:
+    """Assess smoothing at several depths. It takes the other settings of `assess_smoothing`.
+
+    Parameters
+    ----------
+    fractions
+        The shares of the reads to try.
+    """
+    if "fraction" in settings:
+        raise HicError("A depth series takes fractions, not one fraction.")
+    fractions = sorted(set(fractions))
+    outer, done = current_monitor(), []
+    for index, fraction in enumerate(fractions):
+        on_progress = partial(_report_overall, outer, index, len(fractions))
+        with Monitor(on_progress, flag=outer.flag).watching():
+            done.append(
+                assess_smoothing(counts, reference=reference, fraction=fraction, **settings)
+            )
+        publish(DepthSeries(tuple(done)))
+    return DepthSeries(tuple(done))
+
+
+def _report_overall(
+    monitor: Monitor, index: int, depths: int, stage: str, done: int, total: int
+) -> None:
+    if monitor.on_progress is not None:
+        monitor.on_progress(stage, index * total + done, depths * total)

@@ -1,0 +1,186 @@
+"""How much each boundary depends on the luck of the reads: a bootstrap of the counts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from napari_hic.matrix.normalize import apply_weights, normalize
+from napari_hic.matrix.symmetric import main_diagonal, row_sums, times_vector, within_band
+from napari_hic.matrix.thinning import require_counts, resample
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.parallel import derived_seed, parallel_map, workers_that_fit
+from napari_hic.model.runtime.parameters import Seed, Workers
+from napari_hic.model.runtime.progress import muted
+from napari_hic.model.tables import table
+from napari_hic.tads.callers import CALLERS, CallerName
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONFIDENT = 0.8
+_BYTES_PER_PIXEL_AND_WORKER = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Confidence(Result):
+    """Domains, and for each of their boundaries the share of resampled maps that have it too."""
+
+    domains: Domains
+    confidence: FloatArray
+
+    def __repr__(self) -> str:
+        return f"<Confidence of {len(self.confidence)} boundaries of {self.domains.bins}>"
+
+    @property
+    def edges(self) -> IntArray:
+        """The boundaries, as bin edges."""
+        return self.domains.boundaries
+
+    @property
+    def summary(self) -> str:
+        if not len(self.confidence):
+            return "There are no boundaries."
+        confident = np.count_nonzero(self.confidence >= _CONFIDENT)
+        return (
+            f"{confident:,} of {len(self.confidence):,} boundaries are found again in at least "
+            f"{_CONFIDENT:.0%} of the resampled maps."
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """chrom, position (bp) and confidence: a row per boundary."""
+        bins = self.domains.bins
+        return table(
+            chrom=bins.chrom, position=bins.position(self.edges), confidence=self.confidence
+        )
+
+
+@analysis
+def boundary_confidence(
+    counts: ContactMap,
+    *,
+    balanced: ContactMap | None = None,
+    caller: CallerName = "topdom",
+    resamples: Annotated[int, Ge(1), Le(100_000)] = 100,
+    tolerance: Annotated[int, Ge(0)] = 1,
+    balance: bool = True,
+    seed: Seed = 0,
+    workers: Workers = None,
+    **options: Any,
+) -> Confidence:
+    """Give each boundary a confidence: how often it is found again when the reads are redrawn.
+
+    Any other setting goes to the caller. Those that it chooses from the map hold for every
+    resampled map, as do the balancing weights.
+
+    Parameters
+    ----------
+    balanced
+        The same counts under another normalization than the default one.
+    caller
+        The TAD caller.
+    resamples
+        How many times the reads are redrawn.
+    tolerance
+        A boundary counts as found again if one lies within this many bins of it.
+    balance
+        Call domains on the balanced map. Otherwise on the raw counts.
+    seed
+        The same seed gives the same confidences.
+    workers
+        How many processor cores to use. Unless it is set, all of them.
+    """
+    require_counts(counts, "Boundary confidence")
+    if balanced is None:
+        contacts = normalize(counts) if balance else counts
+    elif balance and _is_weighted_from(counts, balanced):
+        contacts = balanced
+    else:
+        raise HicError("balanced must be these counts after normalizing, and needs balance=True.")
+    domains = CALLERS[caller](contacts, **options)
+    record(**domains.history.parameters)
+    call = partial(CALLERS[caller], **domains.history.parameters)
+    read = _part_that_is_read(counts, contacts, call, domains)
+    weights, edges = contacts.weights, domains.boundaries
+    del contacts
+
+    def found_again(number: int) -> BoolArray:
+        drawn = resample(read, seed=derived_seed(seed, number))
+        others = call(drawn if weights is None else apply_weights(drawn, weights)).boundaries
+        first = np.searchsorted(others, edges - tolerance)
+        return np.asarray(np.searchsorted(others, edges + tolerance, side="right") > first)
+
+    workers = workers_that_fit(workers, _BYTES_PER_PIXEL_AND_WORKER * (read.upper.nnz + 1))
+    found = np.zeros(len(edges))
+    for hits in parallel_map(found_again, range(resamples), stage="Resampling", workers=workers):
+        found += hits
+    confidence = found / resamples
+    scores = {**domains.scores, "confidence": _weaker_ends(domains, edges, confidence)}
+    return Confidence(replace(domains, scores=scores), confidence)
+
+
+@analysis
+def confident_domains(
+    confidence: Confidence, *, threshold: Annotated[float, Ge(0), Le(1)] = _CONFIDENT
+) -> Domains:
+    """Keep the confident boundaries, and merge the domains across the others.
+
+    Each domain's confidence is that of its weaker boundary.
+
+    Parameters
+    ----------
+    threshold
+        The least confidence that a boundary needs to stay. 0 keeps them all.
+    """
+    called, kept = confidence.domains, confidence.confidence >= threshold
+    domains = Domains.between(called.bins, confidence.edges[kept], called.valid)
+    scores = {"confidence": _weaker_ends(domains, confidence.edges, confidence.confidence)}
+    return replace(domains, scores=scores, signal=called.signal)
+
+
+def _is_weighted_from(counts: ContactMap, balanced: ContactMap) -> bool:
+    """Whether its weights lead from these counts to it. Balancing may add to the diagonal."""
+    if balanced.weights is None or balanced.bins != counts.bins:
+        return False
+    weights = np.nan_to_num(balanced.weights)
+    extra = main_diagonal(balanced.upper) - weights**2 * main_diagonal(counts.upper)
+    return np.allclose(
+        weights * times_vector(counts.upper, weights) + extra, row_sums(balanced.upper), atol=0
+    )
+
+
+def _weaker_ends(domains: Domains, edges: IntArray, confidence: FloatArray) -> FloatArray:
+    """NaN for a domain that only gaps or the map's ends limit."""
+    at_edge = np.full(len(domains.bins) + 1, np.nan)
+    at_edge[edges] = confidence
+    return np.asarray(np.fmin(at_edge[domains.starts], at_edge[domains.ends]))
+
+
+def _part_that_is_read(
+    counts: ContactMap, contacts: ContactMap, call: Callable[..., Domains], domains: Domains
+) -> ContactMap:
+    """The counts near the diagonal, for a caller with a window that shows it reads no others."""
+    window = domains.history.parameters.get("window")
+    if not isinstance(window, int) or domains.signal is None:
+        return counts
+
+    def near(whole: ContactMap) -> ContactMap:
+        return replace(whole, upper=within_band(whole.upper, 2 * window + 1))
+
+    try:
+        with muted():
+            again = call(near(contacts))
+    except HicError:
+        return counts
+    same = again.signal is not None and np.array_equal(
+        again.signal.values, domains.signal.values, equal_nan=True
+    )
+    return near(counts) if same and np.array_equal(again.ends, domains.ends) else counts

@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import napari_hic as hic
+from napari_hic.model.runtime.parallel import derived_seed
+from napari_hic.tads.callers import CALLERS
+from tests.matrix.hard_maps import MAPS, mid_chromosome
+
+
+@pytest.fixture(scope="module")
+def counts():
+    return hic.simulate_domains(bins=200, domains=10, depth=8).contacts
+
+
+def near(edges, others):
+    return np.abs(edges[:, None] - others).min(axis=1, initial=99) <= 1
+
+
+def test_one_half_of_chr20_predicts_the_boundaries_of_the_other(chr20):
+    first, second = hic.split_reads(chr20)
+    result = hic.boundary_confidence(first)
+    found = near(result.edges, hic.topdom(hic.normalize(second)).boundaries)
+    print("AUROC", roc_auc_score(found, result.confidence))
+    assert roc_auc_score(found, result.confidence) >= 0.85
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_any_caller_gives_the_same_on_any_number_of_workers(counts, caller):
+    result = hic.boundary_confidence(counts, caller=caller, resamples=10, workers=2)
+    assert result.domains.ends.tolist() == CALLERS[caller](hic.normalize(counts)).ends.tolist()
+    assert 0.3 < result.confidence.mean() < 1
+    again = hic.boundary_confidence(counts, **{**result.history.parameters, "workers": 1})
+    assert again.confidence.tolist() == result.confidence.tolist()
+    assert result.to_frame()["position"].tolist() == counts.bins.position(result.edges).tolist()
+
+
+def test_another_normalization_gives_the_domains_and_the_weights(counts):
+    balanced = hic.normalize(counts, method="sqrt-vc")
+    result = hic.boundary_confidence(counts, balanced=balanced, caller="catch", resamples=1)
+    domains = hic.catch(balanced)
+    assert result.edges.tolist() == domains.boundaries.tolist()
+    drawn = hic.apply_weights(hic.resample(counts, seed=derived_seed(0, 0)), balanced.weights)
+    again = hic.catch(drawn, **domains.history.parameters)
+    assert result.confidence.tolist() == near(result.edges, again.boundaries).tolist()
+    assert "Knight" not in hic.methods_text(result)
+    others = (counts, hic.normalize(hic.resample(counts)))
+    for wrong in (
+        *({"balanced": other} for other in others),
+        {"balanced": balanced, "balance": False},
+    ):
+        with pytest.raises(hic.HicError, match="balanced must be"):
+            hic.boundary_confidence(counts, **wrong)
+
+
+def test_a_map_that_needed_a_diagonal_to_balance_is_still_these_counts(counts):
+    balanced = hic.normalize(counts, add_to_diagonal=3)
+    result = hic.boundary_confidence(counts, balanced=balanced, resamples=1)
+    assert result.edges.tolist() == hic.topdom(balanced).boundaries.tolist()
+
+
+def test_confidence_is_the_share_of_resamples_with_a_boundary_within_a_bin(counts):
+    settings = {"level": 0.4, "bridge": 0}
+    result = hic.boundary_confidence(
+        counts, caller="catch", resamples=7, balance=False, seed=3, **settings
+    )
+    drawn = (hic.resample(counts, seed=derived_seed(3, number)) for number in range(7))
+    hits = [near(result.edges, hic.catch(one, **settings).boundaries) for one in drawn]
+    assert result.confidence == pytest.approx(np.mean(hits, axis=0))
+
+
+def test_weak_boundaries_are_dropped_and_their_domains_merged():
+    bins, valid = hic.Bins("c", 0, 50, 1), np.arange(50) != 40
+    domains = hic.Domains.between(bins, np.array([10, 20, 30]), valid)
+    confidence = hic.Confidence(domains, np.array([0.9, 0.2, 0.5]))
+    kept = hic.confident_domains(confidence, threshold=0.5)
+    assert (kept.starts.tolist(), kept.ends.tolist()) == ([0, 10, 30, 41], [10, 30, 40, 50])
+    np.testing.assert_equal(kept.scores["confidence"], [0.9, 0.5, 0.5, np.nan])
+    assert confidence.summary.startswith("1 of 3 boundaries")
+
+
+def test_wrong_requests_get_a_sentence(counts):
+    for data, settings, words in [
+        (hic.normalize(counts), {}, "needs raw read counts"),
+        (counts, {"caller": "other"}, "caller should be"),
+        (counts, {"level": 0.5}, "level"),
+    ]:
+        with pytest.raises(hic.HicError, match=words):
+            hic.boundary_confidence(data, **settings)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("caller", CALLERS)
+@pytest.mark.parametrize("case", MAPS)
+def test_hard_maps_give_shares_or_a_refusal(case, caller):
+    contacts = mid_chromosome(MAPS[case])
+    if case in ("zero", "missing", "tiny"):
+        with pytest.raises(hic.HicError, match=r"no contacts|raw read counts"):
+            hic.boundary_confidence(contacts, caller=caller, resamples=3)
+        return
+    result = hic.boundary_confidence(contacts, caller=caller, resamples=3)
+    frame = result.to_frame()
+    assert frame["confidence"].between(0, 1).all()
+    assert frame["position"].between(contacts.bins.start, contacts.bins.end, "neither").all()
+    assert hic.confident_domains(result, threshold=0).ends.tolist() == result.domains.ends.tolist()
