@@ -45,6 +45,7 @@ from .model.domains import Domains as Domains
 from .model.errors import Cancelled as Cancelled
 from .model.errors import HicError as HicError
 from .model.history import History as History
+from .model.loops import Loops as Loops
 from .model.partition import Partition as Partition
 from .model.project import Entry as Entry
 from .model.project import Project as Project

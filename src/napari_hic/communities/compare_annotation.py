@@ -12,7 +12,7 @@ from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.analysis import analysis
 from napari_hic.model.runtime.progress import report
@@ -42,7 +42,7 @@ class Match:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison(Result):
+class Comparison(BinnedResult):
     """A `Match` for each division that an annotation gives."""
 
     sweep: Sweep
@@ -81,7 +81,7 @@ class Comparison(Result):
         )
 
 
-@analysis
+@analysis("The communities were compared with known structure by adjusted mutual information")
 def compare_annotation(sweep: Sweep, annotation: Known) -> Comparison:
     """Find the scales that are most like known TADs, subcompartments or A/B compartments.
 

@@ -17,12 +17,14 @@ class PeakDifference(Partition):
 
     share: float
 
+    color = "black"
+
     @property
     def summary(self) -> str:
         return f"The two peaks group {self.share:.1%} of the bins differently."
 
 
-@analysis
+@analysis("Two clusters of partitions were compared bin by bin")
 def compare_peaks(
     land: Landscape, *, first: Annotated[int, Ge(0)] = 0, second: Annotated[int, Ge(0)] = 1
 ) -> PeakDifference:

@@ -1,5 +1,6 @@
 """Core communities: the parts of a peak's communities that stay together across its runs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -9,6 +10,7 @@ from annotated_types import Ge, Gt, Le
 
 from napari_hic.communities.landscape import Landscape
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
+from napari_hic.model.citations import HOLMGREN
 from napari_hic.model.partition import Partition
 from napari_hic.model.runtime.analysis import analysis
 from napari_hic.model.runtime.parallel import parallel_map, random_stream
@@ -44,6 +46,13 @@ class Cores(Partition):
     share_of_runs: float
 
     @property
+    def whole(self) -> Partition:
+        return self.center
+
+    def parts(self) -> Mapping[str, object]:
+        return {"Cores": self, "Support of each bin in its community": self.support}
+
+    @property
     def fraction(self) -> float:
         """The share of the unmasked bins that are in cores."""
         return float((self.labels >= 0).sum() / (self.center.labels >= 0).sum())
@@ -63,7 +72,7 @@ class Cores(Partition):
         return f"{found}, but this peak has too few runs ({self.share_of_runs:.1%}) to trust them."
 
 
-@analysis
+@analysis(f"Core communities were found by significance clustering ({HOLMGREN})", HOLMGREN)
 def cores(
     land: Landscape,
     *,

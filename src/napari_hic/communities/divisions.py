@@ -26,18 +26,11 @@ _A_OR_B = re.compile(r"[AB](?![A-Z])", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class Division(Partition):
-    """A known partition, with the sizes in bp of its parts as they were listed, before binning.
-
-    Attributes
-    ----------
-    classes
-        The name of each label, where the parts have names.
-    """
+    """A known partition, with the sizes in bp of its parts as they were listed, before binning."""
 
     name: str
     median_size: float
     effective_size: float
-    classes: tuple[str, ...] = ()
 
 
 def divisions(known: Known, bins: Bins) -> list[Division]:
@@ -143,4 +136,5 @@ def _division(
     for interval in np.argsort(starts - ends, kind="stable"):
         labels[first[interval] : stop[interval]] = parts[interval]
     sizes = np.bincount(parts, ends - starts)
-    return Division(bins, labels, name, float(np.median(sizes)), effective_size(sizes), classes)
+    median = float(np.median(sizes))
+    return Division(bins, labels, name, median, effective_size(sizes), classes=classes)

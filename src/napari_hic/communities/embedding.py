@@ -24,7 +24,7 @@ class Embedding(Landscape):
     xy: FloatArray
 
 
-@analysis
+@analysis("The partitions were embedded in two dimensions")
 def embed(
     land: Landscape, *, method: Literal["mds", "densmap"] = "mds", seed: Seed = 0
 ) -> Embedding:

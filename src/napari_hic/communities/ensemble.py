@@ -20,7 +20,7 @@ from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, TooLargeError
-from napari_hic.model.history import History, Result
+from napari_hic.model.history import BinnedResult, History
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.memory import available_bytes, require_memory
@@ -36,7 +36,7 @@ _BYTES_PER_COMMUNITY_PAIR = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble(Result):
+class Ensemble(BinnedResult):
     """Partitions of one map at one setting.
 
     Attributes

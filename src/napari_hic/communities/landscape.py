@@ -10,8 +10,9 @@ from napari_hic.communities.distances import partition_distances
 from napari_hic.communities.ensemble import Ensemble
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
+from napari_hic.model.citations import HOLMGREN
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.analysis import analysis
@@ -47,7 +48,7 @@ def classify(
 
 
 @dataclass(frozen=True, eq=False)
-class Landscape(Result):
+class Landscape(BinnedResult):
     """An ensemble with the distances between its runs, and their clusters (the peaks).
 
     Attributes
@@ -138,7 +139,9 @@ class Landscape(Result):
         )
 
 
-@analysis
+@analysis(
+    f"The partitions were clustered by their weighted Jaccard distance ({HOLMGREN})", HOLMGREN
+)
 def landscape(
     ensemble: Ensemble | Landscape,
     *,

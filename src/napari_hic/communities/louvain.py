@@ -8,6 +8,7 @@ from napari_hic.communities.ensemble import Ensemble, run_louvain
 from napari_hic.communities.gamma_search import default_size, gamma_for_size
 from napari_hic.communities.network import Network, NullModel
 from napari_hic.matrix.normalize import balances_first
+from napari_hic.model.citations import BLONDEL
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.analysis import analysis, record
@@ -20,7 +21,12 @@ Gamma = Annotated[float, Gt(0), Le(1e9)]
 
 
 @balances_first
-@analysis
+@analysis(
+    "The map was divided into communities {runs} times by "
+    f"the Louvain method ({BLONDEL}) with a distance-dependent null model",
+    BLONDEL,
+    findings=("wanted_size",),
+)
 def louvain(
     contacts: ContactMap,
     *,

@@ -1,5 +1,6 @@
 """A and B compartments, from an eigenvector of observed over expected contacts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from napari_hic.matrix.symmetric import (
     with_values,
 )
 from napari_hic.model.arrays import FloatArray
+from napari_hic.model.citations import LIEBERMAN_AIDEN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import PART, History
@@ -77,7 +79,10 @@ class Compartments(Track):
         """0 where the eigenvector is positive (A), 1 elsewhere (B), and −1 where it is missing."""
         labels = np.where(np.isnan(self.values), -1, self.values <= 0)
         history = History(PART, {"name": "partition"}, {"self": self.history})
-        return Partition(self.bins, labels, history=history)
+        return Partition(self.bins, labels, classes=self.class_names, history=history)
+
+    def parts(self) -> Mapping[str, object]:
+        return {self.name: self, "Compartments": self.partition}
 
     @property
     def summary(self) -> str:
@@ -98,7 +103,11 @@ class Compartments(Track):
 
 
 @balances_first
-@analysis
+@analysis(
+    f"Compartments were taken from a leading eigenvector ({LIEBERMAN_AIDEN}), "
+    "as cooltools defines it",
+    LIEBERMAN_AIDEN,
+)
 def compartments(contacts: ContactMap, *, orient_by: Track | None = None) -> Compartments:
     """A and B compartments: the leading eigenvector that does not just follow chromosome arms.
 

@@ -13,9 +13,10 @@ from napari_hic.matrix.normalize import balances_first
 from napari_hic.matrix.thinning import require_counts, subsample
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
+from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.region import chrom_key, format_length
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.memory import require_memory
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # A spread below this share of the values is left over from rounding and balancing.
+_YANG = Citation("Yang et al. 2017", "Genome Res. 27:1939", "10.1101/gr.220640.117")
 _FLAT = 1e-5
 _USUAL_RADIUS_BP = 250_000
 _USUAL_DISTANCE_BP = 5_000_000
@@ -36,7 +38,7 @@ _STRIP_ROWS = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Reproducibility(Result):
+class Reproducibility(BinnedResult):
     """HiCRep's stratum-adjusted correlation (``score``), and its parts at each distance."""
 
     bins: Bins
@@ -61,7 +63,7 @@ class Reproducibility(Result):
 
 
 @balances_first
-@analysis
+@analysis("The rows of observed over expected contacts were correlated")
 def pearson_map(contacts: ContactMap) -> ContactMap:
     """The correlation between every two bins' rows of observed over expected contacts."""
     if contacts.reach is not None:
@@ -80,7 +82,7 @@ def pearson_map(contacts: ContactMap) -> ContactMap:
     return contacts.with_dense(np.clip(correlations, -1, 1, out=correlations), "signed")
 
 
-@analysis
+@analysis(f"The maps were compared by HiCRep's stratum-adjusted correlation ({_YANG})", _YANG)
 def hicrep(
     first: ContactMap,
     second: ContactMap,

@@ -11,7 +11,7 @@ from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parameters import Length
@@ -27,7 +27,7 @@ _FEWEST_POINTS_BY_DEFAULT = 4
 
 
 @dataclass(frozen=True, eq=False)
-class DistanceDecay(Result):
+class DistanceDecay(BinnedResult):
     """Contact probability against distance, and the power law fitted to a part of it.
 
     Attributes
@@ -64,7 +64,7 @@ class DistanceDecay(Result):
 
 
 @balances_first
-@analysis
+@analysis("A power law was fitted to contact probability against distance")
 def distance_decay(
     contacts: ContactMap, *, fit_from: Length | None = None, fit_to: Length | None = None
 ) -> DistanceDecay:
@@ -101,7 +101,7 @@ def distance_decay(
 
 
 @balances_first
-@analysis
+@analysis("Each contact was divided by the mean at its distance")
 def observed_over_expected(contacts: ContactMap) -> ContactMap:
     """Each contact over the mean contact at its distance."""
     means = mean_by_distance(contacts)

@@ -13,6 +13,7 @@ from napari_hic.matrix.balancing import balance
 from napari_hic.matrix.masking import mask_poor_bins
 from napari_hic.matrix.symmetric import scaled, times_vector, without_diagonals
 from napari_hic.model.arrays import FloatArray, IntArray
+from napari_hic.model.citations import LIEBERMAN_AIDEN, Citation
 from napari_hic.model.contacts import ContactMap, Mask
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
@@ -21,11 +22,27 @@ from napari_hic.model.runtime.memory import require_memory
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_KNIGHT = Citation("Knight and Ruiz 2013", "IMA J. Numer. Anal. 33:1029", "10.1093/imanum/drs019")
+_IMAKAEV = Citation("Imakaev et al. 2012", "Nat. Methods 9:999", "10.1038/nmeth.2148")
+_RAO = Citation("Rao et al. 2014", "Cell 159:1665", "10.1016/j.cell.2014.11.021")
 _METHOD_NAMES = {"kr": "KR", "ice": "ICE", "vc": "VC", "sqrt-vc": "sqrt-VC"}
 _ADDITION = "To balance this sparse map, {:.3g} was added to its diagonal."
 
 
-@analysis
+@analysis(
+    "The map was normalized by {method}",
+    _KNIGHT,
+    _IMAKAEV,
+    LIEBERMAN_AIDEN,
+    _RAO,
+    words={
+        "kr": f"Knight-Ruiz balancing ({_KNIGHT})",
+        "ice": f"iterative correction ({_IMAKAEV})",
+        "vc": f"coverage ({LIEBERMAN_AIDEN})",
+        "sqrt-vc": f"the square root of coverage ({_RAO})",
+    },
+    findings=("masked_bins", "finished_by"),
+)
 def normalize(
     contacts: ContactMap,
     *,

@@ -21,6 +21,7 @@ from napari_hic.matrix.symmetric import (
     without_diagonals,
 )
 from napari_hic.model.arrays import FloatArray
+from napari_hic.model.citations import LIU_LIN, Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
@@ -32,13 +33,16 @@ Steps = Annotated[int, Ge(1), Le(1000)]
 Restart = Annotated[float, Ge(0.001), Lt(1)]
 Reach = Annotated[int, Ge(1)] | None
 
+_ZHOU = Citation("Zhou et al. 2019", "PNAS 116:14011", "10.1073/pnas.1901423116")
 _MOST_BINS_IN_FULL = 5000
 _USUAL_REACH = 500
 _ROW_SUM_TOLERANCE = 2e-6
 
 
 @balances_first
-@analysis
+@analysis(
+    f"The map was smoothed by a random walk ({LIU_LIN})", LIU_LIN, findings=("rebalanced_by",)
+)
 def random_walk(contacts: ContactMap, *, steps: Steps = 3, reach: Reach = None) -> ContactMap:
     """Smooth by a random walk: the chance of getting from bin to bin in a fixed number of steps.
 
@@ -56,7 +60,11 @@ def random_walk(contacts: ContactMap, *, steps: Steps = 3, reach: Reach = None) 
 
 
 @balances_first
-@analysis
+@analysis(
+    f"The map was smoothed by a random walk with restart ({LIU_LIN})",
+    LIU_LIN,
+    findings=("rebalanced_by",),
+)
 def random_walk_with_restart(
     contacts: ContactMap, *, restart: Restart = 0.1, reach: Reach = None
 ) -> ContactMap:
@@ -100,7 +108,7 @@ def many_walks(
     ]
 
 
-@analysis
+@analysis(f"The map was imputed as in scHiCluster's Gaussian routine ({_ZHOU})", _ZHOU)
 def schicluster(
     contacts: ContactMap,
     *,
@@ -144,7 +152,7 @@ def schicluster(
     return _smoothed(similar, scaled(walked, 1 / (roots * np.sqrt(sums * (1 - restart)))), reach)
 
 
-@analysis
+@analysis("The map was smoothed by a mean filter")
 def box_filter(contacts: ContactMap, *, radius: Annotated[int, Ge(1), Le(50)] = 1) -> ContactMap:
     """Smooth by replacing each cell with the mean of the square around it.
 

@@ -24,7 +24,7 @@ _PIXELS_PER_CHUNK = 500_000
 _MOST_READS = 2.0**53
 
 
-@analysis
+@analysis("The reads were subsampled")
 def subsample(
     contacts: ContactMap,
     *,
@@ -53,7 +53,7 @@ def subsample(
     return _with_counts(contacts, _multinomial(contacts.upper.data, reads, random))
 
 
-@analysis
+@analysis("The reads that the subsample did not take were kept")
 def remaining_reads(contacts: ContactMap, taken: ContactMap) -> ContactMap:
     """The reads of a map that a subsample of it did not take."""
     require_counts(contacts, "Splitting the reads")
@@ -79,7 +79,7 @@ def split_reads(
     return taken, remaining_reads(contacts, taken)
 
 
-@analysis
+@analysis("Each count was redrawn from a Poisson distribution")
 def resample(contacts: ContactMap, *, seed: Seed = 0) -> ContactMap:
     """A bootstrap replicate: each count is replaced by a Poisson draw with that mean.
 

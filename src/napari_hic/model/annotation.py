@@ -12,6 +12,7 @@ from napari_hic.model.bins import Bins
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History, Result
+from napari_hic.model.loops import Loops
 from napari_hic.model.region import Region, list_names, match_chrom
 from napari_hic.model.track import Track
 
@@ -40,6 +41,25 @@ class Annotation(Result):
     @cached_property
     def _by_chrom(self) -> dict[str, "pd.DataFrame"]:
         return {str(chrom): rows for chrom, rows in self.table.groupby("chrom", sort=False)}
+
+    @property
+    def summary(self) -> str:
+        return f"{len(self.table):,} rows of {self.kind} on {list_names(self.extents())}."
+
+    def parts(self) -> Mapping[str, "Annotation | Loops"]:
+        return {self.name: self._loops if self.kind == "loops" else self}
+
+    @cached_property
+    def _loops(self) -> Loops:
+        place = ["start", "end", "start2", "end2"]
+        others = self.table.drop(columns=["chrom", *place])
+        scores = {name: column.to_numpy() for name, column in others.items()}
+        chroms, anchors = self.table["chrom"].to_numpy(str), self.table[place].to_numpy(np.int64)
+        return Loops(chroms, anchors, scores, history=self.history)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A copy of `table`."""
+        return self.table.copy()
 
     def extents(self) -> dict[str, int]:
         """How far the features reach on each chromosome."""

@@ -12,7 +12,7 @@ from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import History, Result
+from napari_hic.model.history import BinnedResult, History
 from napari_hic.model.names import file_title
 from napari_hic.model.region import Region, list_names, match_chrom
 from napari_hic.model.runtime.parallel import parallel_map
@@ -25,7 +25,7 @@ class CellLocation(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class CellStack(Result):
+class CellStack(BinnedResult):
     """One region of many cells. It holds no contacts, so its memory does not grow with them."""
 
     bins: Bins

@@ -1,5 +1,6 @@
 """ContactMap: the contacts of one region."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, Literal
@@ -10,7 +11,7 @@ from scipy import sparse
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import History, Result
+from napari_hic.model.history import BinnedResult, History
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.upper_triangle import band_of, dense_of, upper_of, upper_of_dense
 
@@ -34,7 +35,7 @@ class Mask(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class ContactMap(Result):
+class ContactMap(BinnedResult):
     """A symmetric matrix of contacts. Bad bins are masked, never removed.
 
     Attributes
@@ -107,6 +108,9 @@ class ContactMap(Result):
     def valid(self) -> BoolArray:
         """True for each bin that is not masked."""
         return np.equal(self.mask, 0)
+
+    def parts(self) -> Mapping[str, "ContactMap"]:
+        return {"Map": self}
 
     def check_analyzable(self) -> None:
         if self.kind == "signed":

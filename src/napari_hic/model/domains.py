@@ -8,7 +8,8 @@ import numpy as np
 
 from napari_hic.model.arrays import BoolArray, IntArray
 from napari_hic.model.bins import Bins
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
+from napari_hic.model.region import format_length
 from napari_hic.model.tables import interval_table
 from napari_hic.model.track import Track
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Domains(Result):
+class Domains(BinnedResult):
     """Half-open intervals of bins, sorted by start. A caller's never overlap; a file's may nest.
 
     Attributes
@@ -62,6 +63,15 @@ class Domains(Result):
     @property
     def sizes_bp(self) -> IntArray:
         return self.bins.position(self.ends) - self.bins.position(self.starts)
+
+    @property
+    def summary(self) -> str:
+        if not len(self):
+            return "No domains."
+        return f"{len(self):,} domains, median {format_length(float(np.median(self.sizes_bp)))}."
+
+    def parts(self) -> Mapping[str, "Domains | Track"]:
+        return {"Domains": self} | ({self.signal.name: self.signal} if self.signal else {})
 
     def to_frame(self) -> "pd.DataFrame":
         """chrom, start and end in bp, then the scores. Gaps have no rows."""

@@ -3,9 +3,14 @@
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from napari_hic.model.bins import Bins
+from napari_hic.model.errors import HicError
 from napari_hic.model.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PART = "part"
 """The step that takes the attribute ``name`` from the result of its input ``self``."""
@@ -55,6 +60,37 @@ class Result:
 
     history: History = field(default=History(), kw_only=True, repr=False)
 
+    @property
+    def chrom(self) -> str:
+        """The chromosome that it is about. Empty if it is about several, or none."""
+        return ""
+
+    @property
+    def summary(self) -> str:
+        """What it found, in a sentence or two."""
+        text = repr(self)
+        return f"{text.strip('<>') if text.startswith('<') else type(self).__name__}."
+
+    def parts(self) -> Mapping[str, object]:
+        """By title, what can be drawn on the map, drawn under it, or exported.
+
+        Each is a `ContactMap`, `Domains`, `Partition`, `Loops`, `Track`, `Marks` or `Annotation`.
+        Only those types have code for drawing, hovering and exporting.
+        """
+        return {}
+
+    def parts_of(self, kind: Any) -> dict[str, Any]:
+        """The `parts` of one type, or of a union of types."""
+        return {title: part for title, part in self.parts().items() if isinstance(part, kind)}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The result as a table, for the kinds that have one."""
+        raise HicError(f"{type(self).__name__} data have no table.")
+
+    @property
+    def has_table(self) -> bool:
+        return type(self).to_frame is not Result.to_frame
+
     def with_history(self, history: History) -> Self:
         """A copy with this history. Parts that have none, such as a signal, get one from it."""
         stamped = copy(self)
@@ -67,3 +103,16 @@ class Result:
 
     def check_analyzable(self) -> None:
         """Raise `HicError` if this value can be viewed but not analyzed."""
+
+
+class BinnedResult(Result):
+    """Base of the results that lie on ``bins``, which each gives as a field or a property."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def bins(self) -> Bins: ...
+
+    @property
+    def chrom(self) -> str:
+        return self.bins.chrom

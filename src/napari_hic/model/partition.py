@@ -1,13 +1,14 @@
 """Partition: a label per bin."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.bins import Bins
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.tables import interval_table
 
 if TYPE_CHECKING:
@@ -15,11 +16,29 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Partition(Result):
-    """A community per bin, −1 for none. Communities need not be contiguous."""
+class Partition(BinnedResult):
+    """A community per bin, −1 for none. Communities need not be contiguous.
+
+    Attributes
+    ----------
+    classes
+        The name of each label, where they have names.
+    """
 
     bins: Bins
     labels: IntArray
+    classes: tuple[str, ...] = field(default=(), kw_only=True)
+
+    color: ClassVar[str] = ""
+    """One color for a kind that only marks bins. Otherwise each community has its own."""
+
+    @property
+    def whole(self) -> "Partition":
+        """The communities with any fringes that `labels` leaves out."""
+        return self
+
+    def parts(self) -> Mapping[str, object]:
+        return {"Communities": self}
 
     def runs(self) -> tuple[IntArray, IntArray, IntArray]:
         """Starts, exclusive ends and labels of the unbroken runs of one community."""

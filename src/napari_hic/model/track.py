@@ -1,5 +1,6 @@
 """Track: a value per bin."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import Bins
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.tables import interval_table
 
 if TYPE_CHECKING:
@@ -15,12 +16,19 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Track(Result):
+class Track(BinnedResult):
     """A value per bin, NaN where there is none. ``name`` labels it in plots."""
 
     bins: Bins
     values: FloatArray
     name: str = "signal"
+
+    @property
+    def summary(self) -> str:
+        return f"A track of {self.name} on {self.bins}."
+
+    def parts(self) -> Mapping[str, object]:
+        return {self.name: self}
 
     def to_frame(self) -> "pd.DataFrame":
         """chrom, start, end and value: a row per bin."""

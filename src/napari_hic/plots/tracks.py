@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
+from napari_hic.model.marks import Marks
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region
 from napari_hic.model.track import Track
@@ -27,14 +28,6 @@ _ROW_FILL = 0.56  # The rest of a row holds its name.
 _TEXT_POINTS = 7
 _PIXELS_PER_TICK = 70
 _PIXELS_PER_GENE = 3
-
-
-@dataclass(frozen=True, eq=False)
-class Marks:
-    """Values from 0 to 1 at single positions, such as the confidence of boundaries."""
-
-    positions_bp: IntArray
-    values: FloatArray
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 from annotated_types import Ge, Le, MinLen
 
 from napari_hic.model.arrays import BoolArray
+from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.runtime.analysis import analysis, record
@@ -20,6 +21,7 @@ from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
 Level = Annotated[float, Ge(0), Le(1)]
 
 # Shares of the contacts that agree to this many decimals are equal but for rounding.
+_ZHAN = Citation("Zhan et al. 2017", "Genome Res. 27:479", "10.1101/gr.212803.116")
 _DECIMALS = 10
 _NESTING_STEP = 0.1
 
@@ -27,7 +29,7 @@ _NESTING_STEP = 0.1
 _built: WeakKeyDictionary[ContactMap, tuple[bytes, Hierarchy]] = WeakKeyDictionary()
 
 
-@analysis
+@analysis(f"Domains were called with CaTCH ({_ZHAN})", _ZHAN)
 def catch(contacts: ContactMap, *, level: Level | None = None, bridge: Bridge = None) -> Domains:
     """Call domains by merging neighbors until the rest are well insulated from each other (CaTCH).
 
@@ -48,7 +50,7 @@ def catch(contacts: ContactMap, *, level: Level | None = None, bridge: Bridge = 
     return _at_level(contacts, hierarchy, valid, level)
 
 
-@analysis
+@analysis(f"Nested domains were called with CaTCH ({_ZHAN})", _ZHAN)
 @documented_like(catch)
 def catch_levels(
     contacts: ContactMap,

@@ -48,6 +48,7 @@ class DomainComparison(Result):
 
     names: tuple[str, ...]
     measures: dict[str, FloatArray]
+    chrom: str = ""
 
     @property
     def summary(self) -> str:
@@ -67,7 +68,7 @@ class DomainComparison(Result):
         return table(call=calls, reference=references, **columns)
 
 
-@analysis
+@analysis("The sets of domains were compared in pairs")
 def compare_domains(
     calls: Sequence[Domains],
     *,
@@ -99,7 +100,7 @@ def compare_domains(
         overall = adjusted_rand_index(a, b), measure_of_concordance(a, b)
         values.append((*overall, *boundary_agreement(a, b, tolerance)))
     tables = np.transpose(values).reshape(len(MEASURES), len(calls), len(calls))
-    return DomainComparison(tuple(names), dict(zip(MEASURES, tables, strict=True)))
+    return DomainComparison(tuple(names), dict(zip(MEASURES, tables, strict=True)), calls[0].chrom)
 
 
 def adjusted_rand_index(a: Domains, b: Domains) -> float:

@@ -1,6 +1,6 @@
 """How much each boundary depends on the luck of the reads: a bootstrap of the counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,10 +12,12 @@ from napari_hic.matrix.normalize import apply_weights, normalize
 from napari_hic.matrix.symmetric import main_diagonal, row_sums, times_vector, within_band
 from napari_hic.matrix.thinning import require_counts, resample
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
+from napari_hic.model.marks import Marks
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parallel import derived_seed, parallel_map, workers_that_fit
 from napari_hic.model.runtime.parameters import Seed, Workers
@@ -31,7 +33,7 @@ _BYTES_PER_PIXEL_AND_WORKER = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Confidence(Result):
+class Confidence(BinnedResult):
     """Domains, and for each of their boundaries the share of resampled maps that have it too."""
 
     domains: Domains
@@ -39,6 +41,14 @@ class Confidence(Result):
 
     def __repr__(self) -> str:
         return f"<Confidence of {len(self.confidence)} boundaries of {self.domains.bins}>"
+
+    @property
+    def bins(self) -> Bins:
+        return self.domains.bins
+
+    def parts(self) -> Mapping[str, Domains | Marks]:
+        marks = Marks(self.bins.position(self.edges), self.confidence)
+        return {"Domains": self.domains, "Confidence": marks}
 
     @property
     def edges(self) -> IntArray:
@@ -63,7 +73,10 @@ class Confidence(Result):
         )
 
 
-@analysis
+@analysis(
+    "Domains were called with {caller}, and each boundary's confidence was the share of "
+    "{resamples} Poisson resamples of the counts in which it recurred"
+)
 def boundary_confidence(
     counts: ContactMap,
     *,
@@ -127,7 +140,7 @@ def boundary_confidence(
     return Confidence(replace(domains, scores=scores), confidence)
 
 
-@analysis
+@analysis("Boundaries with a confidence below {threshold} were removed")
 def confident_domains(
     confidence: Confidence, *, threshold: Annotated[float, Ge(0), Le(1)] = _CONFIDENT
 ) -> Domains:

@@ -10,7 +10,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.analysis import analysis
 
 
-@analysis
+@analysis("The domains were edited by hand")
 def edit_domains(domains: Domains, *, starts: Sequence[int], ends: Sequence[int]) -> Domains:
     """Put other intervals in place of these domains, and mark the result as edited.
 

@@ -41,6 +41,7 @@ class Enrichment(Result):
     profile: FloatArray
     fold: float
     p_value: float
+    chrom: str = ""
 
     @property
     def summary(self) -> str:
@@ -55,7 +56,7 @@ class Enrichment(Result):
         return table(offset=self.offsets, enrichment=self.profile)
 
 
-@analysis
+@analysis("The density of peaks was measured around the boundaries")
 def boundary_enrichment(
     domains: Domains, peaks: Annotation, *, flank: Annotated[int, Ge(1), Le(1000)] = 10
 ) -> Enrichment:
@@ -88,7 +89,8 @@ def boundary_enrichment(
     folds = np.fft.irfft(spectrum, len(beside)) / beside.sum()
     p_value = float(np.mean(folds >= folds[0] - 1e-9))
     offsets = (2 * steps + 1) * domains.bins.bin_size // 2
-    return Enrichment(peaks.name, len(edges), offsets, profile, max(float(folds[0]), 0), p_value)
+    fold = max(float(folds[0]), 0)
+    return Enrichment(peaks.name, len(edges), offsets, profile, fold, p_value, domains.chrom)
 
 
 def _per_bin(peaks: Annotation, bins: Bins) -> FloatArray:

@@ -9,6 +9,7 @@ from annotated_types import Ge
 
 from napari_hic.matrix.symmetric import main_diagonal
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
@@ -25,6 +26,9 @@ from napari_hic.tads.hicseg_segmentation import (
 )
 from napari_hic.tads.sliding_window import pairs_of
 
+_LEVY_LEDUC = Citation(
+    "Lévy-Leduc et al. 2014", "Bioinformatics 30:i386", "10.1093/bioinformatics/btu443"
+)
 _DISTRIBUTIONS = {
     "gaussian": hicseg_segmentation.GAUSSIAN,
     "poisson": hicseg_segmentation.POISSON,
@@ -52,7 +56,7 @@ class HicsegDomains(Domains):
     likelihood: FloatArray | None = None
 
 
-@analysis
+@analysis(f"Domains were called with HiCseg ({_LEVY_LEDUC})", _LEVY_LEDUC)
 def hicseg(
     contacts: ContactMap,
     *,

@@ -6,6 +6,7 @@ import numpy as np
 from annotated_types import Ge
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
+from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
@@ -14,12 +15,15 @@ from napari_hic.model.track import Track
 from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
 from napari_hic.tads.sliding_window import pairs_of, unit_free_band, usual_window, window_sums
 
+_CRANE = Citation("Crane et al. 2015", "Nature 523:240", "10.1038/nature14450")
 _LEAST_MEASURED_SHARE = 0.66
 # Scores that agree to this many decimals are equal but for rounding.
 _DECIMALS = 9
 
 
-@analysis
+@analysis(
+    f"Domains were called with the insulation score ({_CRANE}), as cooltools defines it", _CRANE
+)
 def insulation(
     contacts: ContactMap,
     *,

@@ -9,6 +9,7 @@ import numpy as np
 from annotated_types import Ge
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, true_runs
+from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
@@ -19,6 +20,7 @@ from napari_hic.tads.gaps import Bridge, outside_gaps
 from napari_hic.tads.sliding_window import pairs_of, unit_free_band, usual_window, window_sums
 from napari_hic.tads.topdom_rank_test import rank_sum_p_values
 
+_SHIN = Citation("Shin et al. 2016", "Nucleic Acids Res. 44:e70", "10.1093/nar/gkv1505")
 _SIGNIFICANCE = 0.05
 _SHORTEST_STRETCH = 4
 # The exact test's work grows as the eighth power of the window.
@@ -26,7 +28,7 @@ _WIDEST_EXACT_WINDOW = 12
 _CELLS_PER_CHUNK = 100_000
 
 
-@analysis
+@analysis(f"Domains were called with TopDom ({_SHIN})", _SHIN)
 def topdom(
     contacts: ContactMap,
     *,

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import napari_hic as hic
-from napari_hic.io.exports import methods_text
 from napari_hic.model.runtime.parameters import data_types
 from tests.every_result import assert_same, every_result, replayed
 
@@ -44,16 +43,10 @@ def test_every_result_has_methods_with_all_settings_and_references():
 def test_the_methods_of_a_call():
     assert hic.methods_text(every_result()["edited"]).endswith(
         "Domains were called with TopDom (Shin et al. 2016), with window = 5; test = normal; "
-        "bridge = 0. The domains were edited by hand, leaving 2.\n\nReferences\n"
-        "Knight and Ruiz 2013. IMA J. Numer. Anal. 33:1029.\n"
-        "Shin et al. 2016. Nucleic Acids Res. 44:e70.\n"
+        "bridge = 0. The domains were edited by hand.\n\nReferences\n"
+        "Knight and Ruiz 2013. IMA J. Numer. Anal. 33:1029. https://doi.org/10.1093/imanum/drs019\n"
+        "Shin et al. 2016. Nucleic Acids Res. 44:e70. https://doi.org/10.1093/nar/gkv1505\n"
     )
-
-
-def test_an_analysis_without_a_sentence_is_told_from_its_docstring(monkeypatch):
-    monkeypatch.delitem(methods_text._SENTENCES, "box_filter")
-    text = hic.methods_text(every_result()["box filter"])
-    assert "box_filter was applied, with radius = 1. Its purpose: Smooth by replacing" in text
 
 
 def test_a_shared_step_is_run_once():

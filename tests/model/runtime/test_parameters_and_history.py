@@ -12,7 +12,7 @@ from napari_hic.model.runtime.parameters import Length, parameters_of, summary_o
 TRACK = Track(Bins("c", 0, 2, 1), np.array([1.0, 2.0]))
 
 
-@analysis
+@analysis("It was tried")
 def scale(
     track: Track,
     *,

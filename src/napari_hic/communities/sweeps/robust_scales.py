@@ -16,6 +16,7 @@ from napari_hic.communities.sweeps.sweep import (
     sweep,
 )
 from napari_hic.matrix.normalize import balances_first
+from napari_hic.model.citations import BLONDEL, HOLMGREN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.analysis import analysis
 from napari_hic.model.runtime.parameters import Seed, Workers, documented_like
@@ -27,7 +28,12 @@ _PROMISING_DISTANCE = 2 * ROBUST_DISTANCE
 
 
 @balances_first
-@analysis
+@analysis(
+    f"The scales were sought at which runs of the Louvain method ({BLONDEL}) with a "
+    f"distance-dependent null model agree ({HOLMGREN})",
+    BLONDEL,
+    HOLMGREN,
+)
 @documented_like(sweep)
 def find_robust_scales(
     contacts: ContactMap,

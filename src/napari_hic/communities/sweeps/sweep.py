@@ -16,9 +16,11 @@ from napari_hic.communities.sweeps.scheduler import QUICK_RUNS, Method, SweepSch
 from napari_hic.communities.sweeps.setting import Setting, robust_scales
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.model.bins import Bins
+from napari_hic.model.citations import BLONDEL, HOLMGREN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import History, Result
+from napari_hic.model.history import BinnedResult, History
+from napari_hic.model.partition import Partition
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parameters import Seed, Workers, documented_like, parameters_of
@@ -43,7 +45,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep(Result):
+class Sweep(BinnedResult):
     """A `Setting` for each α and γ that was measured, by rising α and then γ.
 
     Attributes
@@ -81,6 +83,16 @@ class Sweep(Result):
             return "No robust scale: every setting gives one large community or single bins."
         return "No robust scale: wherever the communities are not trivial, the runs disagree."
 
+    def parts(self) -> Mapping[str, Partition]:
+        """The cores of each robust scale, best first."""
+        found = {}
+        for scale in self.scales:
+            size = format_length(scale.effective_size)
+            stem = f"{self.chrom}_{size.replace(' ', '')}_community"
+            names = tuple(f"{stem}_{label}" for label in range(scale.core_labels.max() + 1))
+            found[f"Cores of {size}"] = Partition(self.bins, scale.core_labels, classes=names)
+        return found
+
     def setting(self, alpha: float, gamma: float) -> Setting:
         """The setting at this α and γ."""
         for setting in self.settings:
@@ -104,7 +116,13 @@ class Sweep(Result):
 
 
 @balances_first
-@analysis
+@analysis(
+    f"The agreement between runs of the Louvain method ({BLONDEL}) with a distance-dependent "
+    f"null model was measured over a grid ({HOLMGREN})",
+    BLONDEL,
+    HOLMGREN,
+    findings=("chosen_gammas",),
+)
 @documented_like(louvain)
 @documented_like(landscape)
 @documented_like(cores)

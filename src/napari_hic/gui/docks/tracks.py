@@ -17,12 +17,13 @@ from napari_hic.gui.widgets.controls import column
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
+from napari_hic.model.marks import Marks
 from napari_hic.model.project import Entry
 from napari_hic.model.region import Region
 from napari_hic.model.track import Track
 from napari_hic.plots.outlines import has_outlines
 from napari_hic.plots.style import literal
-from napari_hic.plots.tracks import Marks, TrackRow, draw_ruler, draw_track_rows
+from napari_hic.plots.tracks import TrackRow, draw_ruler, draw_track_rows
 from napari_hic.tads.confidence import Confidence
 
 _RULER_PIXELS, _ROW_PIXELS, _LEAST_ROW_PIXELS = 20, 46, 34

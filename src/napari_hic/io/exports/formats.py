@@ -11,15 +11,14 @@ import numpy as np
 
 from napari_hic.io.exports.cool import write_cool
 from napari_hic.io.safe_writing import replacing
-from napari_hic.model.annotation import Annotation
 from napari_hic.model.bins import Bins
 from napari_hic.model.colors import community_rgb
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult, Result
+from napari_hic.model.loops import Loops
 from napari_hic.model.partition import Partition
-from napari_hic.model.region import format_length
 from napari_hic.model.track import Track
 
 _OTHER_SUFFIXES = {".bg": ".bedgraph", ".bigwig": ".bw"}
@@ -50,43 +49,38 @@ def export(results: Result | Sequence[Result], path: str | PathLike[str]) -> Non
             raise HicError(
                 f"{type(result).__name__} data cannot be exported as {Path(path).name}; {advice}."
             )
-    parts = [_FORMATS[suffix].part(result) for result in several]
+    parts = [_FORMATS[suffix].parts(result) for result in several]
+    if suffix not in (".tsv", ".cool"):
+        _check_apart([own[0].bins for own in parts if isinstance(own[0], BinnedResult)])
     with replacing(path) as scratch:
-        _FORMATS[suffix].write(parts, scratch)
+        _FORMATS[suffix].write([part for own in parts for part in own], scratch)
 
 
 def export_formats(result: Result) -> dict[str, str]:
     """The suffixes under which a result can be exported, with the names of their formats."""
-    return {
-        suffix: offered.name
-        for suffix, offered in _FORMATS.items()
-        if offered.part(result) is not None
-    }
+    return {suffix: one.name for suffix, one in _FORMATS.items() if one.parts(result)}
 
 
-def _first(kind: Any, *attributes: str) -> Callable[[Result], Any]:
-    """A function that gives the result if it is of a type, or else such an attribute of it."""
-
-    def part(result: Any) -> Any:
-        candidates = (result, *(getattr(result, name, None) for name in attributes))
-        return next((found for found in candidates if isinstance(found, kind)), None)
-
-    return part
+def _first(kind: Any) -> Callable[[Result], list[Any]]:
+    return lambda result: list(result.parts_of(kind).values())[:1]
 
 
-def _with_table(result: Result) -> Result | None:
-    return result if hasattr(result, "to_frame") or isinstance(result, Annotation) else None
+def _intervals_or_communities(result: Result) -> list[Any]:
+    return _first(Domains)(result) or list(result.parts_of(Partition).values())
 
 
-def _in_order(parts: Iterable[Any]) -> list[Any]:
-    """As ``sort -k1,1 -k2,2n`` has them, which is what bedtools and bigWig need."""
-    ordered = sorted(parts, key=lambda part: (part.bins.chrom, part.bins.start))
-    for first, second in pairwise(part.bins for part in ordered):
+def _check_apart(places: Iterable[Bins]) -> None:
+    ordered = sorted(places, key=lambda bins: (bins.chrom, bins.start))
+    for first, second in pairwise(ordered):
         if first.chrom == second.chrom and second.start < first.end:
             raise HicError(f"Two results cover {second.region}; export them to separate files.")
-    if odd := [part.bins.chrom for part in ordered if not part.bins.chrom.isprintable()]:
+    if odd := [bins.chrom for bins in ordered if not bins.chrom.isprintable()]:
         raise HicError(f"The chromosome name {odd[0]!r} cannot stand in a line of a table.")
-    return ordered
+
+
+def _in_order(rows: Iterable[Any]) -> list[Any]:
+    """As ``sort -k1,1 -k2,2n`` has them, which is what bedtools and bigWig need."""
+    return sorted(rows, key=lambda row: row[:3])
 
 
 def _write_rows(rows: Iterable[Iterable[Any]], path: Path) -> None:
@@ -110,63 +104,43 @@ def _domain_rows(domains: Domains) -> Iterator[tuple[tuple[str, int, int], str, 
         yield place, f"{domains.bins.chrom}_domain_{number}", None if np.isnan(score) else score
 
 
-def _bed_rows(part: Any) -> Iterator[tuple[Any, ...]]:
+def _bed_rows(part: Domains | Partition) -> Iterator[tuple[Any, ...]]:
     if isinstance(part, Domains):
         for place, name, confidence in _domain_rows(part):
             yield *place, name, round(1000 * (confidence or 0))
         return
-    if _has_scales(part):
-        rows = (row for scale in part.scales for row in _core_rows(part.bins, scale))
-        yield from sorted(rows, key=lambda row: row[1:3])
-        return
-    # Compartments are a track, whose partition has named classes.
-    classes = getattr(part, "class_names", ()) or getattr(part, "classes", ())
-    yield from _run_rows(getattr(part, "partition", part), part.bins.chrom, classes)
+    starts, ends, labels = part.runs()
+    for place, label in zip(_intervals(part.bins, starts, ends), labels.tolist(), strict=True):
+        name = part.classes[label] if part.classes else f"{part.chrom}_community_{label}"
+        color = ",".join(map(str, community_rgb(label)))
+        yield *place, "_".join(name.split()), 0, ".", *place[1:], color
 
 
-def _core_rows(bins: Bins, scale: Any) -> Iterator[tuple[Any, ...]]:
-    size = format_length(scale.effective_size).replace(" ", "")
-    return _run_rows(Partition(bins, scale.core_labels), f"{bins.chrom}_{size}", ())
-
-
-def _run_rows(
-    partition: Partition, prefix: str, classes: Sequence[str]
-) -> Iterator[tuple[Any, ...]]:
-    starts, ends, labels = partition.runs()
-    for place, label in zip(_intervals(partition.bins, starts, ends), labels.tolist(), strict=True):
-        name = "_".join(classes[label].split()) if classes else f"{prefix}_community_{label}"
-        yield *place, name, 0, ".", *place[1:], ",".join(map(str, community_rgb(label)))
-
-
-def _has_scales(result: Result) -> bool:
-    """Whether it is a sweep, whose module is too slow to import for every export."""
-    return hasattr(result, "scales")
-
-
-def _bed_part(result: Result) -> Result | None:
-    has_classes = isinstance(getattr(result, "partition", None), Partition)
-    is_whole = has_classes or _has_scales(result)
-    return result if is_whole else _first(Domains | Partition, "domains")(result)
-
-
-def _write_bed(parts: list[Any], path: Path) -> None:
+def _write_bed(parts: list[Domains | Partition], path: Path) -> None:
     if len({isinstance(part, Domains) for part in parts}) > 1:
         raise HicError("Domains and communities have different columns; export them separately.")
-    _write_rows((row for part in _in_order(parts) for row in _bed_rows(part)), path)
+    _write_rows(_in_order(row for part in parts for row in _bed_rows(part)), path)
 
 
-def _write_bedpe(parts: list[Domains], path: Path) -> None:
-    rows = [
-        (*place, *place, name, "." if score is None else score, ".", ".", _JUICEBOX_COLOR)
-        for domains in _in_order(parts)
-        for place, name, score in _domain_rows(domains)
-    ]
+def _bedpe_rows(part: Domains | Loops) -> Iterator[tuple[Any, ...]]:
+    if isinstance(part, Domains):
+        for place, name, score in _domain_rows(part):
+            yield *place, *place, name, "." if score is None else score
+        return
+    names, scores = (part.scores.get(key, np.full(len(part), np.nan)) for key in ("name", "value"))
+    for chrom, ends, *texts in zip(part.chroms, part.anchors.tolist(), names, scores, strict=True):
+        words = ("_".join(str(text).split()) if text == text else "" for text in texts)
+        yield chrom, *ends[:2], chrom, *ends[2:], *(word or "." for word in words)
+
+
+def _write_bedpe(parts: list[Domains | Loops], path: Path) -> None:
+    rows = _in_order((*row, ".", ".", _JUICEBOX_COLOR) for one in parts for row in _bedpe_rows(one))
     _write_rows([_BEDPE_HEADER.split(), *rows], path)
 
 
 def _signal_rows(tracks: list[Track]) -> Iterator[tuple[str, int, int, float]]:
     """Bins without a value have no row."""
-    for track in _in_order(tracks):
+    for track in sorted(tracks, key=lambda track: (track.chrom, track.bins.start)):
         known = np.flatnonzero(np.isfinite(track.values))
         places = _intervals(track.bins, known, known + 1)
         for place, value in zip(places, track.values[known].tolist(), strict=True):
@@ -178,7 +152,7 @@ def _write_bigwig(tracks: list[Track], path: Path) -> None:
 
     if not (rows := list(_signal_rows(tracks))):
         raise HicError("The track has no values, and a bigWig file cannot be empty.")
-    lengths = {track.bins.chrom: track.bins.end for track in _in_order(tracks)}
+    lengths = dict(sorted((track.chrom, track.bins.end) for track in tracks))
     # pybigtools tells the format from the suffix.
     named = path.with_suffix(".bw")
     try:
@@ -210,10 +184,10 @@ def _write_tsv(results: list[Any], path: Path) -> None:
     table.to_csv(path, sep="\t", index=False, lineterminator="\n")
 
 
-def _table(result: Any) -> Any:
-    table = result.table if isinstance(result, Annotation) else result.to_frame()
-    if "chrom" not in table and hasattr(result, "bins"):
-        table.insert(0, "chrom", result.bins.chrom)
+def _table(result: Result) -> Any:
+    table = result.to_frame()
+    if result.chrom and not {"chrom", "chrom1"} & {*table}:
+        table.insert(0, "chrom", result.chrom)
     return table
 
 
@@ -223,20 +197,19 @@ def _as_text(cell: Any) -> Any:
 
 class _Format(NamedTuple):
     name: str
-    part: Callable[[Result], Any]
-    """What the format holds of a result, or None."""
+    parts: Callable[[Result], list[Any]]
+    """What the format holds of a result."""
     write: Callable[[list[Any], Path], None]
 
 
-_signal = _first(Track, "signal", "support")
 _FORMATS = {
-    ".bed": _Format("BED", _bed_part, _write_bed),
-    ".bedpe": _Format("BEDPE for Juicebox", _first(Domains, "domains"), _write_bedpe),
+    ".bed": _Format("BED", _intervals_or_communities, _write_bed),
+    ".bedpe": _Format("BEDPE for Juicebox", _first(Domains | Loops), _write_bedpe),
     ".bedgraph": _Format(
-        "bedGraph", _signal, lambda tracks, path: _write_rows(_signal_rows(tracks), path)
+        "bedGraph", _first(Track), lambda tracks, path: _write_rows(_signal_rows(tracks), path)
     ),
-    ".bw": _Format("bigWig", _signal, _write_bigwig),
-    ".cool": _Format("Cooler", _first(ContactMap, "contacts"), write_cool),
-    ".tsv": _Format("Table", _with_table, _write_tsv),
+    ".bw": _Format("bigWig", _first(Track), _write_bigwig),
+    ".cool": _Format("Cooler", _first(ContactMap), write_cool),
+    ".tsv": _Format("Table", lambda result: [result] * result.has_table, _write_tsv),
 }
 SUFFIXES = tuple(_FORMATS)

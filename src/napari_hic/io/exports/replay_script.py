@@ -16,6 +16,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import PART, History, Result
 from napari_hic.model.project import Project
 from napari_hic.model.region import Region
+from napari_hic.model.runtime.analysis import DESCRIPTIONS, Description
 from napari_hic.model.runtime.parameters import data_types
 
 _WIDTH = 96
@@ -62,6 +63,11 @@ def history_of(result: Result) -> History:
     return result.history
 
 
+def description_of(function: str) -> Description | None:
+    """That of a public analysis, whose module is imported if need be."""
+    return DESCRIPTIONS.get(function) if _made_by(function) else None
+
+
 class _Script:
     def __init__(self) -> None:
         self.imports = {"import napari_hic as hic"}
@@ -93,6 +99,10 @@ class _Script:
         function = step.function
         # How many cores there are is the business of the machine that runs the script.
         settings = {_name(k): _literal(v) for k, v in step.parameters.items() if k != "workers"}
+        if description := description_of(function):
+            settings |= {
+                k: _literal(v) for k, v in description.formerly.items() if k not in settings
+            }
         if not function:
             return f"hic.load({self._ask_for('The data built by hand', '.hicproj', 'hic.save')})"
         if function == PART:

@@ -20,7 +20,7 @@ from napari_hic.model.version import __version__
 
 SUFFIX = ".hicproj"
 FORMAT = "napari-hic"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def save(result: Result, path: str | PathLike[str]) -> None:

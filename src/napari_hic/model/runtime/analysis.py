@@ -1,13 +1,15 @@
 """The decorator that checks an analysis's arguments and records the call in its result."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar, get_type_hints
 
 import numpy as np
 
+from napari_hic.model.citations import Citation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History, Result
 from napari_hic.model.runtime.parameters import data_types, parameters_of
@@ -18,8 +20,55 @@ _Outcome = TypeVar("_Outcome", bound=Result)
 _recorded: ContextVar[dict[str, Any]] = ContextVar("recorded")
 
 
-def analysis(function: Callable[_Arguments, _Outcome]) -> Callable[_Arguments, _Outcome]:
-    """Check the arguments against the signature, and give the result its history."""
+@dataclass(frozen=True)
+class Description:
+    """What an analysis says of itself. `analysis` tells what the fields mean."""
+
+    sentence: str
+    citations: tuple[Citation, ...] = ()
+    words: Mapping[str, str] = field(default_factory=dict)
+    findings: tuple[str, ...] = ()
+    formerly: Mapping[str, Any] = field(default_factory=dict)
+
+
+DESCRIPTIONS: dict[str, Description] = {}
+"""By name, those of the analyses whose modules are imported."""
+
+
+def analysis(
+    sentence: str,
+    *citations: Citation,
+    words: Mapping[str, str] | None = None,
+    findings: tuple[str, ...] = (),
+    formerly: Mapping[str, Any] | None = None,
+) -> Callable[[Callable[_Arguments, _Outcome]], Callable[_Arguments, _Outcome]]:
+    """Check the arguments against the signature, and give the result its history.
+
+    Parameters
+    ----------
+    sentence
+        For the methods text, without its period. A setting in braces stands in the sentence, and
+        the other settings follow it.
+    citations
+        The works that the sentence or the ``words`` name.
+    words
+        How the methods text puts the values of settings that name a method.
+    findings
+        The notes of the history that belong in the methods text.
+    formerly
+        For each setting that was added after a release, the value that gives that release's
+        result. A replay of a history without the setting uses it.
+    """
+
+    def decorate(function: Callable[_Arguments, _Outcome]) -> Callable[_Arguments, _Outcome]:
+        description = Description(sentence, citations, words or {}, findings, formerly or {})
+        DESCRIPTIONS[function.__name__] = description
+        return _checked(function)
+
+    return decorate
+
+
+def _checked(function: Callable[_Arguments, _Outcome]) -> Callable[_Arguments, _Outcome]:
     signature = inspect.signature(function)
 
     @wraps(function)

@@ -64,7 +64,7 @@ class _Model(NamedTuple):
     boosts: FloatArray
 
 
-@analysis
+@analysis("A chromosome with compartments, domains and loops was simulated")
 def simulate_chromosome(
     *,
     length: Annotated[Length, Le(10**10)] = 40_000_000,

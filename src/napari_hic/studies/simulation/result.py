@@ -1,19 +1,21 @@
 """What the simulators share: their result, and the power law."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from napari_hic.model.arrays import FloatArray
+from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 
 SIMULATED_CHROM = "chrSim"
 
 
 @dataclass(frozen=True, eq=False)
-class Simulation(Result):
+class Simulation(BinnedResult):
     """A simulated map, with the true ``domains`` that it was made from."""
 
     contacts: ContactMap
@@ -21,6 +23,13 @@ class Simulation(Result):
 
     def __repr__(self) -> str:
         return f"<{self.summary}>"
+
+    @property
+    def bins(self) -> Bins:
+        return self.contacts.bins
+
+    def parts(self) -> Mapping[str, ContactMap | Domains]:
+        return {"Map": self.contacts, "True domains": self.domains}
 
     @property
     def summary(self) -> str:

@@ -8,6 +8,7 @@ from annotated_types import Ge, Gt, Le, MinLen
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
+from napari_hic.model.citations import LIU_LIN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
@@ -26,7 +27,7 @@ _BYTES_PER_CELL = 24
 _VARIANCE_PER_MEAN = 1.2
 
 
-@analysis
+@analysis(f"A map of uniform blocks was simulated ({LIU_LIN})", LIU_LIN)
 def simulate_blocks(
     *,
     sizes: Annotated[Sequence[Annotated[int, Ge(1)]], MinLen(1)] = (50, 30, 20, 90, 10),
@@ -66,7 +67,7 @@ def simulate_blocks(
     return _simulation(bins, upper, ends)
 
 
-@analysis
+@analysis(f"A map with domains and dropout was simulated ({LIU_LIN})", LIU_LIN)
 def simulate_domains(
     *,
     bins: Annotated[int, Ge(1)] = 1000,

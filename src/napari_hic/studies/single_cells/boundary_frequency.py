@@ -18,7 +18,10 @@ from napari_hic.studies.smoothing_check.smoothings import KindName, make_kind
 from napari_hic.tads.callers import CallerName
 
 
-@analysis
+@analysis(
+    "Domains were called in each cell with {caller}, and the share of cells with a boundary "
+    "was found for each bin"
+)
 def boundary_frequency(
     cells: CellStack,
     *,

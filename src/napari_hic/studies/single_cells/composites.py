@@ -15,7 +15,7 @@ from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parallel import parallel_map
 
 
-@analysis
+@analysis("Cells were filtered by their number of contacts")
 def filter_cells(
     cells: CellStack,
     *,
@@ -43,7 +43,7 @@ def filter_cells(
     return cells.select(names)
 
 
-@analysis
+@analysis("The cells' contacts were added up")
 def composite(cells: CellStack) -> ContactMap:
     """The sum of all cells of a stack."""
     missing = np.ones(len(cells.bins), bool)

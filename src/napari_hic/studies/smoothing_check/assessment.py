@@ -11,10 +11,11 @@ from annotated_types import Ge, Gt, Le, MinLen
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.cell_stack import CellStack
+from napari_hic.model.citations import LIU_LIN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.names import title_of
 from napari_hic.model.region import list_names
 from napari_hic.model.runtime.analysis import analysis, record
@@ -45,7 +46,7 @@ _BYTES_PER_CELL_AND_WORKER = 80
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment(Result):
+class Assessment(BinnedResult):
     """The scores of smoothings × callers × replicates.
 
     Attributes
@@ -132,7 +133,7 @@ class Assessment(Result):
         return make_kinds(self.example.sample, smoothings, mask_poor_bins=self.procedure.fair)
 
 
-@analysis
+@analysis(f"The effect of smoothing on {{callers}} was assessed following {LIU_LIN}", LIU_LIN)
 def assess_smoothing(
     counts: ContactMap | Simulation | CellStack,
     *,

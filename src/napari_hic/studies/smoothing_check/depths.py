@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from annotated_types import Gt, Lt, MinLen
 
+from napari_hic.model.bins import Bins
 from napari_hic.model.cell_stack import CellStack
+from napari_hic.model.citations import LIU_LIN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.names import title_of
 from napari_hic.model.runtime.analysis import analysis
 from napari_hic.model.runtime.progress import Monitor, current_monitor, publish
@@ -25,10 +27,14 @@ PAPER_FRACTIONS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
-class DepthSeries(Result):
+class DepthSeries(BinnedResult):
     """An assessment at each depth, shallowest first."""
 
     assessments: tuple[Assessment, ...]
+
+    @property
+    def bins(self) -> Bins:
+        return self.assessments[0].bins
 
     @property
     def summary(self) -> str:
@@ -50,7 +56,7 @@ class DepthSeries(Result):
         return pd.concat([one.to_frame() for one in self.assessments], ignore_index=True)
 
 
-@analysis
+@analysis(f"The effect of smoothing was assessed at several depths ({LIU_LIN})", LIU_LIN)
 def assess_depths(
     counts: ContactMap | Simulation | CellStack,
     *,
