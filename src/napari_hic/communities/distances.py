@@ -6,7 +6,7 @@ import numpy as np
 
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.errors import TooLargeError
-from napari_hic.model.runtime.memory import available_bytes
+from napari_hic.model.runtime.memory import available_bytes, shortage
 from napari_hic.model.runtime.parallel import parallel_map
 
 _BINS_PER_TASK = 10_000_000
@@ -17,8 +17,7 @@ def check_pairs_fit(runs: int) -> None:
     """Refuse a number of runs whose distances would not fit in memory."""
     if (needed := _BYTES_PER_PAIR * runs**2) > (free := available_bytes()):
         raise TooLargeError(
-            f"Comparing {runs:,} runs needs {needed / 1e9:,.1f} GB of memory and "
-            f"{free / 1e9:,.1f} GB is free; use at most "
+            f"Comparing {runs:,} runs needs {shortage(needed)}; use at most "
             f"{int((0.8 * free / _BYTES_PER_PAIR) ** 0.5):,} runs."
         )
 

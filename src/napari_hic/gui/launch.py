@@ -8,6 +8,7 @@ from typing import Any
 
 from napari_hic.io.files import first_bytes
 from napari_hic.model.errors import HicError
+from napari_hic.model.paths import split_path
 
 _LEAST_PIXELS = (1200, 650)
 
@@ -15,7 +16,7 @@ _LEAST_PIXELS = (1200, 650)
 def launch(paths: Sequence[str], *, sample: bool = False) -> None:
     """Show the viewer with the Hi-C panel and these files, until the user closes it."""
     for path in paths:
-        first_bytes(path.partition("::")[0])  # A mistyped name is refused before a window opens.
+        first_bytes(split_path(path)[0])  # A mistyped name is refused before a window opens.
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         raise HicError("The viewer needs a display; the subcommands (see --help) run without one.")
     try:

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from napari_hic.model.errors import HicError, TooLargeError
-from napari_hic.model.runtime.memory import available_bytes, fits
+from napari_hic.model.runtime.memory import fits, shortage
 
 DAMAGE = (KeyError, ValueError, TypeError, IndexError, RuntimeError, OverflowError)
 """What the libraries for binary formats raise on a damaged file."""
@@ -61,9 +61,8 @@ def first_bytes(path: str | Path) -> bytes:
 def require_room(needed_bytes: float, path: str | Path) -> None:
     """Refuse a file that must be held whole, and would not fit."""
     if not fits(needed_bytes):
-        free = available_bytes()
         raise TooLargeError(
-            f"Reading {Path(path).name} needs at least {needed_bytes / 1e9:,.1f} GB of memory and "
-            f"{free / 1e9:,.1f} GB is free; use a file with larger bins or a smaller region, "
+            f"Reading {Path(path).name} needs at least {shortage(needed_bytes)}; "
+            "use a file with larger bins or a smaller region, "
             "or convert it to .mcool, which is read piece by piece."
         )

@@ -15,6 +15,7 @@ from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
+from napari_hic.model.paths import split_path
 from napari_hic.model.region import LONGEST_BP, Region, parse_length
 from napari_hic.model.source import Source
 
@@ -107,7 +108,7 @@ def _open(
     start: Any,
     region: str | None,
 ) -> Source:
-    file, _, inner_path = str(checked_path(path)).partition("::")
+    file, inner_path = split_path(checked_path(path))
     hints = FileHints(
         Path(file),
         None if chrom is None else str(chrom).strip() or None,

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from napari_hic.model.paths import split_path
+
 _MOST_LETTERS = 60
 _SPELLINGS = {
     "topdom": "TopDom",
@@ -19,7 +21,7 @@ def title_of(name: str) -> str:
 
 
 def file_title(path: str) -> str:
-    return Path(Path(path.partition("::")[0]).name.removesuffix(".gz")).stem
+    return Path(Path(split_path(path)[0]).name.removesuffix(".gz")).stem
 
 
 def map_title(paths: Sequence[str]) -> str:

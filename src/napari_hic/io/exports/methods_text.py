@@ -6,6 +6,7 @@ from typing import Any
 from napari_hic.io.exports.replay_script import description_of, history_of
 from napari_hic.model.history import PART, History, Result
 from napari_hic.model.names import title_of
+from napari_hic.model.paths import split_path
 from napari_hic.model.region import format_length, list_names
 from napari_hic.model.runtime.analysis import Description
 
@@ -86,7 +87,7 @@ def _words(name: str, value: Any, own: Description) -> str:
         return list_names(words) if is_names else ", ".join(words)
     if name in ("path", "paths", "bin_table"):
         # The folders on the author's disk are no part of a paper.
-        return PurePath(str(value).partition("::")[0]).name
+        return PurePath(split_path(str(value))[0]).name
     if name in _NAMING_A_CALLER:
         works = _description(value).citations[:1]
         return " ".join([title_of(value), *(f"({work})" for work in works)])

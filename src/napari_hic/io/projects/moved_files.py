@@ -8,6 +8,7 @@ from typing import Any
 
 from napari_hic.io.files import reading
 from napari_hic.io.projects.records import pack, unpack
+from napari_hic.model.paths import split_path
 from napari_hic.model.project import Fingerprint, MapFiles, Project
 
 _BLOCK_BYTES = 2**18
@@ -60,7 +61,7 @@ def changed_paths(project: Project) -> list[str]:
 def relocated(project: Project, old: str, new: str | os.PathLike[str]) -> Project:
     """The project with the file ``old`` at ``new``, and with others that moved along with it."""
     found = _absolute(new)
-    project = _renamed(project, {old: found if "::" in found else found + _inner(old)})
+    project = _renamed(project, {old: found if _inner(found) else found + _inner(old)})
     return moved_along(project, _file(old).parent, _file(found).parent)
 
 
@@ -101,9 +102,9 @@ def _absolute(path: str | os.PathLike[str]) -> str:
 
 
 def _file(path: str) -> Path:
-    return Path(path.partition("::")[0])
+    return Path(split_path(path)[0])
 
 
 def _inner(path: str) -> str:
     """The ending, such as ``::/resolutions/1000``, that names a map inside a file."""
-    return "".join(path.partition("::")[1:])
+    return path.removeprefix(split_path(path)[0])

@@ -30,6 +30,11 @@ def fits(needed_bytes: float) -> bool:
     return needed_bytes <= _ALWAYS_FITS_BYTES or needed_bytes <= available_bytes()
 
 
+def shortage(needed_bytes: float) -> str:
+    """What follows "needs" in a refusal."""
+    return f"{needed_bytes / 1e9:,.1f} GB of memory and {available_bytes() / 1e9:,.1f} GB is free"
+
+
 def require_memory(needed_bytes: float, job: str, bins: Bins, *, growth: int = 2) -> None:
     """Raise `TooLargeError` unless ``needed_bytes`` are free, naming a size that would fit.
 
@@ -42,7 +47,6 @@ def require_memory(needed_bytes: float, job: str, bins: Bins, *, growth: int = 2
     bin_size = bins.bin_size * round_up(shrink)
     region = (bins.end - bins.start) / shrink
     raise TooLargeError(
-        f"{job} of {len(bins):,} bins needs {needed_bytes / 1e9:,.1f} GB of memory and "
-        f"{free / 1e9:,.1f} GB is free; use a bin size of {format_length(bin_size)} "
-        f"or a region of {format_length(region)}."
+        f"{job} of {len(bins):,} bins needs {shortage(needed_bytes)}; use a bin size of "
+        f"{format_length(bin_size)} or a region of {format_length(region)}."
     )
