@@ -27,6 +27,7 @@ def test_hicseg_follows_its_formula(distribution, background, diagonal):
     matrix = 7 * blocky(27, seed=1)
     model = {"distribution": distribution, "background": background, "diagonal": diagonal}
     plain = plain_callers.hicseg_curve(matrix, **model)
+    model["refine"] = False
     ours = hic.hicseg(as_map(matrix), penalty=0, curve=True, max_segments=13, **model)
     assert ours.likelihood == pytest.approx([score for score, _ in plain.values()])
     assert tuple(ours.ends) == max(plain.values())[1]
@@ -35,8 +36,8 @@ def test_hicseg_follows_its_formula(distribution, background, diagonal):
 
 def test_hicsegs_penalty_keeps_noise_from_splitting_a_block():
     blocks = hic.simulate_blocks()
-    assert hic.hicseg(blocks.contacts).ends.tolist() == blocks.domains.ends.tolist()
-    assert len(hic.hicseg(blocks.contacts, penalty=0)) > 10
+    assert hic.hicseg(blocks.contacts, refine=False).ends.tolist() == blocks.domains.ends.tolist()
+    assert len(hic.hicseg(blocks.contacts, penalty=0, refine=False)) > 10
 
 
 def test_hicseg_refuses_models_that_the_map_cannot_support():
@@ -58,7 +59,9 @@ def test_catch_follows_its_formula_on_real_values(size, reach):
     contacts = replace(as_map(matrix), reach=reach)
     plain = list(plain_callers.catch_levels(contacts.to_dense(), reach))
     for level in range(1, 1001, 9):
-        assert hic.catch(contacts, level=level / 1000).ends.tolist() == plain[level - 1]
+        assert (
+            hic.catch(contacts, level=level / 1000, refine=False).ends.tolist() == plain[level - 1]
+        )
 
 
 def test_catch_builds_a_hierarchy_once_and_lets_the_map_go(monkeypatch):
@@ -103,7 +106,7 @@ def test_insulation_agrees_with_cooltools(chr20, tmp_path):
     balanced = hic.normalize(chr20, method="ice", ignore_diagonals=2)
     file = cooler.Cooler(write_cooler(chr20, tmp_path / "chr20.cool", balanced.weights))
     theirs = cooltools.insulation(file, [250_000], ignore_diags=2)
-    ours = hic.insulation(balanced, window=10)
+    ours = hic.insulation(balanced, window=10, refine=False)
     score = theirs["log2_insulation_score_250000"].to_numpy()
     known = np.isfinite(score)
     assert ours.signal.values[known] == pytest.approx(score[known], abs=1e-6)

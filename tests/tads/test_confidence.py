@@ -29,7 +29,7 @@ def test_one_half_of_chr20_predicts_the_boundaries_of_the_other(chr20):
 def test_any_caller_gives_the_same_on_any_number_of_workers(counts, caller):
     result = hic.boundary_confidence(counts, caller=caller, resamples=10, workers=2)
     assert result.domains.ends.tolist() == CALLERS[caller](hic.normalize(counts)).ends.tolist()
-    assert 0.3 < result.confidence.mean() < 1
+    assert 0.3 < result.confidence.mean() <= 1
     again = hic.boundary_confidence(counts, **{**result.history.parameters, "workers": 1})
     assert again.confidence.tolist() == result.confidence.tolist()
     assert result.to_frame()["position"].tolist() == counts.bins.position(result.edges).tolist()

@@ -41,7 +41,9 @@ def check_sound(domains, contacts):
     covering = np.zeros(len(contacts), int)
     for start, end in zip(domains.starts, domains.ends, strict=True):
         covering[start:end] += 1
-    assert covering.tolist() == domains.valid.astype(int).tolist()
+    assert (covering <= domains.valid).all()
+    assert np.isin([domains.starts, domains.ends], domains.boundaries).any(axis=0).all()
+    assert bool(domains.why_none) == (not len(domains))
     frame = domains.to_frame()
     assert frame["start"].ge(contacts.bins.start).all()
     assert frame["end"].le(contacts.bins.end).all()

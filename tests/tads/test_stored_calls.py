@@ -25,14 +25,19 @@ def rests_on_ties(contacts, test):
     """Whether a map that we had to rebuild gives other ends once its tenth digits are changed."""
     random, dense = np.random.default_rng(0), np.triu(contacts.to_dense())
     shaken = (as_map(dense * random.normal(1, 1e-9, dense.shape)) for _ in range(10))
-    ends = ends_of(hic.topdom(contacts, window=5, test=test))
-    changed = (ends_of(hic.topdom(one, window=5, test=test)) != ends for one in shaken)
+    ends = ends_of(hic.topdom(contacts, window=5, test=test, refine=False))
+    changed = (
+        ends_of(hic.topdom(one, window=5, test=test, refine=False)) != ends for one in shaken
+    )
     return contacts.kind != "counts" and any(changed)
 
 
 def check_topdom(contacts, stored):
     for test, key in TOPDOM_RECORDS.items():
-        ours, theirs = hic.topdom(contacts, window=stored["window"], test=test), stored[key]
+        ours, theirs = (
+            hic.topdom(contacts, window=stored["window"], test=test, refine=False),
+            stored[key],
+        )
         differs = ends_of(ours) != theirs["ends"]
         if FLAGS & theirs.keys() or (differs and rests_on_ties(contacts, test)):
             assert adjusted_rand_index(ours, from_ends(theirs["ends"], contacts.bins)) > 0.95
@@ -46,7 +51,7 @@ def check_topdom(contacts, stored):
 
 
 def check_hicseg(contacts, stored):
-    published = {"diagonal": True, "bridge": len(contacts)}
+    published = {"diagonal": True, "bridge": len(contacts), "refine": False}
     ours = hic.hicseg(contacts, distribution="gaussian", **published)
     assert ends_of(ours) == stored["G_Dplus"]["ends"]
     if "ends" in stored.get("P_Dplus", {}):
@@ -68,7 +73,12 @@ def test_topdom_and_hicseg_on_every_kind(name, subtests):
 def test_hicsegs_curve_and_chosen_numbers(name):
     stored = stored_answers(name)["kinds"]["count"]["hicseg"]["G_Dplus"]
     contacts = map_of(name, "count")
-    settings = {"distribution": "gaussian", "diagonal": True, "bridge": len(contacts)}
+    settings = {
+        "distribution": "gaussian",
+        "diagonal": True,
+        "bridge": len(contacts),
+        "refine": False,
+    }
     curve = hic.hicseg(contacts, curve=True, max_segments=40, **settings).likelihood
     assert curve == pytest.approx(stored["J"][:40], rel=1e-9)
     for number, ends in stored["ends_for_k"].items():
@@ -98,7 +108,7 @@ def test_catch_on_counts(name):
             assert ratio(counts_of(name), a, b, c) == pytest.approx(1 - level / 1000, abs=1e-12)
             break
     contacts = map_of(name, "count")
-    ours = hic.catch(contacts, level=0.65, bridge=0)
+    ours = hic.catch(contacts, level=0.65, bridge=0, refine=False)
     theirs = hic.Domains.between(contacts.bins, np.array(stored["ends"]), ours.valid)
     assert adjusted_rand_index(ours, theirs) > 0.98
     if not differing:

@@ -171,4 +171,7 @@ def _weighted(contacts: ContactMap, weights: FloatArray, mask: IntArray) -> Cont
     earlier = 1.0 if contacts.weights is None else contacts.weights
     overall = np.where(mask == 0, weights * earlier, np.nan)
     upper = scaled(contacts.upper, weights)
-    return replace(contacts, upper=upper, mask=mask, kind="balanced", weights=overall)
+    counted = contacts.kind == "counts" or (contacts.from_counts and contacts.weights is not None)
+    return replace(
+        contacts, upper=upper, mask=mask, kind="balanced", weights=overall, from_counts=counted
+    )

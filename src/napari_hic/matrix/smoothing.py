@@ -149,7 +149,8 @@ def schicluster(
     # E + Eᵀ has the cells F[i, j] (roots[j] / roots[i] + roots[i] / roots[j]). E's rows sum to 1.
     sums = 1 + roots * _walked_vector(upper, restart, (totals > 0) / roots)
     walked.data *= np.repeat(totals, np.diff(walked.indptr)) + totals[walked.indices]
-    return _smoothed(similar, scaled(walked, 1 / (roots * np.sqrt(sums * (1 - restart)))), reach)
+    imputed = scaled(walked, 1 / (roots * np.sqrt(sums * (1 - restart))))
+    return replace(_smoothed(contacts, imputed, reach), mask=mask)
 
 
 @analysis("The map was smoothed by a mean filter")
@@ -185,6 +186,7 @@ def _walk(
     """A map for each of ``steps`` and then of ``restarts``, and what their histories record."""
     reach = _choose_reach(contacts, reach)
     notes: dict[str, Any] = {"reach": reach}
+    given = contacts
     errors = np.abs(row_sums(contacts.upper) - 1)[contacts.valid]
     if not len(errors) or errors.max() > _ROW_SUM_TOLERANCE:
         contacts = normalize(contacts, mad_max=0)
@@ -199,7 +201,8 @@ def _walk(
 
     uppers = evaluate_in_band(contacts, walks, len(rising) + len(restarts), reach)
     ordered = [uppers[rising.index(count)] for count in steps] + uppers[len(rising) :]
-    return [_smoothed(contacts, upper, reach) for upper in ordered], notes
+    maps = [replace(_smoothed(given, upper, reach), mask=contacts.mask) for upper in ordered]
+    return maps, notes
 
 
 def _choose_reach(contacts: ContactMap, reach: int | None) -> int:
@@ -210,7 +213,10 @@ def _choose_reach(contacts: ContactMap, reach: int | None) -> int:
 
 def _smoothed(contacts: ContactMap, upper: sparse.csr_array, reach: int) -> ContactMap:
     band = reach if reach < len(contacts) else None
-    return replace(contacts, upper=upper, kind="smoothed", weights=None, reach=band)
+    first = contacts.unsmoothed or contacts
+    return replace(
+        contacts, upper=upper, kind="smoothed", weights=None, reach=band, unsmoothed=first
+    )
 
 
 def _off_diagonal(contacts: ContactMap) -> ContactMap:

@@ -50,6 +50,10 @@ class ContactMap(BinnedResult):
     reach
         Where only a band is known, the number of its diagonals; cells beyond it are not zero
         but unmeasured.
+    unsmoothed
+        For a smoothed map and those made from it, the map before any smoothing.
+    from_counts
+        For a balanced map, whether its ``weights`` multiplied counts of reads.
     """
 
     bins: Bins
@@ -58,6 +62,8 @@ class ContactMap(BinnedResult):
     kind: Kind = "counts"
     weights: FloatArray | None = None
     reach: int | None = None
+    unsmoothed: "ContactMap | None" = None
+    from_counts: bool = False
 
     @classmethod
     def from_matrix(
@@ -108,6 +114,23 @@ class ContactMap(BinnedResult):
     def valid(self) -> BoolArray:
         """True for each bin that is not masked."""
         return np.equal(self.mask, 0)
+
+    @property
+    def reads_per_bin(self) -> float | None:
+        """The reads in the upper triangle for each unmasked bin, before balancing or smoothing.
+
+        None if the values do not come from known counts.
+        """
+        if self.unsmoothed is not None:
+            return self.unsmoothed.reads_per_bin
+        if self.kind == "counts":
+            reads = self.upper.data.sum()
+        elif self.weights is not None and self.from_counts:
+            coverage = np.nan_to_num(1 / self.weights)
+            reads = coverage @ (self.upper @ coverage)
+        else:
+            return None
+        return float(reads / max(np.count_nonzero(self.valid), 1))
 
     def parts(self) -> Mapping[str, "ContactMap"]:
         return {"Map": self}

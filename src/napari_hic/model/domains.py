@@ -1,12 +1,12 @@
 """Domains: intervals on the diagonal."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from napari_hic.model.arrays import BoolArray, IntArray
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.history import BinnedResult
 from napari_hic.model.region import format_length
@@ -29,6 +29,8 @@ class Domains(BinnedResult):
         Further columns of the table, each with a value per domain.
     signal
         What the caller looked at, for a track under the map.
+    why_none
+        If a caller found no domains, a sentence that says why.
     """
 
     bins: Bins
@@ -37,6 +39,7 @@ class Domains(BinnedResult):
     valid: BoolArray
     scores: Mapping[str, np.ndarray[Any, Any]] = field(default_factory=dict)
     signal: Track | None = None
+    why_none: str = field(default="", kw_only=True)
 
     @classmethod
     def between(cls, bins: Bins, cuts: IntArray, valid: BoolArray) -> "Domains":
@@ -60,6 +63,23 @@ class Domains(BinnedResult):
         inside = np.concatenate(([False], self.valid[:-1] & self.valid[1:], [False]))
         return np.extract(inside[edges], edges)
 
+    def edge_tests(self) -> dict[str, FloatArray]:
+        """``q`` and ``strength`` per bin edge, NaN but at tested boundaries. Empty if untested."""
+        names = ("q", "strength")
+        if any(f"{end}_{name}" not in self.scores for end in ("start", "end") for name in names):
+            return {}
+        found = {name: np.full(len(self.bins) + 1, np.nan) for name in names}
+        for name, values in found.items():
+            np.fmax.at(values, self.starts, self.scores[f"start_{name}"])
+            np.fmax.at(values, self.ends, self.scores[f"end_{name}"])
+        return found
+
+    def with_edge_scores(self, by_edge: Mapping[str, FloatArray]) -> Self:
+        """With the columns ``start_x`` and ``end_x`` for each ``x`` with a value per bin edge."""
+        ends = {"start": self.starts, "end": self.ends}
+        added = {f"{end}_{name}": by_edge[name][at] for end, at in ends.items() for name in by_edge}
+        return replace(self, scores={**self.scores, **added})
+
     @property
     def sizes_bp(self) -> IntArray:
         return self.bins.position(self.ends) - self.bins.position(self.starts)
@@ -67,7 +87,7 @@ class Domains(BinnedResult):
     @property
     def summary(self) -> str:
         if not len(self):
-            return "No domains."
+            return f"No domains. {self.why_none}".rstrip()
         return f"{len(self):,} domains, median {format_length(float(np.median(self.sizes_bp)))}."
 
     def parts(self) -> Mapping[str, "Domains | Track"]:

@@ -12,16 +12,17 @@ from napari_hic.model.arrays import BoolArray
 from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
-from napari_hic.model.runtime.analysis import analysis, record
-from napari_hic.model.runtime.parameters import documented_like
+from napari_hic.model.runtime.analysis import record
 from napari_hic.model.track import Track
 from napari_hic.tads.catch_hierarchy import TOP_LEVEL, Hierarchy, build_hierarchy
-from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
+from napari_hic.tads.finishing import Finish, MaxQ, caller
+from napari_hic.tads.gaps import Bridge, bins_with_contacts
 
 Level = Annotated[float, Ge(0), Le(1)]
 
-# Shares of the contacts that agree to this many decimals are equal but for rounding.
 _ZHAN = Citation("Zhan et al. 2017", "Genome Res. 27:479", "10.1101/gr.212803.116")
+_NEARLY_BEST = 0.97
+# Shares of the contacts that agree to this many decimals are equal but for rounding.
 _DECIMALS = 10
 _NESTING_STEP = 0.1
 
@@ -29,8 +30,15 @@ _NESTING_STEP = 0.1
 _built: WeakKeyDictionary[ContactMap, tuple[bytes, Hierarchy]] = WeakKeyDictionary()
 
 
-@analysis(f"Domains were called with CaTCH ({_ZHAN})", _ZHAN)
-def catch(contacts: ContactMap, *, level: Level | None = None, bridge: Bridge = None) -> Domains:
+@caller(f"Domains were called with CaTCH ({_ZHAN})", _ZHAN)
+def catch(
+    contacts: ContactMap,
+    *,
+    level: Level | None = None,
+    bridge: Bridge = None,
+    refine: bool = True,
+    max_q: MaxQ = 0.05,
+) -> Domains:
     """Call domains by merging neighbors until the rest are well insulated from each other (CaTCH).
 
     Parameters
@@ -39,24 +47,23 @@ def catch(contacts: ContactMap, *, level: Level | None = None, bridge: Bridge = 
         How much rarer contacts must be between two domains than within them, from 0 to 1. A higher
         level gives fewer, larger domains. Unless it is set, the level whose domains hold the most
         contacts beyond what distance alone explains.
-    bridge
-        The most masked or empty bins in a row that a domain may span. Unless it is set, 0, except
-        in maps so sparse that bins are empty by chance.
     """
-    hierarchy, valid = _hierarchy_of(contacts, bridge)
+    finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
+    hierarchy, valid = _hierarchy_of(finish)
     if level is None:
-        level = _best_level(hierarchy)
+        level = _best_level(hierarchy, steady=refine)
         record(level=level)
-    return _at_level(contacts, hierarchy, valid, level)
+    return _at_level(finish, hierarchy, valid, level)
 
 
-@analysis(f"Nested domains were called with CaTCH ({_ZHAN})", _ZHAN)
-@documented_like(catch)
+@caller(f"Nested domains were called with CaTCH ({_ZHAN})", _ZHAN)
 def catch_levels(
     contacts: ContactMap,
     *,
     levels: Annotated[Sequence[Level], MinLen(1)] | None = None,
     bridge: Bridge = None,
+    refine: bool = True,
+    max_q: MaxQ = 0.05,
 ) -> Domains:
     """Call nested domains: those of several levels of CaTCH together.
 
@@ -67,23 +74,27 @@ def catch_levels(
     levels
         The levels, from 0 to 1. Unless they are set, CaTCH's own choice and 0.1 to either side.
     """
-    hierarchy, valid = _hierarchy_of(contacts, bridge)
+    finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
+    hierarchy, valid = _hierarchy_of(finish)
     if levels is None:
-        around = _best_level(hierarchy) + _NESTING_STEP * np.arange(-1, 2)
+        around = _best_level(hierarchy, steady=refine) + _NESTING_STEP * np.arange(-1, 2)
         levels = np.unique(around.clip(0, 1).round(3)).tolist()
         record(levels=levels)
     rising = sorted(levels)
-    calls = [_at_level(contacts, hierarchy, valid, level) for level in rising]
+    calls = [_at_level(finish, hierarchy, valid, level) for level in rising]
     intervals = np.vstack([np.column_stack((call.starts, call.ends)) for call in calls])
     distinct, firsts = np.unique(intervals, axis=0, return_index=True)
     scores = {"level": np.repeat(rising, [len(call) for call in calls])[firsts]}
+    for name in calls[0].scores if refine else ():
+        scores[name] = np.concatenate([call.scores[name] for call in calls])[firsts]
     return replace(calls[0], starts=distinct[:, 0], ends=distinct[:, 1], scores=scores)
 
 
-def _hierarchy_of(contacts: ContactMap, bridge: int | None) -> tuple[Hierarchy, BoolArray]:
+def _hierarchy_of(finish: Finish) -> tuple[Hierarchy, BoolArray]:
     """The hierarchy, and the bins outside gaps."""
+    contacts = finish.contacts
     measured = bins_with_contacts(contacts, diagonal=False)
-    valid = outside_gaps(measured, bridge)
+    valid = finish.outside_gaps(measured)
     # Empty bins never merge, so those that a domain may span are closed up like masked ones.
     kept = contacts.valid & (measured | ~valid)
     known = _built.get(contacts)
@@ -92,21 +103,21 @@ def _hierarchy_of(contacts: ContactMap, bridge: int | None) -> tuple[Hierarchy, 
     return known[1], valid
 
 
-def _best_level(hierarchy: Hierarchy) -> float:
-    """Of equally good levels the highest, so that a map without structure stays in one piece."""
-    return (TOP_LEVEL - int(hierarchy.excess[:0:-1].round(_DECIMALS).argmax())) / TOP_LEVEL
+def _best_level(hierarchy: Hierarchy, *, steady: bool) -> float:
+    """The level with the greatest excess; of equals the highest, which leaves a flat map whole.
+
+    The greatest can jump between two distant levels from one sample to the next. The ``steady``
+    choice is the lowest level that comes close to it.
+    """
+    excess = hierarchy.excess[1:].round(_DECIMALS)
+    if steady and excess.max() > 0:
+        return (1 + int(np.argmax(excess >= _NEARLY_BEST * excess.max()))) / TOP_LEVEL
+    return (TOP_LEVEL - int(excess[::-1].argmax())) / TOP_LEVEL
 
 
-def _at_level(
-    contacts: ContactMap, hierarchy: Hierarchy, valid: BoolArray, level: float
-) -> Domains:
-    domains = Domains.between(contacts.bins, hierarchy.joins(round(level * TOP_LEVEL)), valid)
-    highest = hierarchy.highest_levels(len(contacts)) / TOP_LEVEL
-    signal = Track(contacts.bins, np.where(valid, highest[1:], np.nan), "highest CaTCH level")
-    at_boundaries = np.full(len(highest), np.nan)
-    at_boundaries[domains.boundaries] = highest[domains.boundaries]
-    scores = {
-        "start_level": at_boundaries[domains.starts],
-        "end_level": at_boundaries[domains.ends],
-    }
-    return replace(domains, scores=scores, signal=signal)
+def _at_level(finish: Finish, hierarchy: Hierarchy, valid: BoolArray, level: float) -> Domains:
+    bins, cuts = finish.contacts.bins, hierarchy.joins(round(level * TOP_LEVEL))
+    highest = hierarchy.highest_levels(len(bins)) / TOP_LEVEL
+    signal = Track(bins, np.where(valid, highest[1:], np.nan), "highest CaTCH level")
+    cuts = cuts[valid[cuts - 1] & valid[cuts]]
+    return replace(finish.domains(cuts, valid, {"level": highest[cuts]}), signal=signal)

@@ -24,6 +24,7 @@ from napari_hic.model.runtime.parameters import Seed, Workers
 from napari_hic.model.runtime.progress import muted
 from napari_hic.model.tables import table
 from napari_hic.tads.callers import CALLERS, CallerName
+from napari_hic.tads.finishing import with_a_boundary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +59,7 @@ class Confidence(BinnedResult):
     @property
     def summary(self) -> str:
         if not len(self.confidence):
-            return "There are no boundaries."
+            return f"There are no boundaries. {self.domains.why_none}".rstrip()
         confident = np.count_nonzero(self.confidence >= _CONFIDENT)
         return (
             f"{confident:,} of {len(self.confidence):,} boundaries are found again in at least "
@@ -66,10 +67,11 @@ class Confidence(BinnedResult):
         )
 
     def to_frame(self) -> "pd.DataFrame":
-        """chrom, position (bp) and confidence: a row per boundary."""
-        bins = self.domains.bins
+        """chrom, position (bp), confidence and, if tested, q and strength: a row per boundary."""
+        bins, edges = self.bins, self.edges
+        tests = {name: values[edges] for name, values in self.domains.edge_tests().items()}
         return table(
-            chrom=bins.chrom, position=bins.position(self.edges), confidence=self.confidence
+            chrom=bins.chrom, position=bins.position(edges), confidence=self.confidence, **tests
         )
 
 
@@ -119,7 +121,7 @@ def boundary_confidence(
     else:
         raise HicError("balanced must be these counts after normalizing, and needs balance=True.")
     domains = CALLERS[caller](contacts, **options)
-    record(**domains.history.parameters)
+    record(**domains.history.parameters, **domains.history.notes)
     call = partial(CALLERS[caller], **domains.history.parameters)
     read = _part_that_is_read(counts, contacts, call, domains)
     weights, edges = contacts.weights, domains.boundaries
@@ -155,8 +157,16 @@ def confident_domains(
     """
     called, kept = confidence.domains, confidence.confidence >= threshold
     domains = Domains.between(called.bins, confidence.edges[kept], called.valid)
-    scores = {"confidence": _weaker_ends(domains, confidence.edges, confidence.confidence)}
-    return replace(domains, scores=scores, signal=called.signal)
+    if tests := called.edge_tests():
+        domains = with_a_boundary(domains).with_edge_scores(tests)
+    weaker = _weaker_ends(domains, confidence.edges, confidence.confidence)
+    unsure = f"No boundary has a confidence of {threshold:g} or more."
+    return replace(
+        domains,
+        scores={**domains.scores, "confidence": weaker},
+        signal=called.signal,
+        why_none="" if len(domains) or not tests else called.why_none or unsure,
+    )
 
 
 def _is_weighted_from(counts: ContactMap, balanced: ContactMap) -> bool:

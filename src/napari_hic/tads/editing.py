@@ -14,7 +14,8 @@ from napari_hic.model.runtime.analysis import analysis
 def edit_domains(domains: Domains, *, starts: Sequence[int], ends: Sequence[int]) -> Domains:
     """Put other intervals in place of these domains, and mark the result as edited.
 
-    The ends snap to the nearest bin edges. Domains that are unchanged keep their scores.
+    The ends snap to the nearest bin edges. Domains that are unchanged keep their scores, and
+    boundaries that stay where they were keep their q and strength.
 
     Parameters
     ----------
@@ -35,9 +36,10 @@ def edit_domains(domains: Domains, *, starts: Sequence[int], ends: Sequence[int]
         if values.dtype.kind in "fiub"
     }
     scores["edited"] = scores.get("edited", np.where(rows < 0, np.nan, 0)) != 0
-    return Domains(
+    edited = Domains(
         domains.bins, snapped[:, 0], snapped[:, 1], domains.valid, scores, domains.signal
     )
+    return edited.with_edge_scores(domains.edge_tests())
 
 
 def intervals_of(domains: Domains) -> IntArray:

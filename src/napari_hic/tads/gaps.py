@@ -18,13 +18,16 @@ _RIDDLED_HOLES_PER_BIN = 0.05
 _RIDDLED_FEWEST_HOLES = 10
 
 
-def outside_gaps(measured: BoolArray, bridge: int | None) -> BoolArray:
-    """The ``measured`` bins, and the holes between them of up to ``bridge`` bins. Records it."""
+def outside_gaps(measured: BoolArray, bridge: int | None, least: int) -> BoolArray:
+    """The ``measured`` bins, and the holes between them of up to ``bridge`` bins.
+
+    Without a ``bridge`` it chooses one, of ``least`` bins or more, and records it.
+    """
     starts, ends = true_runs(~measured)
     inner = (starts > 0) & (ends < len(measured))
     starts, ends = starts[inner], ends[inner]
     if bridge is None:
-        bridge = _longest_hole_by_chance(ends - starts, int(measured.sum()))
+        bridge = max(_longest_hole_by_chance(ends - starts, int(measured.sum())), least)
         record(bridge=bridge)
     short = ends - starts <= bridge
     changes = np.zeros(len(measured), np.int64)

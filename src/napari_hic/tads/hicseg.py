@@ -1,7 +1,7 @@
 """HiCseg: Lévy-Leduc et al. (2014), Bioinformatics 30, i386."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,11 +13,12 @@ from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.analysis import record
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.track import Track
 from napari_hic.tads import hicseg_segmentation
-from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
+from napari_hic.tads.finishing import Finish, MaxQ, caller
+from napari_hic.tads.gaps import Bridge, bins_with_contacts
 from napari_hic.tads.hicseg_segmentation import (
     SegmentModel,
     UpperRows,
@@ -47,7 +48,7 @@ class HicsegDomains(Domains):
     Attributes
     ----------
     segments
-        How many segments were fitted. Gaps then cut some of them into several domains.
+        How many segments were fitted. Refining then merges some, and gaps cut others.
     likelihood
         If it was asked for, the best score with 1, 2, 3... segments, NaN where there is none.
     """
@@ -56,7 +57,7 @@ class HicsegDomains(Domains):
     likelihood: FloatArray | None = None
 
 
-@analysis(f"Domains were called with HiCseg ({_LEVY_LEDUC})", _LEVY_LEDUC)
+@caller(f"Domains were called with HiCseg ({_LEVY_LEDUC})", _LEVY_LEDUC)
 def hicseg(
     contacts: ContactMap,
     *,
@@ -68,6 +69,8 @@ def hicseg(
     max_segments: Annotated[int, Ge(1)] | None = None,
     curve: bool = False,
     bridge: Bridge = None,
+    refine: bool = True,
+    max_q: MaxQ = 0.05,
 ) -> HicsegDomains:
     """Call domains as the blocks on the diagonal that explain the map best (HiCseg).
 
@@ -91,12 +94,10 @@ def hicseg(
         The most segments allowed, and the end of the likelihood curve.
     curve
         Also find the likelihood of every number of segments, which takes much longer.
-    bridge
-        The most masked or empty bins in a row that a domain may span. Unless it is set, 0, except
-        in maps so sparse that bins are empty by chance.
     """
+    finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     measured = contacts.valid if diagonal else bins_with_contacts(contacts, diagonal=False)
-    valid = outside_gaps(measured, bridge)
+    valid = finish.outside_gaps(measured)
     pixels = UpperRows.of(contacts, np.flatnonzero(measured))
     size = len(pixels.kept)
     possible = max((size + diagonal) // 2, 1)
@@ -125,13 +126,14 @@ def hicseg(
             edges = edges_for(segments or int(penalized[:most].argmax()) + 1)
             if curve:
                 likelihood = scores - (scale if distribution == "gaussian" else 0)
-    pieces = Domains.between(contacts.bins, pixels.kept[edges[1:-1]], valid)
+    pieces = finish.domains(pixels.kept[edges[1:-1]], valid)
     means = _mean_contacts(pixels, pieces, diagonal)
     levels = np.full(len(contacts), np.nan)
-    levels[valid] = np.repeat(means, pieces.ends - pieces.starts)
+    for start, end, mean in zip(pieces.starts, pieces.ends, means, strict=True):
+        levels[start:end] = mean
     signal = Track(contacts.bins, levels, "mean contact in domain")
-    scored = pieces.starts, pieces.ends, valid, {"mean_contact": means}
-    return HicsegDomains(contacts.bins, *scored, signal, len(edges) - 1, likelihood)
+    pieces = replace(pieces, scores={**pieces.scores, "mean_contact": means}, signal=signal)
+    return HicsegDomains(**vars(pieces), segments=len(edges) - 1, likelihood=likelihood)
 
 
 def _noise_penalty(contacts: ContactMap, size: int) -> float:

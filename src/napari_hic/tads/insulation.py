@@ -1,5 +1,6 @@
 """The insulation score of Crane et al. (2015), Nature 523, 240, as cooltools defines it."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -10,18 +11,20 @@ from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.analysis import record
 from napari_hic.model.track import Track
-from napari_hic.tads.gaps import Bridge, bins_with_contacts, outside_gaps
+from napari_hic.tads.finishing import Finish, MaxQ, caller
+from napari_hic.tads.gaps import Bridge, bins_with_contacts
 from napari_hic.tads.sliding_window import pairs_of, unit_free_band, usual_window, window_sums
 
 _CRANE = Citation("Crane et al. 2015", "Nature 523:240", "10.1038/nature14450")
 _LEAST_MEASURED_SHARE = 0.66
+_DEEP_ENOUGH = 0.2
 # Scores that agree to this many decimals are equal but for rounding.
 _DECIMALS = 9
 
 
-@analysis(
+@caller(
     f"Domains were called with the insulation score ({_CRANE}), as cooltools defines it", _CRANE
 )
 def insulation(
@@ -31,6 +34,8 @@ def insulation(
     min_strength: Annotated[float, Ge(0)] | None = None,
     ignore_diagonals: Annotated[int, Ge(0)] = 2,
     bridge: Bridge = None,
+    refine: bool = True,
+    max_q: MaxQ = 0.05,
 ) -> Domains:
     """Call domains between the deep valleys of the insulation score.
 
@@ -41,13 +46,12 @@ def insulation(
         fewer, larger domains. Unless it is set, about 400 kb, but from 5 to 20 bins.
     min_strength
         How deep a valley must be to count as a boundary, in log2 units. Unless it is set, the
-        depth that best splits the valleys into weak and strong ones (Li's threshold).
+        depth that best splits the valleys into weak and strong ones (Li's threshold), but when
+        refining at most 0.2.
     ignore_diagonals
         Diagonals left out of the square. 2 leaves out contacts within a bin and between neighbors.
-    bridge
-        The most masked or empty bins in a row that a domain may span. Unless it is set, 0, except
-        in maps so sparse that bins are empty by chance.
     """
+    finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     if window is None:
         window = usual_window(contacts)
         record(window=window)
@@ -65,23 +69,18 @@ def insulation(
     usable = cells >= _LEAST_MEASURED_SHARE * cells.max()
     valleys, strengths = _valleys(_with_empty_squares(score, usable & (cells > 0)))
     if min_strength is None:
-        min_strength = _li_threshold(strengths)
+        # Li's threshold splits any set of valleys in two, even if all of them are deep.
+        min_strength = min(_li_threshold(strengths), _DEEP_ENOUGH if refine else np.inf)
         record(min_strength=min_strength)
     strong = strengths >= min_strength
     valleys, strengths = valleys[strong], strengths[strong]
     # A valley is a bin and a boundary an edge, so it goes to the side where the score is lower.
     beside = np.nan_to_num(score, nan=-np.inf)
     cuts = valleys + (beside[valleys + 1] <= beside[valleys - 1])
-    valid = outside_gaps(bins_with_contacts(contacts), bridge)
-    pieces = Domains.between(contacts.bins, cuts, valid)
-    strength_at = np.full(len(contacts) + 1, np.nan)
-    strength_at[cuts] = strengths
-    scores = {
-        "start_strength": strength_at[pieces.starts],
-        "end_strength": strength_at[pieces.ends],
-    }
-    signal = Track(contacts.bins, score, "log2 insulation score")
-    return Domains(contacts.bins, pieces.starts, pieces.ends, valid, scores, signal)
+    valid = finish.outside_gaps(bins_with_contacts(contacts))
+    # Refining measures a strength of its own, which is the same for every caller.
+    domains = finish.domains(cuts, valid, {"prominence" if refine else "strength": strengths})
+    return replace(domains, signal=Track(contacts.bins, score, "log2 insulation score"))
 
 
 def _log_ratios(sums: FloatArray, cells: FloatArray) -> FloatArray:

@@ -16,10 +16,13 @@ _SPLITTER = 2.0**16 + 1
 _WIDEST_RANGE = 1e12
 
 
-def usual_window(contacts: ContactMap) -> int:
-    """About 400 kb, within the 5 to 20 bins that TopDom's authors advise and the map's reach."""
-    bins = round(_USUAL_WINDOW_BP / contacts.bins.bin_size)
-    window = min(max(bins, _NARROWEST_WINDOW), _WIDEST_WINDOW)
+def usual_window(contacts: ContactMap, *, fine: bool = False) -> int:
+    """About 400 kb, within the 5 to 20 bins that TopDom's authors advise and the map's reach.
+
+    A ``fine`` window is half as wide, but for the same least number of bins.
+    """
+    bins = min(_USUAL_WINDOW_BP / contacts.bins.bin_size, _WIDEST_WINDOW)
+    window = max(round(bins / 2 if fine else bins), _NARROWEST_WINDOW)
     return window if contacts.reach is None else max(min(window, (contacts.reach - 1) // 2), 1)
 
 

@@ -13,10 +13,11 @@ from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.analysis import record
 from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.track import Track
-from napari_hic.tads.gaps import Bridge, outside_gaps
+from napari_hic.tads.finishing import Finish, MaxQ, caller
+from napari_hic.tads.gaps import Bridge
 from napari_hic.tads.sliding_window import pairs_of, unit_free_band, usual_window, window_sums
 from napari_hic.tads.topdom_rank_test import rank_sum_p_values
 
@@ -28,13 +29,15 @@ _WIDEST_EXACT_WINDOW = 12
 _CELLS_PER_CHUNK = 100_000
 
 
-@analysis(f"Domains were called with TopDom ({_SHIN})", _SHIN)
+@caller(f"Domains were called with TopDom ({_SHIN})", _SHIN)
 def topdom(
     contacts: ContactMap,
     *,
     window: Annotated[int, Ge(1)] | None = None,
-    test: Literal["normal", "exact", "none"] = "normal",
+    test: Literal["normal", "exact", "none"] | None = None,
     bridge: Bridge = None,
+    refine: bool = True,
+    max_q: MaxQ = 0.05,
 ) -> Domains:
     """Call domains where the contact between a bin's left and right dips (TopDom).
 
@@ -42,18 +45,22 @@ def topdom(
     ----------
     window
         How many bins on each side are compared. A larger window gives fewer, larger domains.
-        Unless it is set, about 400 kb, but from 5 to 20 bins.
+        Unless it is set, about 200 kb (5 to 10 bins), and up to 400 kb (20 bins) in sparse maps.
     test
         Keep only the dips with significantly less contact across them than beside them. exact is
         the slower form of the same rank test, for windows up to 12; none keeps every dip.
-    bridge
-        The most masked bins in a row that a domain may span. Unless it is set, 0, except in maps
-        so sparse that bins are empty by chance.
+        Unless it is set, normal, but none in sparse maps, where refining tests the dips better.
     """
+    finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     if window is None:
         window = usual_window(contacts)
+        if refine:
+            window = finish.narrowest_window(usual_window(contacts, fine=True), window)
         window = min(window, _WIDEST_EXACT_WINDOW) if test == "exact" else window
         record(window=window)
+    if test is None:
+        test = "none" if refine and finish.is_noisy(usual_window(contacts)) else "normal"
+        record(test=test)
     window = min(window, len(contacts))
     if test == "exact" and window > _WIDEST_EXACT_WINDOW:
         raise HicError(
@@ -66,7 +73,7 @@ def topdom(
     signal = _signal(band, measured, means, window)
     active = np.zeros(len(contacts), bool)
     _mark_active(band, window, active)
-    valid, stretches = _stretches(outside_gaps(contacts.valid, bridge) & (active | ~contacts.valid))
+    valid, stretches = _stretches(finish.outside_gaps(contacts.valid) & (active | ~contacts.valid))
     is_boundary = np.zeros(len(contacts) + 1, bool)
     for start, end in zip(*true_runs(valid), strict=True):
         step = math.fsum(np.abs(np.diff(signal[start:end])).tolist()) / (end - start - 1)
@@ -80,10 +87,11 @@ def topdom(
         candidates = np.flatnonzero(is_boundary)
         is_boundary[candidates] = significant(candidates)
     cuts = np.flatnonzero(is_boundary[:-1] & ~is_boundary[1:]) + 1
-    domains = Domains.between(contacts.bins, cuts, valid)
+    domains = finish.domains(cuts, valid, window=window)
     scores = {} if test == "none" else {"boundary_zone": _boundary_zones(domains, significant)}
     shown = np.where(valid & np.append(valid[1:], False), signal * unit, np.nan)
-    return replace(domains, scores=scores, signal=Track(contacts.bins, shown, "TopDom signal"))
+    track = Track(contacts.bins, shown, "TopDom signal")
+    return replace(domains, scores={**domains.scores, **scores}, signal=track)
 
 
 def _signal(band: FloatArray, measured: BoolArray, means: FloatArray, window: int) -> FloatArray:

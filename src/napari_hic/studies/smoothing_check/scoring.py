@@ -42,6 +42,7 @@ class Procedure:
 
     def settings_of(self, caller: str, contacts: ContactMap) -> dict[str, Any]:
         settings = dict(_PAPER_SETTINGS.get(caller, {})) if self.paper_settings else {}
+        settings["refine"] = False
         if self.paper_settings and caller == "hicseg":
             settings["distribution"] = "poisson" if contacts.kind == "counts" else "gaussian"
         for name, value in (("window", self.window), ("level", self.level)):

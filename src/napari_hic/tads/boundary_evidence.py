@@ -1,0 +1,131 @@
+"""Whether fewer contacts cross a bin edge than lie beside it, by more than noise explains."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from napari_hic.matrix.normalize import normalize
+from napari_hic.model.arrays import BoolArray, FloatArray, kernel
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.errors import HicError
+from napari_hic.model.runtime.progress import muted
+from napari_hic.tads.sliding_window import pairs_of, unit_free_band
+
+# A made-up map can have no noise at all, and its pixels would weigh infinitely much.
+_LEAST_VARIANCE = 1e-4
+# Scores that agree to this many decimals are equal but for rounding.
+_DECIMALS = 6
+_ACROSS, _BESIDE = range(2)
+
+
+class EdgeScores(NamedTuple):
+    """Per bin edge, both ends included, and NaN where a side has no measured pixel.
+
+    ``strength`` is log2 of the contact beside the edge over that across it, each relative to what
+    is usual at its distance. ``z`` is their difference in standard errors.
+    """
+
+    z: FloatArray
+    strength: FloatArray
+
+    def q_values(self) -> FloatArray:
+        """One-sided, by Benjamini and Hochberg over all edges. 1 where there is no score."""
+        # scipy.stats has this too, but importing it takes longer than calling a genome.
+        order = np.argsort(-self.z)[: np.count_nonzero(~np.isnan(self.z))]
+        scaled = ndtr(-self.z[order]) * len(order) / np.arange(1, len(order) + 1)
+        q = np.ones(len(self.z))
+        q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+        return q
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The band of a balanced, unsmoothed map, with each diagonal divided by its mean.
+
+    ``weights`` are per diagonal: 1 over the variance of its noise, or 0 if it tells nothing.
+    """
+
+    ratios: FloatArray
+    measured: BoolArray
+    weights: FloatArray
+
+    @classmethod
+    def of(cls, contacts: ContactMap, window: int) -> "Evidence":
+        """Enough for windows of up to ``window`` bins."""
+        tested = _map_to_test(contacts)
+        width = min(2 * window, tested.reach or 2 * window)
+        band, _ = unit_free_band(tested, width)
+        measured = pairs_of(tested.valid & contacts.valid, width)
+        band *= measured
+        means = band.sum(axis=0) / np.maximum(measured.sum(axis=0), 1)
+        band /= np.where(means > 0, means, 1)
+        # Neighbors along a diagonal share nearly all structure, so their difference is noise.
+        both = measured[:-1] & measured[1:]
+        pairs = both.sum(axis=0)
+        variances = (np.diff(band, axis=0) ** 2 * both).sum(axis=0) / np.maximum(2 * pairs, 1)
+        telling = (means > 0) & (pairs > 0) & (np.arange(width) > 0)
+        return cls(band, measured & telling, telling / np.maximum(variances, _LEAST_VARIANCE))
+
+    def scores(self, window: int) -> EdgeScores:
+        """From the ``window`` bins on each side of every edge."""
+        sums = np.zeros((4, 2, len(self.ratios) + 1))
+        _add_sides(self.ratios, self.measured, self.weights, window, sums)
+        totals, cells, weighted, weights = sums
+        with np.errstate(divide="ignore", invalid="ignore"):
+            means = weighted / weights
+            z = (means[_BESIDE] - means[_ACROSS]) / np.sqrt((1 / weights).sum(axis=0))
+            plain = totals / cells
+            # Where nothing crosses the edge, the strength must still be a number.
+            across = np.maximum(plain[_ACROSS], plain[_BESIDE] / 1024)
+            strength = np.log2(plain[_BESIDE] / across)
+        return EdgeScores(z.round(_DECIMALS), strength.round(_DECIMALS))
+
+    def error(self, window: int) -> float:
+        """The standard error at an edge far from any gap, as a share of the usual contact."""
+        distances = np.arange(min(2 * window, len(self.weights)))
+        pixels = np.minimum(distances, 2 * window - distances), 2 * (window - distances).clip(0)
+        with np.errstate(divide="ignore"):
+            return float(np.sqrt((1 / (np.array(pixels) @ self.weights[distances])).sum()))
+
+
+def _map_to_test(contacts: ContactMap) -> ContactMap:
+    """Smoothing and uneven coverage both make pixels vary together, which passes for structure."""
+    tested = contacts.unsmoothed or contacts
+    if tested.kind == "smoothed":
+        raise HicError(
+            "Boundaries are tested on the unsmoothed map, which this smoothed one does not carry; "
+            "smooth the original map again, or turn refine off to skip the test."
+        )
+    if tested.kind in ("counts", "stored") and tested.upper.data.any():
+        with muted():
+            return normalize(tested)
+    return tested
+
+
+@kernel
+def _add_sides(
+    ratios: FloatArray, measured: BoolArray, weights: FloatArray, window: int, sums: FloatArray
+) -> None:
+    """``sums`` gets the values, pixels, weighted values and weights, by side and then by edge."""
+    size = len(ratios)
+    totals, cells = np.zeros(size + 1), np.zeros(size + 1)
+    for d in range(1, min(2 * window, len(weights))):
+        for i in range(size):
+            totals[i + 1] = totals[i] + ratios[i, d] * measured[i, d]
+            cells[i + 1] = cells[i] + measured[i, d]
+        for e in range(1, size):
+            # Along a diagonal come the pixels on the left, those across, and those on the right.
+            first, stop = max(e - window, 0), min(e + window - d, size)
+            if first < stop:
+                low, high = max(e - d, first), min(e, stop)
+                for side in (_ACROSS, _BESIDE):
+                    total, count = totals[high] - totals[low], cells[high] - cells[low]
+                    if side == _BESIDE:
+                        total = totals[low] - totals[first] + totals[stop] - totals[high]
+                        count = cells[stop] - cells[first] - count
+                    sums[0, side, e] += total
+                    sums[1, side, e] += count
+                    sums[2, side, e] += total * weights[d]
+                    sums[3, side, e] += count * weights[d]

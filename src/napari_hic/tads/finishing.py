@@ -1,0 +1,172 @@
+"""The step that ends every caller: test its boundaries, place them exactly, and bridge small holes.
+
+A caller is decorated with `caller`, takes the settings of `Finish`, and hands its cuts to
+`Finish.domains`.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Annotated, Any, ParamSpec, TypeVar
+
+import numpy as np
+from annotated_types import Gt, Le
+
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.citations import Citation
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.parameters import documented_like
+from napari_hic.tads.boundary_evidence import Evidence
+from napari_hic.tads.gaps import outside_gaps
+from napari_hic.tads.sliding_window import usual_window
+
+MaxQ = Annotated[float, Gt(0), Le(1)]
+
+_Arguments = ParamSpec("_Arguments")
+_Called = TypeVar("_Called", bound=Domains)
+
+_LEAST_STRENGTH = 0.2
+_RULE = (
+    "those with less contact across than beside them in the balanced, unsmoothed map (one-sided "
+    f"z-test, Benjamini-Hochberg q at most {{:g}}, log2 strength at least {_LEAST_STRENGTH}), each "
+    "moved to the sharpest edge nearby where the reads allowed"
+)
+_USUAL_BRIDGE = 2
+_FEWEST_BINS = 10
+_SHARPEST_WINDOW, _WIDEST_PLACING_WINDOW = 3, 5
+_FINE_BIN_BP = 25_000
+# Limits on a window's standard error, as a share of the usual contact: for finding boundaries, for
+# placing them, and for any but the very strongest to pass. They come from thinning deep maps.
+_ERROR_TO_FIND, _ERROR_TO_PLACE, _HOPELESS_ERROR = 0.095, 0.14, 0.2
+
+
+class Finish:
+    """The finishing step for one map.
+
+    Parameters
+    ----------
+    bridge
+        The most masked or empty bins in a row that a domain may span. Unless it is set, 2 (0
+        without refine), or more in maps so sparse that bins are empty by chance.
+    refine
+        Keep only the boundaries that are stronger than noise in the balanced, unsmoothed map, and
+        move each to the sharpest edge nearby. Otherwise the caller's own boundaries stay untested.
+    max_q
+        The false discovery rate of that test. A smaller one keeps fewer, surer boundaries.
+    """
+
+    def __init__(
+        self, contacts: ContactMap, *, bridge: int | None, refine: bool, max_q: float
+    ) -> None:
+        self.contacts, self._bridge, self._refine, self._max_q = contacts, bridge, refine, max_q
+        self._window = usual_window(contacts.unsmoothed or contacts)
+
+    def outside_gaps(self, measured: BoolArray) -> BoolArray:
+        """The ``measured`` bins, and the holes between them that a domain may span."""
+        return outside_gaps(measured, self._bridge, _USUAL_BRIDGE if self._refine else 0)
+
+    def is_noisy(self, window: int) -> bool:
+        """Whether the map has too few reads for this window to find most boundaries."""
+        return self._evidence.error(window) > _ERROR_TO_FIND
+
+    def narrowest_window(self, least: int, most: int, error: float = _ERROR_TO_FIND) -> int:
+        """The narrowest window in this range that is not too noisy, or else the widest."""
+        quiet = (w for w in range(least, most) if self._evidence.error(w) <= error)
+        return next(quiet, most)
+
+    def domains(
+        self,
+        cuts: IntArray,
+        valid: BoolArray,
+        scores: Mapping[str, FloatArray] | None = None,
+        *,
+        window: int | None = None,
+    ) -> Domains:
+        """The domains between a caller's ``cuts``, which are bin edges with a value of each score.
+
+        The test looks at ``window`` bins on each side of an edge, by default about 400 kb.
+        """
+        scores, bins = dict(scores or {}), self.contacts.bins
+        if self._refine:
+            window = max(window or self._window, _SHARPEST_WINDOW)
+            cuts, scores = self._refined(cuts, valid, scores, window)
+        by_edge = {name: np.full(len(bins) + 1, np.nan) for name in scores}
+        for name, values in scores.items():
+            by_edge[name][cuts] = values
+        domains = Domains.between(bins, cuts, valid)
+        if self._refine:
+            domains = with_a_boundary(domains)
+            domains = replace(domains, why_none="" if len(domains) else self._why_none())
+        return domains.with_edge_scores(by_edge)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence.of(self.contacts, self._window)
+
+    def _refined(
+        self, cuts: IntArray, valid: BoolArray, own: dict[str, FloatArray], window: int
+    ) -> tuple[IntArray, dict[str, FloatArray]]:
+        """The cuts that pass, in their new places, and their scores."""
+        wide = self._evidence if window <= self._window else Evidence.of(self.contacts, window)
+        edges = wide.scores(window)
+        inside = np.concatenate(([False], valid[:-1] & valid[1:], [False]))
+        around = _around(cuts, 1, len(valid))
+        q = edges.q_values()[around].min(axis=1)
+        strength = np.fmax.reduce(edges.strength[around], axis=1)
+        passing = inside[cuts] & (q <= self._max_q) & (strength >= _LEAST_STRENGTH)
+        kept = np.flatnonzero(passing & (self.contacts.valid.sum() >= _FEWEST_BINS))
+        placed = self._placed(cuts[kept], inside)
+        # Two cuts that end up side by side are one boundary, and the surer one stands for it.
+        taken, rows = np.zeros(len(inside) + 1, bool), []
+        for row in np.lexsort((-strength[kept], q[kept])):
+            if not taken[placed[row] - 1 : placed[row] + 2].any():
+                taken[placed[row]] = True
+                rows.append(row)
+        record(boundaries=_RULE.format(self._max_q))
+        scores = {"q": q, "strength": strength, **own}
+        return placed[rows], {name: values[kept[rows]] for name, values in scores.items()}
+
+    def _placed(self, cuts: IntArray, inside: BoolArray) -> IntArray:
+        """A wide window blurs a boundary, so the narrowest one that the noise allows places it."""
+        window = self.narrowest_window(_SHARPEST_WINDOW, _WIDEST_PLACING_WINDOW, _ERROR_TO_PLACE)
+        z = np.where(inside, self._evidence.scores(window).z, np.nan)
+        around = _around(cuts, 2 if self.contacts.bins.bin_size <= _FINE_BIN_BP else 1, len(z) - 1)
+        best = np.nan_to_num(z[around], nan=-np.inf).argmax(axis=1)
+        return np.asarray(around[np.arange(len(cuts)), best])
+
+    def _why_none(self) -> str:
+        if len(self.contacts) < _FEWEST_BINS:
+            return (
+                f"The map has too few bins: {len(self.contacts)}, where {_FEWEST_BINS} are needed. "
+                "Use smaller bins or a longer region."
+            )
+        few_measured = self.contacts.valid.sum() < _FEWEST_BINS
+        if few_measured or self._evidence.error(self._window) > _HOPELESS_ERROR:
+            reads = self.contacts.reads_per_bin
+            depth = "" if reads is None else f" ({reads:,.0f} per bin)"
+            return f"The map has too few reads{depth} to show boundaries. Use larger bins."
+        return "No boundary is stronger than noise and distance alone explain."
+
+
+def caller(
+    sentence: str, *citations: Citation, **formerly: Any
+) -> Callable[[Callable[_Arguments, _Called]], Callable[_Arguments, _Called]]:
+    """`analysis` for a domain caller, with the help and the history of the settings of `Finish`."""
+    formerly["refine"] = False
+    described = analysis(sentence, *citations, findings=("boundaries",), formerly=formerly)
+    return lambda function: described(documented_like(Finish)(function))
+
+
+def with_a_boundary(domains: Domains) -> Domains:
+    """Without the stretches that only gaps and the ends of the map limit, which are no domains."""
+    kept = np.isin([domains.starts, domains.ends], domains.boundaries).any(axis=0)
+    scores = {name: values[kept] for name, values in domains.scores.items()}
+    return replace(domains, starts=domains.starts[kept], ends=domains.ends[kept], scores=scores)
+
+
+def _around(cuts: IntArray, reach: int, last: int) -> IntArray:
+    """A row per cut: the edges within ``reach`` of it, the nearest first, so that they win ties."""
+    steps = np.array(sorted(range(-reach, reach + 1), key=abs))
+    return np.asarray(np.clip(cuts[:, None] + steps, 0, last))
