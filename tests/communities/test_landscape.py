@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 
 import napari_hic as hic
+from napari_hic.plots.landscape import plot_landscape
 from tests.communities import plain
 from tests.shared_data import as_map
 
@@ -83,3 +85,17 @@ def test_densmap_names_its_extra_where_it_is_not_installed(monkeypatch):
     monkeypatch.setitem(sys.modules, "umap", None)
     with pytest.raises(hic.HicError, match=r"\[densmap\]"):
         hic.embed(hic.landscape(ensemble_of(noisy_partitions(0, 20, 30, 0.5))), method="densmap")
+
+
+@pytest.mark.parametrize("inches", [(7, 2), (4, 4)])
+@pytest.mark.parametrize("noise", [0, 0.02, 0.9])
+def test_the_landscape_is_drawn_to_scale(inches, noise):
+    land = hic.landscape(ensemble_of(noisy_partitions(0, 30, 100, noise)), d_max=1e-6)
+    figure = Figure(inches, layout="constrained")
+    spots = plot_landscape(axes := figure.subplots(), land)
+    figure.draw_without_rendering()
+    assert pdist(spots.xy[land.clusters]).mean() == pytest.approx(land.mean_distance, abs=1e-5)
+    across, up = np.diff(axes.transData.transform([(0, 0), (1, 1)]), axis=0)[0]
+    assert across == pytest.approx(up, rel=0.01)
+    reach = np.array([axes.get_xlim()[1], axes.get_ylim()[1]])
+    assert (reach >= np.maximum(abs(spots.xy).max(axis=0), 0.499)).all()

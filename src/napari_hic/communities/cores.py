@@ -1,14 +1,21 @@
 """Core communities: the parts of a peak's communities that stay together across its runs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from napari_hic.communities.landscape import Landscape
+from napari_hic.communities.scale_check import (
+    HOLDS,
+    NOT_REDRAWN,
+    ScaleCheck,
+    missing_checks,
+    survival_word,
+)
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.citations import HOLMGREN
 from napari_hic.model.partition import Partition
@@ -17,8 +24,13 @@ from napari_hic.model.runtime.parallel import parallel_map, random_stream
 from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.track import Track
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 TRUSTED_SHARE = 0.1
 
+# A core of hundreds of bins always loses a few, and is still the same core.
+_WHOLE_SHARE = 0.9
 _MOST_ANCHORS = 8
 _ROUNDS_PER_GROUP = 8
 _MOST_ROUNDS = 200
@@ -37,6 +49,12 @@ class Cores(Partition):
         Per bin, the share of the cluster's other runs that keep it with most of its community.
     runs_in_cluster, share_of_runs
         The size of the cluster. One with a single run has nothing to confirm it, so no cores.
+    check
+        That of the ensemble.
+    redrawn_support
+        Like ``support``, but over runs on redrawn reads: what to expect of another sample.
+    survival
+        Per label, the share of those runs that keep nine tenths of its core in one community.
     """
 
     center: Partition
@@ -44,13 +62,22 @@ class Cores(Partition):
     cluster: int
     runs_in_cluster: int
     share_of_runs: float
+    check: ScaleCheck | None = None
+    redrawn_support: Track | None = None
+    survival: FloatArray | None = None
 
     @property
     def whole(self) -> Partition:
         return self.center
 
     def parts(self) -> Mapping[str, object]:
-        return {"Cores": self, "Support of each bin in its community": self.support}
+        if self.redrawn_support is None:
+            return {"Cores": self, "Support between runs (reads not redrawn)": self.support}
+        return {
+            "Cores": self,
+            "Support on redrawn reads": self.redrawn_support,
+            "Support between runs": self.support,
+        }
 
     @property
     def fraction(self) -> float:
@@ -67,9 +94,34 @@ class Cores(Partition):
         if self.runs_in_cluster == 1:
             return "Only one run found this partition, so it has no cores."
         found = f"{self.fraction:.0%} of bins are in cores"
-        if self.trusted:
-            return f"{found}."
-        return f"{found}, but this peak has too few runs ({self.share_of_runs:.1%}) to trust them."
+        if not self.trusted:
+            return (
+                f"{found}, but this peak has too few runs ({self.share_of_runs:.1%}) to trust them."
+            )
+        if self.check and not self.check.beats_distance:
+            return f"{found}, but they are no stronger than distance alone explains."
+        if self.survival is None:
+            return f"{found}. {missing_checks(self.check)}"
+        holding, count = (self.survival >= HOLDS).sum(), len(self.survival)
+        return f"On redrawn reads {holding:,} of {count:,} cores hold. {found}."
+
+    def describe(self, label: int) -> str:
+        """How one core fares on redrawn reads, in a few words."""
+        if self.survival is None:
+            return NOT_REDRAWN
+        share = self.survival[label]
+        return f"{survival_word(share)} on redrawn reads (together in {share:.0%} of them)"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """chrom, start, end and community: a row per unbroken stretch of a core.
+
+        If reads were redrawn, also the core's survival, and on_redrawn_reads: that in a word.
+        """
+        frame = super().to_frame()
+        if self.survival is None:
+            return frame
+        shares = self.survival[self.runs()[2]]
+        return frame.assign(survival=shares, on_redrawn_reads=[*map(survival_word, shares)])
 
 
 @analysis(f"Core communities were found by significance clustering ({HOLMGREN})", HOLMGREN)
@@ -92,17 +144,28 @@ def cores(
     runs = np.flatnonzero(land.clusters == cluster)
     others = land.ensemble.partitions[runs[runs != land.centers[cluster]]]
     labels, support = np.full_like(center.labels, -1), np.full(len(center.labels), np.nan)
+    order = np.argsort(center.labels, kind="stable")
+    members = np.split(order, np.cumsum(np.bincount(center.labels + 1))[:-1])[1:]
     if len(others):
         spare = int((1 - p) * len(others) + 1e-9)
-        order = np.argsort(center.labels, kind="stable")
-        members = np.split(order, np.cumsum(np.bincount(center.labels + 1))[:-1])[1:]
         found = parallel_map(partial(_core, others, spare), members, stage="Finding cores")
         for label, (inside, kept) in enumerate(found):
             labels[members[label][inside]], support[members[label]] = label, kept
-    track = Track(land.bins, support, "support")
-    return Cores(
-        land.bins, labels, center, track, cluster, len(runs), len(runs) / len(land.clusters)
-    )
+    track, share = Track(land.bins, support, "support"), len(runs) / len(land.clusters)
+    plain = Cores(land.bins, labels, center, track, cluster, len(runs), share, land.ensemble.check)
+    redrawn = land.ensemble.redrawn
+    return plain if redrawn is None else _with_redrawn_runs(plain, members, redrawn)
+
+
+def _with_redrawn_runs(plain: Cores, members: list[IntArray], redrawn: IntArray) -> Cores:
+    support, survival = np.full(len(plain.labels), np.nan), np.zeros(len(members))
+    for label, community in enumerate(members):
+        support[community] = 1 - _astray(redrawn[:, community]).mean(axis=0)
+        if len(core := community[plain.labels[community] >= 0]):
+            kept = (~_astray(redrawn[:, core])).mean(axis=1)
+            survival[label] = (kept >= _WHOLE_SHARE).mean()
+    track = Track(plain.bins, support, "support on redrawn reads")
+    return replace(plain, redrawn_support=track, survival=survival)
 
 
 def majority_labels(labels: IntArray) -> IntArray:
@@ -110,10 +173,15 @@ def majority_labels(labels: IntArray) -> IntArray:
     return _majorities(np.ascontiguousarray(labels, np.int32), int(labels.max()) + 1)
 
 
+def _astray(labels: IntArray) -> BoolArray:
+    """Runs × members: where a member is not with most of the others."""
+    return np.asarray(labels != majority_labels(labels)[:, None])
+
+
 def _core(others: IntArray, spare: int, members: IntArray) -> tuple[BoolArray, FloatArray]:
     """Which members form the core, and the support of each."""
     labels = others[:, members]
-    astray = labels != majority_labels(labels)[:, None]
+    astray = _astray(labels)
     support = 1 - astray.mean(axis=0)
     core = _largest_within(astray, spare)
     # A core need not follow the majority, but it does follow each of its own bins. So bins

@@ -42,6 +42,11 @@ def partition_distances(partitions: IntArray, workers: int | None = None) -> Flo
     return distances if len(labels) == len(kinds) else distances[kinds][:, kinds]
 
 
+def mean_of_pairs(distances: FloatArray) -> float:
+    """The mean distance between two different runs."""
+    return float(distances.sum(dtype=np.float64) / (len(distances) * (len(distances) - 1)))
+
+
 def _measure_tile(
     labels: IntArray, sizes: FloatArray, distances: FloatArray, tile: int, corner: tuple[int, int]
 ) -> None:

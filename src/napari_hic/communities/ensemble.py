@@ -16,6 +16,7 @@ from napari_hic.communities.louvain_kernels import (
     table_cells,
 )
 from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.scale_check import ScaleCheck
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
@@ -47,6 +48,10 @@ class Ensemble(BinnedResult):
         The modularity Q of each run, without the diagonal.
     diagonal_share
         The diagonal's part of all contacts, which would add this constant to Q.
+    check
+        How the best run compares with distance alone, and how the scale fares on redrawn reads.
+    redrawn
+        Like ``partitions``, but each run is made on its own redraw of the reads.
     """
 
     bins: Bins
@@ -56,6 +61,8 @@ class Ensemble(BinnedResult):
     gamma: float
     null_model: NullModel
     diagonal_share: float
+    check: ScaleCheck | None = None
+    redrawn: IntArray | None = None
 
     @classmethod
     def from_partitions(
@@ -79,7 +86,8 @@ class Ensemble(BinnedResult):
             number_by_position(row)
         score = partial(network.quality, alpha=alpha, gamma=gamma, null_model=null_model)
         quality = np.array(list(parallel_map(score, list(labels), stage="Scoring partitions")))
-        return cls(contacts.bins, labels, quality, alpha, gamma, null_model, network.diagonal_share)
+        made = cls(contacts.bins, labels, quality, alpha, gamma, null_model, network.diagonal_share)
+        return made.checked(network)
 
     def __len__(self) -> int:
         return len(self.partitions)
@@ -94,6 +102,10 @@ class Ensemble(BinnedResult):
             partitions=np.concatenate([self.partitions, more.partitions]),
             quality=np.concatenate([self.quality, more.quality]),
         )
+
+    def checked(self, network: Network) -> "Ensemble":
+        """These runs, with the best one compared with distance alone."""
+        return replace(self, check=ScaleCheck.of(network, self.best.labels))
 
     def partition(self, run: int) -> Partition:
         history = History("Ensemble.partition", {"run": run}, {"self": self.history})

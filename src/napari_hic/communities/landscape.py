@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import numpy as np
 from annotated_types import Gt, Le
 
-from napari_hic.communities.distances import partition_distances
+from napari_hic.communities.distances import mean_of_pairs, partition_distances
 from napari_hic.communities.ensemble import Ensemble
+from napari_hic.communities.scale_check import UNCHECKED, with_survival
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.citations import HOLMGREN
@@ -23,7 +24,7 @@ from napari_hic.model.tables import table
 if TYPE_CHECKING:
     import pandas as pd
 
-Kind = Literal["robust", "local maxima", "degenerate", "trivial"]
+Kind = Literal["robust", "local maxima", "degenerate", "trivial", "distance alone"]
 
 ROBUST_DISTANCE = 0.1
 UNEVEN_QUALITY_CV = 7.5e-4
@@ -32,15 +33,16 @@ TRIVIAL_ALONE_SHARE = 0.5
 THRESHOLDS = (
     f"Robust: the mean distance between runs is below {ROBUST_DISTANCE}. Trivial: so it is, but "
     f"one community holds over {TRIVIAL_LARGEST_SHARE:.0%} of the bins or over "
-    f"{TRIVIAL_ALONE_SHARE:.0%} are alone. Otherwise local maxima if CV(Q) is at least "
-    f"{UNEVEN_QUALITY_CV:g}, and degenerate if it is lower."
+    f"{TRIVIAL_ALONE_SHARE:.0%} are alone. Distance alone: so it is, but the excess contact is "
+    f"less than is needed. Otherwise local maxima if CV(Q) is at least {UNEVEN_QUALITY_CV:g}, and "
+    "degenerate if it is lower."
 )
 
 
 def classify(
     *, mean_distance: float, quality_cv: float, largest_share: float, alone_share: float
 ) -> Kind:
-    """The class of a landscape by the `THRESHOLDS`. `Ensemble` has the last three figures."""
+    """The class of a landscape by its runs alone. `Ensemble` has the last three figures."""
     if mean_distance >= ROBUST_DISTANCE:
         return "local maxima" if quality_cv >= UNEVEN_QUALITY_CV else "degenerate"
     trivial = largest_share > TRIVIAL_LARGEST_SHARE or alone_share > TRIVIAL_ALONE_SHARE
@@ -90,18 +92,31 @@ class Landscape(BinnedResult):
 
     @property
     def kind(self) -> Kind:
-        return classify(
+        kind = classify(
             mean_distance=self.mean_distance,
             quality_cv=self.ensemble.quality_cv,
             largest_share=self.ensemble.largest_share,
             alone_share=self.ensemble.alone_share,
         )
+        check = self.ensemble.check
+        return "distance alone" if kind == "robust" and check and not check.beats_distance else kind
 
     @property
     def summary(self) -> str:
+        is_robust = self.kind == "robust"
+        return with_survival(self.verdict, self.ensemble.check) if is_robust else self.verdict
+
+    @property
+    def verdict(self) -> str:
+        """The class in a sentence or two, without what redrawn reads show."""
         size, kind = format_length(self.ensemble.effective_size), self.kind
         if kind == "robust":
             return f"Robust: {self.agreement:.0%} of runs agree, on communities of about {size}."
+        if kind == "distance alone":
+            return (
+                "Distance alone: the runs agree, but on communities that are no stronger than "
+                f"distance alone explains. No robust communities at this scale ({size})."
+            )
         if kind == "trivial":
             alone = self.ensemble.alone_share > TRIVIAL_ALONE_SHARE
             why = "most bins are alone" if alone else "one community holds nearly every bin"
@@ -115,9 +130,10 @@ class Landscape(BinnedResult):
     @property
     def explanation(self) -> str:
         """The figures behind the class, and the thresholds."""
+        check = self.ensemble.check
         return (
-            f"Mean distance {self.mean_distance:.3f}, CV(Q) {self.ensemble.quality_cv:.2g}. "
-            + THRESHOLDS
+            f"{check.explanation if check else UNCHECKED} Mean distance {self.mean_distance:.3f}, "
+            f"CV(Q) {self.ensemble.quality_cv:.2g}. {THRESHOLDS}"
         )
 
     def center(self, cluster: int) -> Partition:
@@ -166,10 +182,8 @@ def landscape(
         raise HicError("A landscape needs at least 2 runs to compare.")
     else:
         distances = partition_distances(ensemble.partitions, workers)
-    runs = len(ensemble)
-    mean_distance = float(distances.sum(dtype=np.float64) / (runs * (runs - 1)))
     clusters, centers = _cluster(distances, ensemble.quality, d_max)
-    return Landscape(ensemble, distances, clusters, centers, d_max, mean_distance)
+    return Landscape(ensemble, distances, clusters, centers, d_max, mean_of_pairs(distances))
 
 
 def _cluster(distances: FloatArray, quality: FloatArray, d_max: float) -> tuple[IntArray, IntArray]:

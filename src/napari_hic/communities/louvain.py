@@ -1,5 +1,6 @@
 """Sampling the communities of a map many times over."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from annotated_types import Ge, Gt, Le
@@ -7,6 +8,8 @@ from annotated_types import Ge, Gt, Le
 from napari_hic.communities.ensemble import Ensemble, run_louvain
 from napari_hic.communities.gamma_search import default_size, gamma_for_size
 from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.redrawing import run_on_redrawn_reads
+from napari_hic.communities.scale_check import ScaleCheck
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.model.citations import BLONDEL
 from napari_hic.model.contacts import ContactMap
@@ -25,7 +28,8 @@ Gamma = Annotated[float, Gt(0), Le(1e9)]
     "The map was divided into communities {runs} times by "
     f"the Louvain method ({BLONDEL}) with a distance-dependent null model",
     BLONDEL,
-    findings=("wanted_size",),
+    findings=("wanted_size", "redraws"),
+    formerly={"check": False},
 )
 def louvain(
     contacts: ContactMap,
@@ -35,6 +39,7 @@ def louvain(
     gamma: Gamma | None = None,
     null_model: NullModel = "power-law",
     runs: Annotated[int, Ge(1)] = 1000,
+    check: bool = True,
     seed: Seed = 0,
     workers: Workers = None,
 ) -> Ensemble:
@@ -55,6 +60,9 @@ def louvain(
         mean observed in this map, which needs no alpha.
     runs
         How many independent divisions to make.
+    check
+        Also test whether the communities are stronger than distance alone explains, and how well
+        they survive redrawn reads.
     seed
         The same seed gives the same divisions.
     workers
@@ -67,7 +75,7 @@ def louvain(
         size = size or default_size(network)
         gamma = gamma_for_size(network, size, alpha=alpha, null_model=null_model, workers=workers)
         record(gamma=gamma, size=None, wanted_size=size)
-    return run_louvain(
+    ensemble = run_louvain(
         network,
         alpha=alpha,
         gamma=gamma,
@@ -76,3 +84,19 @@ def louvain(
         stop=runs,
         workers=workers,
     )
+    if not check:
+        return ensemble
+    found = ScaleCheck.of(network, ensemble.best.labels)
+    if not found.has_counts:
+        return replace(ensemble, check=found)
+    redrawn, overlap = run_on_redrawn_reads(
+        network,
+        alpha=alpha,
+        gamma=gamma,
+        null_model=null_model,
+        runs=runs,
+        seed=seed,
+        workers=workers,
+    )
+    record(redraws=len(redrawn))
+    return replace(ensemble, check=replace(found, overlap=overlap), redrawn=redrawn)

@@ -9,6 +9,8 @@ from scipy import sparse
 
 from napari_hic.communities.louvain_kernels import LARGEST_SUM, Gains, compute_row
 from napari_hic.matrix.decay import autocorrelation, mean_by_distance
+from napari_hic.matrix.excess import DistanceBaseline
+from napari_hic.matrix.symmetric import scaled, without_diagonals
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -19,6 +21,8 @@ NullModel = Literal["power-law", "observed"]
 
 _ALWAYS_DENSE_BINS = 4096
 _BYTES_PER_PIXEL = 60
+# Much larger numbers are all whole, within rounding.
+_MOST_READS_PER_PIXEL = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,20 @@ class Network:
     @cached_property
     def diagonal_share(self) -> float:
         return float(self.matrix.diagonal().sum())
+
+    @cached_property
+    def baseline(self) -> DistanceBaseline:
+        return DistanceBaseline.of(self.contacts)
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether taking the weights off gives whole reads, but for an addition to the diagonal."""
+        if self.contacts.kind != "balanced" or self.contacts.weights is None:
+            return False
+        unweighted = scaled(self.contacts.upper, np.nan_to_num(1 / self.contacts.weights))
+        counts = without_diagonals(unweighted, 1).data
+        is_whole = np.allclose(counts, np.rint(counts), rtol=1e-11, atol=0)
+        return bool(is_whole and unweighted.data.max() < _MOST_READS_PER_PIXEL)
 
     def expected(self, alpha: float, null_model: NullModel) -> FloatArray:
         """Per distance in bins, what multiplies ``k[i] * k[j]`` to give P; 0 at distance 0."""

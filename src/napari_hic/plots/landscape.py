@@ -5,7 +5,9 @@ from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
+from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import pdist
 
 from napari_hic.communities.embedding import Embedding, embed
 from napari_hic.communities.landscape import Landscape
@@ -14,26 +16,28 @@ from napari_hic.model.region import format_length
 from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.style import color_bar
 
-_GRID, _BLUR_CELLS, _MARGIN = (150, 70), 3.3, 0.2
+_LEAST_REACH, _BAR = 0.5, 0.1
+_GRID_CELLS, _LEAST_BLUR_CELLS, _MARGIN_BLURS = 200, 1.5, 3.5
+_RUNS_THAT_SET_THE_SCALE = 1000
 _LEVELS = 9
 # In lone runs: the weight of the plain that the hills rise from, and where that plain is cut off.
 _PLAIN_WEIGHT, _SHORE_WEIGHT = 0.35, 0.04
-_SMALLEST_AREA, _FULL_AREA = 9, 420
-_LABEL_ROOM = (0.15, 0.2)
+_SMALLEST_AREA, _FULL_AREA = 9, 200
+_LABEL_ROOM = (0.45, 0.25)
 _MOST_LABELS, _LEAST_LABELED_SHARE = 6, 0.03
 
 
 def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
     """A marker's area is its peak's share of the runs, and its color their best quality Q.
 
-    A hotspot's value is the peak's number.
+    It is drawn to scale, so runs that agree make one small hill. A hotspot's value is the peak's number.
     """
-    xy = (land if isinstance(land, Embedding) else embed(land)).xy
-    xy = (xy - (xy.min(axis=0) + xy.max(axis=0)) / 2) / np.maximum(np.ptp(xy, axis=0), 1e-6)
+    xy, blur = _to_scale(land if isinstance(land, Embedding) else embed(land)), land.d_max / 2
+    reach = np.maximum(abs(xy).max(axis=0) + _MARGIN_BLURS * blur, _LEAST_REACH)
     quality, sizes = land.ensemble.quality, land.cluster_sizes
     spread = max(float(np.ptp(quality)), 1e-4 * abs(quality.max()), 1e-12)
     scale = ScalarMappable(Normalize(quality.max() - spread, quality.max()), colormaps["viridis"])
-    _draw_contours(axes, xy, np.asarray(scale.norm(quality)))
+    _draw_contours(axes, xy, np.asarray(scale.norm(quality)), blur, reach.max())
     shares, centers = sizes / sizes.sum(), xy[land.centers]
     # Large markers go underneath, so that none hides another.
     order = np.lexsort((quality[land.centers], -sizes))
@@ -47,17 +51,18 @@ def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
     )
     backdrop = {"facecolor": axes.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1}
     for at, peak in enumerate(order[:_MOST_LABELS]):
-        is_crowded = (abs(centers[order[:at]] - centers[peak]) < _LABEL_ROOM).all(axis=1).any()
+        apart = abs(centers[order[:at]] - centers[peak]) / reach[1]
+        is_crowded = (apart < _LABEL_ROOM).all(axis=1).any()
         if shares[peak] >= _LEAST_LABELED_SHARE and not is_crowded:
             above = (0, 2 + np.sqrt(_FULL_AREA * shares[peak]) / 2)
             label = f"{peak}: {shares[peak]:.0%}"
             text = axes.annotate(label, centers[peak], above, textcoords="offset points")
             text.set(ha="center", va="bottom", bbox=backdrop)
-    limits = (-0.5 - _MARGIN, 0.5 + _MARGIN)
-    axes.set(xlim=limits, ylim=limits, xticks=[], yticks=[])
+    _frame(axes, reach)
     axes.set_xlabel(
         f"{land.kind.capitalize()}: {len(quality):,} runs in {len(sizes):,} "
-        f"peak{'s' * (len(sizes) > 1)}, mean distance {land.mean_distance:.2f}"
+        f"peak{'s' * (len(sizes) > 1)}, mean distance {land.mean_distance:.2f}",
+        wrap=True,
     )
     color_bar(axes, scale, "Quality Q")
     run_sizes = land.ensemble.effective_sizes
@@ -69,19 +74,42 @@ def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
     return Hotspots(axes, centers, texts, range(len(texts)))
 
 
-def _draw_contours(axes: Axes, xy: FloatArray, heights: FloatArray) -> None:
+def _to_scale(land: Embedding) -> FloatArray:
+    """Centered, and with the runs' true mean distance. A plane alone shrinks a wide cloud."""
+    some = slice(_RUNS_THAT_SET_THE_SCALE)
+    drawn, true = pdist(land.xy[some]).sum(), land.distances[some, some].sum() / 2
+    xy = land.xy * (true / drawn if drawn else 0)
+    return np.asarray(xy - (xy.min(axis=0) + xy.max(axis=0)) / 2)
+
+
+def _frame(axes: Axes, reach: FloatArray) -> None:
+    """Equal axes that fill the panel and show at least ``reach`` each way, with a scale bar."""
+    axes.set(xticks=[], yticks=[], xmargin=0, ymargin=0)
+    axes.dataLim.set_points(np.array([-reach, reach]))
+    axes.use_sticky_edges = False
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.autoscale_view()
+    style = {"frameon": False, "color": rcParams["text.color"], "label_top": True, "sep": 3}
+    bar = AnchoredSizeBar(axes.transData, _BAR, f"distance {_BAR}", "lower left", **style)
+    axes.add_artist(bar)
+
+
+def _draw_contours(
+    axes: Axes, xy: FloatArray, heights: FloatArray, blur: float, reach: float
+) -> None:
     """The runs' local mean height, which sinks to the lowest where there are few runs."""
-    edges = [np.linspace(-0.5 - _MARGIN, 0.5 + _MARGIN, cells + 1) for cells in _GRID]
+    edges = np.linspace(-reach, reach, _GRID_CELLS + 1)
+    blur_cells = max(blur / (edges[1] - edges[0]), _LEAST_BLUR_CELLS)
 
     def blurred(weights: FloatArray) -> FloatArray:
-        sums = np.histogram2d(xy[:, 0], xy[:, 1], edges, weights=weights)[0].T
-        return np.asarray(gaussian_filter(sums, _BLUR_CELLS) * 2 * np.pi * _BLUR_CELLS**2)
+        sums = np.histogram2d(xy[:, 0], xy[:, 1], [edges, edges], weights=weights)[0].T
+        return np.asarray(gaussian_filter(sums, blur_cells) * 2 * np.pi * blur_cells**2)
 
     density = blurred(np.ones(len(xy)))
     plain = _PLAIN_WEIGHT * max(1, float(density.max()) / 20)
     # The dip keeps the lowest contour, which is the shore, clear of the runs' own heights.
     surface = (blurred(heights) - _SHORE_WEIGHT * plain) / (density + plain)
-    x, y = ((sides[1:] + sides[:-1]) / 2 for sides in edges)
+    x = y = (edges[1:] + edges[:-1]) / 2
     levels = np.linspace(0, 1, _LEVELS + 1)
     axes.contourf(x, y, surface, levels, cmap="viridis", alpha=0.45)
     axes.contour(x, y, surface, levels, colors=rcParams["text.color"], linewidths=0.3, alpha=0.5)

@@ -25,7 +25,14 @@ from napari_hic.plots.style import color_bar, label_lengths, literal
 
 _SIZE_LABEL = "Effective community size"
 _DISTANCE_LABEL = "Mean distance"
-_MARKERS = {"robust": "o", "degenerate": "s", "local maxima": "^", "trivial": "x"}
+_MARKERS = {
+    "robust": "o",
+    "degenerate": "s",
+    "local maxima": "^",
+    "trivial": "x",
+    "distance alone": "+",
+}
+_EMPTY_KINDS = ("trivial", "distance alone")
 _FEW_ALPHA_COLORS = ("tab:blue", "tab:orange", "tab:green", "tab:purple")
 _FULL_PEAK_AREA = 160
 _END_CELL_RATIO = 1.15
@@ -105,7 +112,7 @@ def plot_core_fractions(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
 def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] = ()) -> Hotspots:
     """Mean distance over size and α. A setting's cell reaches halfway to its neighbors.
 
-    Trivial settings are gray, and the robust scales are ringed.
+    Settings that are trivial or no stronger than distance are gray, and the scales are ringed.
     """
     colors = colormaps["viridis_r"].with_extremes(bad="gray")
     # A root spreads the colors over the low distances, where robust and fragile part.
@@ -116,7 +123,7 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
         sizes = np.array([setting.effective_size for setting in settings])
         inner = np.sqrt(sizes[1:] * sizes[:-1])
         edges = np.r_[sizes[0] / _END_CELL_RATIO, inner, sizes[-1] * _END_CELL_RATIO]
-        values = [[np.nan if s.kind == "trivial" else s.mean_distance for s in settings]]
+        values = [[np.nan if s.kind in _EMPTY_KINDS else s.mean_distance for s in settings]]
         axes.pcolormesh(edges, [row - 0.5, row + 0.5], values, cmap=colors, norm=norm)
 
     def cells(settings: Sequence[Setting]) -> FloatArray:

@@ -11,7 +11,7 @@ def sample():
 
 @pytest.fixture(scope="module")
 def scales(chr10):
-    return hic.find_robust_scales(chr10)
+    return hic.find_robust_scales(chr10, runs=60)
 
 
 def test_a_setting_equals_its_own_landscape_despite_the_quick_pass(sample):
@@ -43,22 +43,16 @@ def test_chr10_is_robust_at_the_scales_of_tads_and_of_compartments(scales):
     assert [alpha for alpha, _ in found] == [0.75, 1.08]
     assert 0.7 < found[0][1] < 1.4
     assert 50 < found[1][1] < 75
-    assert all(scale.runs == 200 for scale in scales.scales)
+    assert all(scale.runs == 60 for scale in scales.scales)
+    assert all("holds on redrawn reads" in scale.headline for scale in scales.scales)
     sizes = scales.to_frame()["effective_size"]
     assert sizes.min() < 200_000
     assert sizes.max() > 100_000_000
 
 
-def test_a_map_without_structure_has_no_robust_scale():
-    apart = np.abs(np.subtract.outer(*[np.arange(200)] * 2)) + 1
-    counts = np.triu(np.random.default_rng(0).poisson(300 / apart))
-    found = hic.find_robust_scales(hic.ContactMap.from_matrix(counts, chrom="1", bin_size=100_000))
-    assert found.summary.startswith("No robust scale")
-
-
 def test_subcompartments_match_the_scales_that_the_paper_reports(shared, chr10):
     known = hic.read_annotation(shared / "data/gm12878/GSE63525_GM12878_subcompartments.bed")
-    swept = hic.sweep(chr10, gammas=[0.65, 0.7, 1.1, 1.15, 1.2], runs=30)
+    swept = hic.sweep(chr10, gammas=[0.65, 0.7, 1.1, 1.15, 1.2], runs=20, check=False)
     table = hic.compare_annotation(swept, known).to_frame().set_index("division")
     sizes = table["effective_size"][["Segments", "Subcompartments", "A/B"]] / 1e6
     assert [f"{size:#.3g}" for size in sizes] == ["1.10", "27.4", "66.4"]

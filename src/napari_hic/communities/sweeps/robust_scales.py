@@ -2,8 +2,8 @@
 
 from napari_hic.communities.distances import check_pairs_fit
 from napari_hic.communities.landscape import ROBUST_DISTANCE
-from napari_hic.communities.network import NullModel
-from napari_hic.communities.sweeps.scheduler import QUICK_RUNS
+from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.sweeps.scheduler import QUICK_RUNS, Method
 from napari_hic.communities.sweeps.setting import is_informative, robust_scales
 from napari_hic.communities.sweeps.sweep import (
     TAD_AND_COMPARTMENT_ALPHAS,
@@ -33,6 +33,7 @@ _PROMISING_DISTANCE = 2 * ROBUST_DISTANCE
     f"distance-dependent null model agree ({HOLMGREN})",
     BLONDEL,
     HOLMGREN,
+    formerly={"check": False},
 )
 @documented_like(sweep)
 def find_robust_scales(
@@ -43,6 +44,7 @@ def find_robust_scales(
     null_model: NullModel = "power-law",
     d_max: Share = 0.1,
     p: Share = 0.9,
+    check: bool = True,
     seed: Seed = 0,
     workers: Workers = None,
 ) -> Sweep:
@@ -55,7 +57,8 @@ def find_robust_scales(
     runs
         How many independent divisions confirm a scale. Sizes that are clearly not robust get fewer.
     """
-    scheduler = start_scheduler(find_robust_scales, contacts, locals())
+    method = Method(Network.of(contacts), null_model, d_max, p, check, seed)
+    scheduler = start_scheduler("find_robust_scales", method, workers, alphas=alphas, runs=runs)
     check_pairs_fit(runs)
     bin_size = contacts.bins.bin_size
     scheduler.cover_sizes(alphas_that_differ(alphas, null_model), min(runs, QUICK_RUNS), _SIZE_STEP)
@@ -69,4 +72,5 @@ def find_robust_scales(
     while unconfirmed := [s for s in robust_scales(scheduler.settings, bin_size) if s.runs < runs]:
         points = [(setting.alpha, setting.gamma) for setting in unconfirmed]
         scheduler.measure(points, runs, "Confirming the scales", final=True)
+    scheduler.redraw_scales()
     return Sweep(contacts.bins, scheduler.settings, d_max, p)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -11,7 +11,8 @@ from napari_hic.communities.distances import check_pairs_fit
 from napari_hic.communities.ensemble import Ensemble, run_louvain
 from napari_hic.communities.landscape import TRIVIAL_ALONE_SHARE, TRIVIAL_LARGEST_SHARE, landscape
 from napari_hic.communities.network import Network, NullModel
-from napari_hic.communities.sweeps.setting import Setting
+from napari_hic.communities.redrawing import run_on_redrawn_reads
+from napari_hic.communities.sweeps.setting import Setting, robust_scales
 from napari_hic.model.runtime.parallel import available_cores, is_on_cluster, parallel_map, portable
 from napari_hic.model.runtime.progress import muted, report
 
@@ -36,7 +37,13 @@ class Method:
     null_model: NullModel
     d_max: float
     p: float
+    check: bool
     seed: int
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All but the network, under the names that `sweep` gives them."""
+        return {name: value for name, value in vars(self).items() if name != "network"}
 
 
 class SweepScheduler:
@@ -71,6 +78,15 @@ class SweepScheduler:
             if ensemble is not None:
                 self._extendable[setting.alpha, setting.gamma] = ensemble
             self._on_change(self.settings)
+
+    def redraw_scales(self) -> None:
+        """Find how the robust scales fare on redrawn reads, if the method and the map allow it."""
+        network = self._method.network
+        scales = robust_scales(self.settings, network.contacts.bins.bin_size)
+        if scales and self._method.check and network.has_counts:
+            work = partial(_redraw, network, self._workers)
+            for setting in self._map(work, scales, "Redrawing reads"):
+                self._measured[setting.alpha, setting.gamma] = setting
 
     def cover_sizes(self, alphas: Sequence[float], runs: int, size_step: float) -> None:
         """For each α, measure γ from one community to mostly single bins.
@@ -117,8 +133,16 @@ def _measure(
         workers=workers,
     )
     ensemble = ensemble if earlier is None else earlier.extended(ensemble)
+    ensemble = ensemble.checked(method.network) if method.check else ensemble
     land = landscape(ensemble, d_max=method.d_max, workers=workers)
     return Setting.of(land, seed=method.seed, p=method.p), None if final else ensemble
+
+
+@portable
+def _redraw(network: Network, workers: int | None, setting: Setting) -> Setting:
+    assert setting.check is not None
+    _, overlap = run_on_redrawn_reads(network, **setting.louvain_settings, workers=workers)
+    return replace(setting, check=replace(setting.check, overlap=overlap))
 
 
 def _missing_gammas(row: Sequence[Setting], size_step: float) -> Iterator[float]:

@@ -10,6 +10,7 @@ import numpy as np
 from napari_hic.communities.cores import TRUSTED_SHARE, cores
 from napari_hic.communities.landscape import Kind, Landscape
 from napari_hic.communities.network import NullModel
+from napari_hic.communities.scale_check import ScaleCheck, survival_phrase, with_survival
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.region import format_length
 
@@ -35,10 +36,8 @@ class Setting:
 
     Attributes
     ----------
-    effective_size, mean_distance, quality_cv, largest_share, alone_share, agreement, kind
+    effective_size, mean_distance, quality_cv, largest_share, alone_share, agreement, kind, verdict
         As in `Ensemble` and `Landscape`.
-    verdict
-        The landscape's summary.
     peaks
         The clusters that hold a tenth of the runs or more, largest first.
     labels
@@ -46,6 +45,8 @@ class Setting:
     center_labels, core_labels
         The largest peak's partition, and the same with −1 outside its cores. Without a peak they
         are the best partition, and −1 everywhere.
+    check
+        As in `Ensemble`. Only the sweep's scales are checked on redrawn reads.
     """
 
     alpha: float
@@ -66,6 +67,7 @@ class Setting:
     labels: IntArray
     center_labels: IntArray
     core_labels: IntArray
+    check: ScaleCheck | None = None
 
     @classmethod
     def of(cls, land: Landscape, *, seed: int, p: float) -> "Setting":
@@ -91,7 +93,7 @@ class Setting:
             alone_share=ensemble.alone_share,
             agreement=land.agreement,
             kind=land.kind,
-            verdict=land.summary,
+            verdict=land.verdict,
             peaks=tuple(
                 Peak(c.cluster, c.share_of_runs, float(relative[c.cluster]), c.fraction)
                 for c in found
@@ -99,6 +101,7 @@ class Setting:
             labels=labels,
             center_labels=found[0].center.labels.copy() if found else labels,
             core_labels=found[0].labels if found else np.full_like(labels, -1),
+            check=ensemble.check,
         )
 
     def __repr__(self) -> str:
@@ -122,6 +125,16 @@ class Setting:
         return self.peaks[0].core_fraction if self.peaks else 0.0
 
     @property
+    def excess(self) -> float:
+        """The best partition's excess contact; NaN if it was not checked."""
+        return self.check.excess if self.check else np.nan
+
+    @property
+    def redrawn_overlap(self) -> float:
+        """How far communities found on redrawn reads overlap; NaN if they were not redrawn."""
+        return np.nan if self.check is None or self.check.overlap is None else self.check.overlap
+
+    @property
     def null_name(self) -> str:
         return "observed decay" if self.null_model == "observed" else f"α = {self.alpha:.3g}"
 
@@ -133,14 +146,18 @@ class Setting:
     def headline(self) -> str:
         """A robust scale in a few words."""
         return (
-            f"{format_length(self.effective_size)}: {self.agreement:.0%} of runs agree, "
-            f"{self.core_fraction:.0%} in cores"
+            f"{format_length(self.effective_size)}: {survival_phrase(self.check)}; "
+            f"{self.agreement:.0%} of runs agree, {self.core_fraction:.0%} in cores"
         )
 
     @property
     def summary(self) -> str:
-        in_cores = f" {self.core_fraction:.0%} of bins are in cores." * (self.kind == "robust")
-        return f"{self.verdict}{in_cores} ({self.name}; {self.runs:,} runs)"
+        text = self.verdict
+        if self.kind == "robust":
+            text = with_survival(
+                f"{text} {self.core_fraction:.0%} of bins are in cores.", self.check
+            )
+        return f"{text} ({self.name}; {self.runs:,} runs)"
 
 
 def is_informative(setting: Setting, bin_size: int) -> bool:

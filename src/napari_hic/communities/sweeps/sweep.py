@@ -1,7 +1,8 @@
 """Landscapes over a grid of α and γ."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from napari_hic.communities.distances import check_pairs_fit
 from napari_hic.communities.landscape import landscape
 from napari_hic.communities.louvain import Alpha, Gamma, louvain
 from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.scale_check import missing_checks, survival_phrase
 from napari_hic.communities.sweeps.scheduler import QUICK_RUNS, Method, SweepScheduler
 from napari_hic.communities.sweeps.setting import Setting, robust_scales
 from napari_hic.matrix.normalize import balances_first
@@ -23,7 +25,7 @@ from napari_hic.model.history import BinnedResult, History
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.analysis import analysis, record
-from napari_hic.model.runtime.parameters import Seed, Workers, documented_like, parameters_of
+from napari_hic.model.runtime.parameters import Seed, Workers, documented_like
 from napari_hic.model.runtime.progress import publish
 from napari_hic.model.tables import table
 
@@ -40,7 +42,7 @@ _SIZE_STEP = 1.6
 _MOST_HIGHLIGHTS = 4
 _COLUMNS = (
     *("alpha", "gamma", "effective_size", "mean_distance", "kind", "runs", "quality_cv"),
-    *("best_quality", "communities", "agreement", "core_fraction"),
+    *("best_quality", "communities", "agreement", "core_fraction", "excess", "redrawn_overlap"),
 )
 
 
@@ -77,8 +79,20 @@ class Sweep(BinnedResult):
     @property
     def summary(self) -> str:
         if scales := self.scales:
-            sizes = ", ".join(format_length(scale.effective_size) for scale in scales)
-            return f"Robust at {sizes}{' (best first)' * (len(scales) > 1)}."
+            sizes = [format_length(scale.effective_size) for scale in scales]
+            if missing := missing_checks(scales[0].check):
+                return (
+                    f"Robust at {', '.join(sizes)}{' (best first)' * (len(sizes) > 1)}. {missing}"
+                )
+            return " ".join(
+                f"Robust at {size}, which {survival_phrase(scale.check)}."
+                for size, scale in zip(sizes, scales, strict=True)
+            )
+        if any(setting.kind == "distance alone" for setting in self.settings):
+            return (
+                "No robust scale: where the runs agree, the communities are trivial or no stronger "
+                "than distance alone explains."
+            )
         if all(setting.kind == "trivial" for setting in self.settings):
             return "No robust scale: every setting gives one large community or single bins."
         return "No robust scale: wherever the communities are not trivial, the runs disagree."
@@ -122,6 +136,7 @@ class Sweep(BinnedResult):
     BLONDEL,
     HOLMGREN,
     findings=("chosen_gammas",),
+    formerly={"check": False},
 )
 @documented_like(louvain)
 @documented_like(landscape)
@@ -135,6 +150,7 @@ def sweep(
     null_model: NullModel = "power-law",
     d_max: Share = 0.1,
     p: Share = 0.9,
+    check: bool = True,
     seed: Seed = 0,
     workers: Workers = None,
 ) -> Sweep:
@@ -152,7 +168,8 @@ def sweep(
     runs
         How many independent divisions to make at each setting.
     """
-    scheduler = start_scheduler(sweep, contacts, locals())
+    method = Method(Network.of(contacts), null_model, d_max, p, check, seed)
+    scheduler = start_scheduler("sweep", method, workers, alphas=alphas, gammas=gammas, runs=runs)
     check_pairs_fit(runs)
     alphas = alphas_that_differ(alphas, null_model)
     quick_runs = min(runs, QUICK_RUNS)
@@ -164,21 +181,18 @@ def sweep(
         points = [(alpha, gamma) for alpha in alphas for gamma in gammas]
         scheduler.measure(points, quick_runs, "Quick pass", final=False)
     scheduler.measure(points, runs, f"Extending to {runs:,} runs", final=True)
+    scheduler.redraw_scales()
     return Sweep(contacts.bins, scheduler.settings, d_max, p)
 
 
 def start_scheduler(
-    function: Callable[..., Sweep], contacts: ContactMap, arguments: Mapping[str, Any]
+    function: str, method: Method, workers: int | None, **grid: Any
 ) -> SweepScheduler:
-    """A scheduler with the ``arguments`` of ``function``, which publishes a sweep as it grows."""
-    given = {name: arguments[name] for name in parameters_of(function)}
-    history = History(function.__name__, given, {"contacts": contacts.history}, {"finished": False})
-    d_max, p = given["d_max"], given["p"]
-    return SweepScheduler(
-        Method(Network.of(contacts), given["null_model"], d_max, p, given["seed"]),
-        given["workers"],
-        lambda settings: publish(Sweep(contacts.bins, settings, d_max, p, history=history)),
-    )
+    """A scheduler that publishes a sweep as it grows, as an unfinished result of ``function``."""
+    contacts, settings = method.network.contacts, grid | method.settings | {"workers": workers}
+    history = History(function, settings, {"contacts": contacts.history}, {"finished": False})
+    growing = partial(Sweep, contacts.bins, d_max=method.d_max, p=method.p, history=history)
+    return SweepScheduler(method, workers, lambda measured: publish(growing(measured)))
 
 
 def alphas_that_differ(alphas: Sequence[float], null_model: NullModel) -> list[float]:
