@@ -53,6 +53,12 @@ def test_maps_without_structure_have_no_robust_scale(counts, kind):
         assert not found.parts()
 
 
+def test_smoothing_makes_no_scale_of_noise():
+    for seed in range(3):
+        smoothed = hic.box_filter(controls.decay(60, 100, seed=seed), radius=2)
+        assert not hic.find_robust_scales(smoothed, runs=20).scales
+
+
 def test_runs_that_agree_on_pure_decay_are_called_robust_nowhere():
     decay = controls.decay(60, 50_000)
     unchecked = hic.find_robust_scales(decay, runs=20, check=False).scales

@@ -1,6 +1,6 @@
 """Core communities: the parts of a peak's communities that stay together across its runs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -157,7 +157,7 @@ def cores(
     return plain if redrawn is None else _with_redrawn_runs(plain, members, redrawn)
 
 
-def _with_redrawn_runs(plain: Cores, members: list[IntArray], redrawn: IntArray) -> Cores:
+def _with_redrawn_runs(plain: Cores, members: Sequence[IntArray], redrawn: IntArray) -> Cores:
     support, survival = np.full(len(plain.labels), np.nan), np.zeros(len(members))
     for label, community in enumerate(members):
         support[community] = 1 - _astray(redrawn[:, community]).mean(axis=0)

@@ -10,7 +10,7 @@ from scipy import sparse
 from napari_hic.communities.louvain_kernels import LARGEST_SUM, Gains, compute_row
 from napari_hic.matrix.decay import autocorrelation, mean_by_distance
 from napari_hic.matrix.excess import DistanceBaseline
-from napari_hic.matrix.symmetric import scaled, without_diagonals
+from napari_hic.matrix.normalize import balances_first
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -21,8 +21,8 @@ NullModel = Literal["power-law", "observed"]
 
 _ALWAYS_DENSE_BINS = 4096
 _BYTES_PER_PIXEL = 60
-# Much larger numbers are all whole, within rounding.
-_MOST_READS_PER_PIXEL = 1e9
+# Larger values are no reads: they are whole only because floats that large all are.
+_MOST_READS_PER_BIN = 1e12
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +70,16 @@ class Network:
 
     @cached_property
     def baseline(self) -> DistanceBaseline:
-        return DistanceBaseline.of(self.contacts)
+        """Of the map before any smoothing, which would make its noise look like communities."""
+        return balances_first(DistanceBaseline.of)(self.contacts.unsmoothed or self.contacts)
 
     @cached_property
     def has_counts(self) -> bool:
-        """Whether taking the weights off gives whole reads, but for an addition to the diagonal."""
-        if self.contacts.kind != "balanced" or self.contacts.weights is None:
-            return False
-        unweighted = scaled(self.contacts.upper, np.nan_to_num(1 / self.contacts.weights))
-        counts = without_diagonals(unweighted, 1).data
-        is_whole = np.allclose(counts, np.rint(counts), rtol=1e-11, atol=0)
-        return bool(is_whole and unweighted.data.max() < _MOST_READS_PER_PIXEL)
+        """Whether the map is its weights times counts of reads, which can be redrawn."""
+        reads = self.contacts.reads_per_bin if self.contacts.weights is not None else None
+        return (
+            self.contacts.unsmoothed is None and reads is not None and reads < _MOST_READS_PER_BIN
+        )
 
     def expected(self, alpha: float, null_model: NullModel) -> FloatArray:
         """Per distance in bins, what multiplies ``k[i] * k[j]`` to give P; 0 at distance 0."""

@@ -48,7 +48,7 @@ class DistanceBaseline:
     def _unmasked(self, labels: IntArray) -> IntArray:
         return np.where(self.balanced.valid, labels, -1).astype(np.int64)
 
-    def _share(self, contact: float) -> float:
+    def _share(self, contact: float | FloatArray) -> float:
         return float(contact / self.total) if self.total else 0.0
 
 

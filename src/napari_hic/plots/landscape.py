@@ -5,7 +5,7 @@ from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
+from mpl_toolkits.axes_grid1 import anchored_artists  # type: ignore[import-untyped]
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import pdist
 
@@ -30,7 +30,8 @@ _MOST_LABELS, _LEAST_LABELED_SHARE = 6, 0.03
 def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
     """A marker's area is its peak's share of the runs, and its color their best quality Q.
 
-    It is drawn to scale, so runs that agree make one small hill. A hotspot's value is the peak's number.
+    It is drawn to scale, so runs that agree make one small hill. A hotspot's value is the
+    peak's number.
     """
     xy, blur = _to_scale(land if isinstance(land, Embedding) else embed(land)), land.d_max / 2
     reach = np.maximum(abs(xy).max(axis=0) + _MARGIN_BLURS * blur, _LEAST_REACH)
@@ -90,7 +91,9 @@ def _frame(axes: Axes, reach: FloatArray) -> None:
     axes.set_aspect("equal", adjustable="datalim")
     axes.autoscale_view()
     style = {"frameon": False, "color": rcParams["text.color"], "label_top": True, "sep": 3}
-    bar = AnchoredSizeBar(axes.transData, _BAR, f"distance {_BAR}", "lower left", **style)
+    bar = anchored_artists.AnchoredSizeBar(
+        axes.transData, _BAR, f"distance {_BAR}", "lower left", **style
+    )
     axes.add_artist(bar)
 
 
