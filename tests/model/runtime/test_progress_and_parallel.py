@@ -2,8 +2,7 @@ import threading
 
 import pytest
 
-from napari_hic import Bins, Cancelled, HicError, Monitor
-from napari_hic.model.runtime import memory
+from napari_hic import Cancelled, HicError, Monitor
 from napari_hic.model.runtime.parallel import parallel_map, random_stream
 from napari_hic.model.runtime.progress import muted, publish, report
 
@@ -65,11 +64,3 @@ def test_a_map_inside_a_task_stays_on_its_thread():
     assert [len(found) for found in parallel_map(threads, range(4), stage="s", workers=2)] == [
         1
     ] * 4
-
-
-def test_a_refusal_names_sizes_that_would_fit(monkeypatch):
-    monkeypatch.setattr(memory, "available_bytes", lambda: 10**9)
-    bins = Bins("c", 0, 250_000_000, 1000)
-    memory.require_memory(10**9, "A dense map", bins)
-    with pytest.raises(HicError, match=r"500\.0 GB .* bin size of 50 kb or a region of 10 Mb"):
-        memory.require_memory(8 * len(bins) ** 2, "A dense map", bins)

@@ -1,6 +1,10 @@
 """Refusing a job before it allocates more than there is."""
 
-from pathlib import Path
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path, PurePosixPath
 
 import psutil
 
@@ -9,11 +13,12 @@ from napari_hic.model.errors import TooLargeError
 from napari_hic.model.region import format_length, round_up
 
 _ALWAYS_FITS_BYTES = 50_000_000
-_CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_OWN_PROCESS = Path("/proc/self")
+_LIMIT_FILES = {"cgroup": "memory.limit_in_bytes", "cgroup2": "memory.max"}
 
 
 def available_bytes() -> int:
-    """Free memory, within any limit set by ``ulimit -v`` or a container."""
+    """Free memory, within any limit set by ``ulimit -v``, a container or a cluster's job."""
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available]
@@ -21,9 +26,40 @@ def available_bytes() -> int:
         limit = process.rlimit(psutil.RLIMIT_AS)[0]
         if limit != psutil.RLIM_INFINITY:
             room.append(limit - used.vms)
-    if _CGROUP_LIMIT.exists() and (text := _CGROUP_LIMIT.read_text().strip()).isdigit():
-        room.append(int(text) - used.rss)
+    room += (limit - used.rss for limit in _cgroup_limits(_OWN_PROCESS))
     return max(int(min(room)), 1)
+
+
+def _cgroup_limits(process: Path) -> Iterator[int]:
+    for file in _limit_files(process):
+        with suppress(OSError, ValueError):  # No limit reads "max", or has no file.
+            yield int(file.read_text())
+
+
+@cache
+def _limit_files(process: Path) -> list[Path]:
+    """Those of the process's cgroup and of all above it: SLURM limits the job, not the task."""
+    try:
+        groups, mounts = (
+            (process / name).read_text(errors="surrogateescape").splitlines()
+            for name in ("cgroup", "mountinfo")
+        )
+    except OSError:  # Only Linux has them.
+        return []
+    own = {
+        "cgroup" if controllers else "cgroup2": PurePosixPath(path)
+        for _, controllers, path in (line.split(":", 2) for line in groups)
+        if not controllers or "memory" in controllers.split(",")
+    }
+    files = []
+    for line in mounts:
+        mount, _, system = line.partition(" - ")
+        (root, folder), kind = mount.split()[3:5], system.split()[0]
+        # A container sees only its own part of the tree, whose top is the mount's root.
+        if kind in own and own[kind].is_relative_to(root):
+            group = own[kind].relative_to(root)
+            files += [Path(folder, one, _LIMIT_FILES[kind]) for one in (group, *group.parents)]
+    return list(filter(os.path.isfile, files))
 
 
 def fits(needed_bytes: float) -> bool:
