@@ -1,0 +1,83 @@
+"""Installs without a folder to write in, and systems for which a library has no wheel."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+import napari_hic as hic
+from napari_hic.model.runtime.libraries import needing
+
+PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+NEEDS = [Requirement(line) for line in PROJECT["dependencies"]]
+
+# Root may write anywhere, so making folders fails here as it does in a read-only install.
+WITHOUT_FOLDERS = """
+import json, os, sys, tempfile
+tempfile.tempdir, make = sys.argv[1], os.makedirs
+
+def only_in_temp(path, *words, **options):
+    if not str(path).startswith(sys.argv[1]):
+        raise PermissionError
+    make(path, *words, **options)
+
+os.makedirs = only_in_temp
+from napari_hic.model.arrays import kernel
+
+@kernel
+def square(x):
+    return x * x
+
+total = square(3)
+folder = os.environ.get("NUMBA_CACHE_DIR")
+print(json.dumps([total, folder, folder and os.stat(folder).st_mode & 0o777]))
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="checks POSIX permissions")
+@pytest.mark.parametrize("has_temp", [True, False])
+def test_kernels_run_without_a_cache_folder(tmp_path, tmp_path_factory, has_temp):
+    (script := tmp_path_factory.mktemp("install") / "program.py").write_text(WITHOUT_FOLDERS)
+    command = [sys.executable, script, tmp_path / ("" if has_temp else "none")]
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    total, folder, mode = json.loads(subprocess.check_output(command, env=environment))
+    assert total == 9
+    assert (folder and Path(folder).parent, mode) == (
+        (tmp_path, 0o700) if has_temp else (None, None)
+    )
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_every_dependency_has_a_floor():
+    assert [need.name for need in NEEDS if ">=" not in str(need.specifier)] == []
+
+
+@pytest.mark.parametrize(
+    ("system", "left_out"),
+    [
+        ({}, []),
+        ({"python_version": "3.14"}, ["pybigtools"]),
+        ({"sys_platform": "win32", "platform_machine": "AMD64"}, []),
+        ({"sys_platform": "win32", "platform_machine": "ARM64"}, ["hictkpy"]),
+        ({"platform_version": "Darwin Kernel Version 22.6.0: Wed Jul  5"}, ["hictkpy"]),
+        ({"platform_version": "Darwin Kernel Version 23.1.0: Mon Oct  9"}, []),
+    ],
+)
+def test_a_library_is_left_out_only_where_it_has_no_wheel(system, left_out):
+    linux = {"python_version": "3.11", "sys_platform": "linux", "platform_version": "#1 SMP"}
+    marked = [need for need in NEEDS if need.marker]
+    assert [need.name for need in marked if not need.marker.evaluate(linux | system)] == left_out
+
+
+def test_a_missing_library_gets_a_sentence(monkeypatch):
+    monkeypatch.setitem(sys.modules, "hictkpy", None)
+    with (
+        pytest.raises(hic.HicError, match=r"Reading needs the library hictkpy.*pip install"),
+        needing("hictkpy", "Reading"),
+    ):
+        import hictkpy  # noqa: F401
