@@ -1,23 +1,16 @@
-"""Writing a file so that a crash or a full disk leaves the earlier one whole."""
+"""Writing a file so that a crash, or a lack of disk or memory, leaves the earlier one whole."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BytesIO
 from pathlib import Path
-from typing import Any
 
-import h5py
-import numpy as np
+from napari_hic.model.errors import HicError, TooLargeError
+from napari_hic.model.runtime.memory import available_bytes
 
-from napari_hic.model.errors import HicError
-from napari_hic.model.runtime.progress import check_cancelled
-
-COMPRESSION = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
-
-# A compressed dataset has an index of about this size.
-_LEAST_BYTES_TO_COMPRESS = 2500
+SPARE_BYTES = 2**24
+"""What must be free for the libraries' own buffers. They do not survive running out."""
 
 
 @contextmanager
@@ -31,6 +24,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             raise HicError(f"{path} is a folder or a device, not a file.")
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError
+        require_spare(SPARE_BYTES)
         scratch.touch(exist_ok=False)
         try:
             if target.exists():
@@ -46,33 +40,29 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 @contextmanager
 def writing(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Raise `HicError` for failures of the file system."""
+    """Raise `HicError` for failures of the file system, and for a lack of memory."""
     try:
         yield
     except (FileNotFoundError, NotADirectoryError):
         raise HicError(f"There is no folder {Path(path).parent}.") from None
     except PermissionError:
         raise HicError(f"You do not have permission to write {path}.") from None
+    except MemoryError:
+        raise TooLargeError(
+            f"{Path(path).name} could not be written (too little memory is free); "
+            "close other maps or programs, and try again."
+        ) from None
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else str(error)
         raise HicError(f"{Path(path).name} could not be written ({reason}).") from error
 
 
+def require_spare(needed_bytes: int) -> None:
+    """Inside `writing`, refuse at once: past a job's limit the process is killed without a word."""
+    if available_bytes() < needed_bytes:
+        raise MemoryError
+
+
 def write_text(text: str, path: str | os.PathLike[str]) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, "utf-8")
-
-
-@contextmanager
-def new_hdf5(path: Path) -> Iterator[h5py.File]:
-    """The file is built in memory, because the library crashes the process on a full disk."""
-    image = BytesIO()
-    with h5py.File(image, "w") as file:
-        yield file
-    path.write_bytes(image.getbuffer())
-
-
-def add_array(group: h5py.Group, name: str, array: np.ndarray[Any, Any]) -> None:
-    check_cancelled()
-    large = array.nbytes >= _LEAST_BYTES_TO_COMPRESS
-    group.create_dataset(name, data=array, **(COMPRESSION if large else {}))
+        scratch.write_text(text, "utf-8", "backslashreplace")  # A file's name may be no UTF-8.

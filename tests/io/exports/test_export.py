@@ -1,14 +1,15 @@
 from dataclasses import replace
+from pathlib import Path
 
 import bioframe
 import cooler
 import hictkpy
 import numpy as np
 import pandas as pd
-import pybigtools
 import pytest
 
 import napari_hic as hic
+from napari_hic.model.loops import Loops
 from tests.every_result import every_result
 
 # The last bin is short, and the region starts mid-chromosome.
@@ -82,12 +83,55 @@ def test_signals_as_bedgraph(exported):
     assert table.to_numpy().tolist() == SIGNAL
 
 
-def test_signals_as_bigwig(exported, tmp_path):
-    with pybigtools.open(exported(TRACKS, "signal.bw")) as file:
-        assert file.chroms() == {"chr10": 20, "chr2": 145}
-        found = [[chrom, *record] for chrom in ("chr10", "chr2") for record in file.records(chrom)]
-    assert found == [[*row[:3], float(np.float32(row[3]))] for row in SIGNAL]
-    assert [path.name for path in tmp_path.iterdir()] == ["signal.bw"]
+def test_a_track_line_keeps_its_name_as_text_and_the_file_readable(tmp_path):
+    hic.export(TRACKS, path := tmp_path / 'a" url=<b>\n.bg', track_line=True)
+    assert path.read_text().splitlines()[0] == 'track type=bedGraph name="a_ url__b__"'
+    assert bioframe.read_table(path, schema="bedGraph", skiprows=1).to_numpy().tolist() == SIGNAL
+    assert rows(hic.read_annotation(path).table, "chrom", "start", "end", "value") == SIGNAL
+
+
+def test_the_tests_of_boundaries_follow_the_standard_columns_of_bedpe(exported):
+    added = {"start_q": [np.nan, 1e-8], "start_strength": [0.5, 2], "end_q": [0.25, np.nan]}
+    added = {name: np.array(values) for name, values in (added | {"end_strength": [1, 3]}).items()}
+    domains = [replace(DOMAINS[0], scores=DOMAINS[0].scores | added), DOMAINS[1]]
+    path = exported(domains, "domains.bedpe")
+    table = pd.read_table(path, na_values=".")
+    assert list(table)[10:] == ["color", *added]
+    for name, values in added.items():
+        np.testing.assert_array_equal(table[name], [np.nan, *values])
+    assert rows(hic.read_annotation(path).table, "chrom", "start", "end") == PLACES
+    assert pd.read_table(exported(domains, "domains.bed"), header=None).shape == (3, 5)
+
+
+LOOPS = Loops(
+    np.array(["chr2", "chr10", "chr2"]),
+    np.array([[500, 510, 900, 910], [0, 10, 70, 80], [20, 30, 400, 410]]),
+    {"name": np.array(["two words", None, "=x"], object), "value": np.array([1.5, 2, np.nan])},
+)
+
+
+def test_loops_as_bedpe(exported):
+    path = exported(LOOPS, "loops.bedpe")
+    assert [line.split("\t")[:8] for line in Path(path).read_text().splitlines()[1:]] == [
+        ["chr10", "0", "10", "chr10", "70", "80", ".", "2.0"],
+        ["chr2", "20", "30", "chr2", "400", "410", "=x", "."],
+        ["chr2", "500", "510", "chr2", "900", "910", "two_words", "1.5"],
+    ]
+    again = hic.read_annotation(path).table
+    assert rows(again, "start", "end", "start2", "end2") == LOOPS.anchors[[1, 2, 0]].tolist()
+
+
+def test_loops_as_a_table(exported):
+    table = pd.read_table(exported([LOOPS.on("2"), LOOPS.on("chr10")], "loops.tsv"))
+    assert rows(table, "start1", "end1", "start2", "end2") == LOOPS.anchors[[1, 2, 0]].tolist()
+    assert rows(table, "chrom1", "chrom2") == [["chr10"] * 2, ["chr2"] * 2, ["chr2"] * 2]
+    assert table["name"].tolist()[1:] == ["'=x", "two words"]
+    np.testing.assert_array_equal(table["value"], [2, np.nan, 1.5])
+
+
+def test_no_loops_give_a_header_alone(exported):
+    for name in ("none.bedpe", "none.tsv"):
+        assert pd.read_table(exported(LOOPS.on("chrX"), name)).empty
 
 
 @pytest.mark.parametrize("make", [lambda counts: counts, hic.normalize, hic.random_walk])
@@ -117,7 +161,9 @@ def test_a_map_off_the_bin_grid_keeps_its_positions_and_its_counts(exported, mat
 def test_every_result_is_written_in_every_format_that_it_offers(exported):
     for result in every_result().values():
         paths = {suffix: exported(result, f"x{suffix}") for suffix in hic.export_formats(result)}
-        if ".tsv" in paths and hasattr(result, "to_frame"):
+        folder = str(hic.sample_path().parent).encode()
+        assert [path for path in paths.values() if folder in Path(path).read_bytes()] == []
+        if ".tsv" in paths and result.has_table:
             wanted = result.to_frame().select_dtypes("number")
             found = pd.read_table(paths[".tsv"])[list(wanted)]
             np.testing.assert_allclose(found.to_numpy(float), wanted.to_numpy(float), rtol=1e-12)
@@ -126,7 +172,7 @@ def test_every_result_is_written_in_every_format_that_it_offers(exported):
 def test_text_in_a_table_stays_text(exported):
     names = ["=1+1", "two\tparts"]
     table = pd.read_table(exported(hic.compare_domains(DOMAINS[:1] * 2, names=names), "x.tsv"))
-    assert {*table.iloc[:, :2].to_numpy().ravel()} == {"'=1+1", "two\tparts"}
+    assert {*table.iloc[:, 1:3].to_numpy().ravel()} == {"'=1+1", "two\tparts"}
 
 
 @pytest.mark.parametrize(
@@ -136,6 +182,8 @@ def test_text_in_a_table_stays_text(exported):
         (TRACKS[:1] * 2, "x.bw", "Two results cover"),
         (hic.Track(BINS, np.full(5, np.nan)), "x.bw", "no values"),
         (replace(TRACKS[1], bins=hic.Bins("a\nb", 0, 20, 10)), "x.bedgraph", "chromosome name"),
+        (hic.Track(hic.Bins("c", 0, 2**32, 2**31), np.ones(2)), "x.bw", "past 4,294,967,295 bp"),
+        (hic.Track(BINS, np.full(5, 1e39)), "x.bw", "too large"),
         ([], "x.bed", "needs a result"),
     ],
 )

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from napari_hic.io.exports.bigwig import write_bigwig
 from napari_hic.io.exports.cool import write_cool
-from napari_hic.io.safe_writing import replacing
+from napari_hic.io.exports.private_paths import shared_folder
+from napari_hic.io.safe_writing import replacing, require_spare
 from napari_hic.model.bins import Bins
 from napari_hic.model.colors import community_rgb
 from napari_hic.model.contacts import ContactMap
@@ -19,16 +21,27 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult, Result
 from napari_hic.model.loops import Loops
 from napari_hic.model.partition import Partition
+from napari_hic.model.source import Source
 from napari_hic.model.track import Track
 
 _OTHER_SUFFIXES = {".bg": ".bedgraph", ".bigwig": ".bw"}
 _BEDPE_HEADER = "#chr1 x1 x2 chr2 y1 y2 name score strand1 strand2 color"
 _JUICEBOX_COLOR = "0,0,255"
+_BOUNDARY_COLUMNS = ("start_q", "start_strength", "end_q", "end_strength")
+_PLACE_COLUMNS = ("chrom", "start", "position", "chrom1", "start1", "start2")
+_BYTES_FOR_PANDAS = 150_000_000
 # What a spreadsheet would run. A lone sign is a strand.
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-].)", re.DOTALL)
 
 
-def export(results: Result | Sequence[Result], path: str | PathLike[str]) -> None:
+def export(
+    results: Result | Sequence[Result],
+    path: str | PathLike[str],
+    *,
+    between: Source | None = None,
+    cell: str | None = None,
+    track_line: bool = False,
+) -> None:
     """Write a result in the format that the path's suffix names.
 
     Parameters
@@ -37,10 +50,20 @@ def export(results: Result | Sequence[Result], path: str | PathLike[str]) -> Non
         One result, or a list with one for each chromosome, which go into one file.
     path
         It ends in .bed, .bedpe, .bedgraph, .bw, .cool or .tsv; see `export_formats`.
+    between
+        The source that the maps were read from. A cooler of counts or of balanced maps then holds
+        the contacts between their chromosomes too.
+    cell
+        The cell of that source that they were read from, if it has several.
+    track_line
+        Start a bedGraph with the line that the UCSC browser needs. bioframe and pandas take that
+        line for a row of data.
     """
     several: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
     if not several or not all(isinstance(result, Result) for result in several):
         raise HicError("export needs a result, or a list of them, and then a path.")
+    if not isinstance(between, Source | None):
+        raise HicError(f"between needs what open_source gave, not {type(between).__name__} data.")
     suffix = Path(path).suffix.lower()
     suffix = _OTHER_SUFFIXES.get(suffix, suffix)
     for result in several:
@@ -49,11 +72,15 @@ def export(results: Result | Sequence[Result], path: str | PathLike[str]) -> Non
             raise HicError(
                 f"{type(result).__name__} data cannot be exported as {Path(path).name}; {advice}."
             )
-    parts = [_FORMATS[suffix].parts(result) for result in several]
-    if suffix not in (".tsv", ".cool"):
-        _check_apart([own[0].bins for own in parts if isinstance(own[0], BinnedResult)])
+    options: dict[str, dict[str, Any]] = {
+        ".cool": {"between": between, "cell": cell},
+        ".bedgraph": {"title": Path(path).stem if track_line else None},
+    }
     with replacing(path) as scratch:
-        _FORMATS[suffix].write([part for own in parts for part in own], scratch)
+        parts = [_FORMATS[suffix].parts(result) for result in several]
+        if suffix not in (".tsv", ".cool"):
+            _check_apart([own[0].bins for own in parts if isinstance(own[0], BinnedResult)])
+        _FORMATS[suffix].write(list(chain(*parts)), scratch, **options.get(suffix, {}))
 
 
 def export_formats(result: Result) -> dict[str, str]:
@@ -95,18 +122,20 @@ def _intervals(bins: Bins, starts: Any, ends: Any) -> Iterator[tuple[str, int, i
         yield bins.chrom, start, end
 
 
-def _domain_rows(domains: Domains) -> Iterator[tuple[tuple[str, int, int], str, float | None]]:
-    """Each domain's place, name and confidence, if that is known."""
+def _domain_rows(domains: Domains, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    """Each domain's place and name, and its scores in these columns: None where unknown."""
     order = np.lexsort((domains.ends, domains.starts))
-    confidence = domains.scores.get("confidence", np.full(len(domains), np.nan))[order].tolist()
+    unknown = np.full(len(domains), np.nan)
+    scores = (domains.scores.get(name, unknown)[order].tolist() for name in columns)
     places = _intervals(domains.bins, domains.starts[order], domains.ends[order])
-    for number, (place, score) in enumerate(zip(places, confidence, strict=True), 1):
-        yield place, f"{domains.bins.chrom}_domain_{number}", None if np.isnan(score) else score
+    for number, (place, *own) in enumerate(zip(places, *scores, strict=True), 1):
+        name = f"{domains.bins.chrom}_domain_{number}"
+        yield place, name, *(None if np.isnan(score) else score for score in own)
 
 
 def _bed_rows(part: Domains | Partition) -> Iterator[tuple[Any, ...]]:
     if isinstance(part, Domains):
-        for place, name, confidence in _domain_rows(part):
+        for place, name, confidence in _domain_rows(part, ["confidence"]):
             yield *place, name, round(1000 * (confidence or 0))
         return
     starts, ends, labels = part.runs()
@@ -122,20 +151,30 @@ def _write_bed(parts: list[Domains | Partition], path: Path) -> None:
     _write_rows(_in_order(row for part in parts for row in _bed_rows(part)), path)
 
 
-def _bedpe_rows(part: Domains | Loops) -> Iterator[tuple[Any, ...]]:
+def _bedpe_rows(part: Domains | Loops, extra: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    """The two places, the name, the score and then the ``extra`` columns."""
     if isinstance(part, Domains):
-        for place, name, score in _domain_rows(part):
-            yield *place, *place, name, "." if score is None else score
+        for place, *fields in _domain_rows(part, ["confidence", *extra]):
+            yield *place, *place, *fields
         return
-    names, scores = (part.scores.get(key, np.full(len(part), np.nan)) for key in ("name", "value"))
-    for chrom, ends, *texts in zip(part.chroms, part.anchors.tolist(), names, scores, strict=True):
-        words = ("_".join(str(text).split()) if text == text else "" for text in texts)
-        yield chrom, *ends[:2], chrom, *ends[2:], *(word or "." for word in words)
+    columns = (part.scores.get(key, [None] * len(part)) for key in ("name", "value", *extra))
+    for chrom, ends, *fields in zip(part.chroms, part.anchors.tolist(), *columns, strict=True):
+        yield chrom, *ends[:2], chrom, *ends[2:], *fields
+
+
+def _word(field: Any) -> str:
+    """A dot stands for what is unknown."""
+    return ("" if field is None or field != field else "_".join(str(field).split())) or "."
 
 
 def _write_bedpe(parts: list[Domains | Loops], path: Path) -> None:
-    rows = _in_order((*row, ".", ".", _JUICEBOX_COLOR) for one in parts for row in _bedpe_rows(one))
-    _write_rows([_BEDPE_HEADER.split(), *rows], path)
+    extra = [name for name in _BOUNDARY_COLUMNS if any(name in part.scores for part in parts)]
+    rows = (
+        (*row[:6], *map(_word, row[6:8]), ".", ".", _JUICEBOX_COLOR, *map(_word, row[8:]))
+        for part in parts
+        for row in _bedpe_rows(part, extra)
+    )
+    _write_rows([[*_BEDPE_HEADER.split(), *extra], *_in_order(rows)], path)
 
 
 def _signal_rows(tracks: list[Track]) -> Iterator[tuple[str, int, int, float]]:
@@ -147,36 +186,19 @@ def _signal_rows(tracks: list[Track]) -> Iterator[tuple[str, int, int, float]]:
             yield *place, value
 
 
-def _write_bigwig(tracks: list[Track], path: Path) -> None:
-    import pybigtools
-
-    if not (rows := list(_signal_rows(tracks))):
-        raise HicError("The track has no values, and a bigWig file cannot be empty.")
-    lengths = dict(sorted((track.chrom, track.bins.end) for track in tracks))
-    # pybigtools tells the format from the suffix.
-    named = path.with_suffix(".bw")
-    try:
-        pybigtools.open(str(named), "w").write(lengths, iter(rows))
-        # It does not raise every error, so only reading shows that all went well.
-        with pybigtools.open(str(named)) as written:
-            count = sum(1 for chrom in written.chroms() for _ in written.records(chrom))
-        if count != len(rows):
-            raise OSError("it came out incomplete")
-        path.write_bytes(named.read_bytes())
-    except BaseException as error:
-        # On a full disk its Rust code panics, with an exception that cannot be imported.
-        if type(error).__name__ in ("PanicException", "BBIReadError"):
-            raise OSError("the disk may be full") from error
-        raise
-    finally:
-        named.unlink(missing_ok=True)
+def _write_bedgraph(tracks: list[Track], path: Path, title: str | None) -> None:
+    # A track line has no escapes, and browsers put its name into their pages.
+    name = re.sub(r"[^\w .+-]", "_", title or "")
+    header = [] if title is None else [[f'track type=bedGraph name="{name}"']]
+    _write_rows(chain(header, _signal_rows(tracks)), path)
 
 
 def _write_tsv(results: list[Any], path: Path) -> None:
+    require_spare(_BYTES_FOR_PANDAS)
     import pandas as pd
 
     table = pd.concat(map(_table, results), ignore_index=True)
-    if place := [name for name in ("chrom", "start", "position") if name in table]:
+    if place := [name for name in _PLACE_COLUMNS if name in table]:
         table = table.sort_values(place, kind="stable")
     for name in table.select_dtypes(exclude=["number", "bool"]):
         table[name] = table[name].map(_as_text)
@@ -186,6 +208,8 @@ def _write_tsv(results: list[Any], path: Path) -> None:
 
 def _table(result: Result) -> Any:
     table = result.to_frame()
+    if folder := shared_folder(result.history):
+        table = table.replace(f"^{re.escape(folder)}", "", regex=True)
     if result.chrom and not {"chrom", "chrom1"} & {*table}:
         table.insert(0, "chrom", result.chrom)
     return table
@@ -199,16 +223,15 @@ class _Format(NamedTuple):
     name: str
     parts: Callable[[Result], list[Any]]
     """What the format holds of a result."""
-    write: Callable[[list[Any], Path], None]
+    write: Callable[..., None]
+    """It takes those parts, a path, and the format's own options."""
 
 
 _FORMATS = {
     ".bed": _Format("BED", _intervals_or_communities, _write_bed),
     ".bedpe": _Format("BEDPE for Juicebox", _first(Domains | Loops), _write_bedpe),
-    ".bedgraph": _Format(
-        "bedGraph", _first(Track), lambda tracks, path: _write_rows(_signal_rows(tracks), path)
-    ),
-    ".bw": _Format("bigWig", _first(Track), _write_bigwig),
+    ".bedgraph": _Format("bedGraph", _first(Track), _write_bedgraph),
+    ".bw": _Format("bigWig", _first(Track), write_bigwig),
     ".cool": _Format("Cooler", _first(ContactMap), write_cool),
     ".tsv": _Format("Table", lambda result: [result] * result.has_table, _write_tsv),
 }

@@ -1,12 +1,11 @@
 """A methods paragraph for a paper, from a result's history and its analyses' own sentences."""
 
-from pathlib import PurePath
 from typing import Any
 
+from napari_hic.io.exports.private_paths import public_steps
 from napari_hic.io.exports.replay_script import description_of, history_of
 from napari_hic.model.history import PART, History, Result
 from napari_hic.model.names import title_of
-from napari_hic.model.paths import split_path
 from napari_hic.model.region import format_length, list_names
 from napari_hic.model.runtime.analysis import Description
 
@@ -33,10 +32,13 @@ _NAMING_A_CALLER = ("caller", "callers")
 
 def methods_text(result: Result) -> str:
     """A paragraph that tells how a result was made, with its settings, and then the references."""
-    steps = list(dict.fromkeys(history_of(result).steps()))
+    history = history_of(result)
+    steps = public_steps(history)
     versions = " and ".join(sorted({step.version for step in steps}))
     # Inputs that were read twice are told once.
-    told = dict.fromkeys((_sentence(step), str(step)) for step in steps)
+    told = dict.fromkeys(
+        zip(map(_sentence, steps), map(str, dict.fromkeys(history.steps())), strict=True)
+    )
     paragraph = " ".join(
         [f"The analysis used napari-hic {versions}.", *(sentence for sentence, _ in told)]
     )
@@ -85,9 +87,6 @@ def _words(name: str, value: Any, own: Description) -> str:
         words = [_words(name, item, own) for item in value]
         is_names = name in ("paths", "names", "cells")
         return list_names(words) if is_names else ", ".join(words)
-    if name in ("path", "paths", "bin_table"):
-        # The folders on the author's disk are no part of a paper.
-        return PurePath(split_path(str(value))[0]).name
     if name in _NAMING_A_CALLER:
         works = _description(value).citations[:1]
         return " ".join([title_of(value), *(f"({work})" for work in works)])

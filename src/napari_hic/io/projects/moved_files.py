@@ -1,15 +1,22 @@
 """The files that a project refers to: noticing that they moved or changed, and finding them."""
 
 import hashlib
+import ntpath
 import os
+import posixpath
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from napari_hic.io.files import reading
+from napari_hic.io.projects.companion_files import companion_files
 from napari_hic.io.projects.records import pack, unpack
 from napari_hic.model.paths import split_path
 from napari_hic.model.project import Fingerprint, MapFiles, Project
+
+PATH_SETTINGS = ("path", "paths", "bin_table")
+"""The settings in a history that name files."""
 
 _BLOCK_BYTES = 2**18
 _MOST_BLOCKS = 64
@@ -22,7 +29,20 @@ def map_files(
     absolute = tuple(_absolute(path) for path in paths)
     if options.get("bin_table"):
         options = {**options, "bin_table": _absolute(options["bin_table"])}
-    return MapFiles(name, absolute, dict(options), fingerprints=tuple(map(fingerprint, absolute)))
+    files = MapFiles(name, absolute, dict(options))
+    return replace(files, fingerprints=fingerprints_of(files))
+
+
+def fingerprints_of(files: MapFiles) -> tuple[Fingerprint, ...]:
+    """As the files are now: one for each path, and then those of the files read with them."""
+    beside = (_companion_fingerprint(role, file) for role, file in _companions(files))
+    return (*map(fingerprint, files.paths), *beside)
+
+
+def input_paths(files: MapFiles) -> list[Path]:
+    """Every file that reading the map may touch."""
+    beside = (file for _, file in _companions(files))
+    return list(dict.fromkeys([*map(_file, files.paths), *beside]))
 
 
 def fingerprint(path: str) -> Fingerprint:
@@ -48,35 +68,74 @@ def missing_paths(project: Project) -> list[str]:
 
 
 def changed_paths(project: Project) -> list[str]:
-    """The paths of the project's maps whose files differ from when they were opened."""
-    missing = set(missing_paths(project))
-    return [
-        path
-        for files in project.maps
-        for path, saved in zip(files.paths, files.fingerprints, strict=False)
-        if path not in missing and _differs(path, saved)
-    ]
+    """The project's maps, and the files read with them, that differ from when they were opened."""
+    changed = []
+    for files in project.maps:
+        for path, saved in zip(files.paths, files.fingerprints, strict=False):
+            if _exists(path) and _differs(fingerprint(path), saved):
+                changed.append(path)
+        # A file that was not there then, or that an old project did not note, has not changed.
+        noted = files.fingerprints[len(files.paths) :]
+        for role, file in _companions(files) if noted else ():
+            now = _companion_fingerprint(role, file)
+            like = [saved for saved in noted if saved.digest.startswith(f"{role}:")]
+            if like and all(_differs(now, saved) for saved in like):
+                changed.append(str(file))
+    return changed
 
 
 def relocated(project: Project, old: str, new: str | os.PathLike[str]) -> Project:
     """The project with the file ``old`` at ``new``, and with others that moved along with it."""
     found = _absolute(new)
     project = _renamed(project, {old: found if _inner(found) else found + _inner(old)})
-    return moved_along(project, _file(old).parent, _file(found).parent)
+    return moved_along(project, pure_path(old).parent, _file(found).parent)
 
 
-def moved_along(project: Project, old_folder: Path, new_folder: Path) -> Project:
+def moved_along(project: Project, old_folder: PurePath, new_folder: Path) -> Project:
     """Look for missing files where they would be had they moved as the folder did."""
     steps = (step for entry in project.entries for step in entry.value.history.steps())
-    paths = {step.parameters.get("path") for step in steps}
-    for files in project.maps:
-        paths |= {*files.paths, files.options.get("bin_table")}
+    settings = [step.parameters for step in steps]
+    settings += [{**files.options, "paths": files.paths} for files in project.maps]
+    named = (own.get(name) for own in settings for name in PATH_SETTINGS)
+    paths = {
+        one for value in named for one in (value if isinstance(value, list | tuple) else [value])
+    }
     moved = {
-        path: os.path.normpath(new_folder / os.path.relpath(_file(path), old_folder)) + _inner(path)
+        path: moved_path(path, old_folder, new_folder)
         for path in paths
-        if isinstance(path, str) and not _exists(path) and _file(path).anchor == old_folder.anchor
+        if isinstance(path, str) and not _exists(path)
     }
     return _renamed(project, {old: new for old, new in moved.items() if _exists(new)})
+
+
+def moved_path(path: str, old_folder: PurePath, new_folder: PurePath) -> str:
+    """Where a file is if it moved with its folder, from this system or another."""
+    file = pure_path(path)
+    if file.anchor.lower() != old_folder.anchor.lower():
+        return path
+    old, new = (
+        ntpath if isinstance(one, PureWindowsPath) else posixpath for one in (file, new_folder)
+    )
+    steps = old.relpath(str(file), str(old_folder)).split(old.sep)
+    return str(new.normpath(new_folder.joinpath(*steps))) + _inner(path)
+
+
+def pure_path(path: str) -> PurePath:
+    """The file that a saved path names, by the rules of the system that it was saved on."""
+    file = split_path(path)[0]
+    return PureWindowsPath(file) if PureWindowsPath(file).drive else PurePosixPath(file)
+
+
+def _companions(files: MapFiles) -> list[tuple[str, Path]]:
+    table = files.options.get("bin_table")
+    table = Path(table).expanduser() if table else None
+    found = (companion_files(_file(path), table) for path in files.paths if _exists(path))
+    return list(dict.fromkeys(pair for own in found for pair in own))
+
+
+def _companion_fingerprint(role: str, file: Path) -> Fingerprint:
+    own = fingerprint(str(file.absolute()))
+    return replace(own, digest=f"{role}:{own.digest}")
 
 
 def _exists(path: str) -> bool:
@@ -84,8 +143,7 @@ def _exists(path: str) -> bool:
     return os.path.isfile(_file(path))  # noqa: PTH113
 
 
-def _differs(path: str, saved: Fingerprint) -> bool:
-    now = fingerprint(path)
+def _differs(now: Fingerprint, saved: Fingerprint) -> bool:
     # A copy elsewhere has its own time.
     touched = now.place == saved.place and now.modified_ns != saved.modified_ns
     return touched or (now.size, now.digest) != (saved.size, saved.digest)

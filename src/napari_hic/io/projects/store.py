@@ -9,9 +9,10 @@ import h5py
 import numpy as np
 
 from napari_hic.io.files import DAMAGE, first_bytes, reading, require_room
-from napari_hic.io.projects.moved_files import moved_along
+from napari_hic.io.hdf5_writing import new_hdf5
+from napari_hic.io.projects.moved_files import moved_along, pure_path
 from napari_hic.io.projects.records import NUMBER_KINDS, Packed, pack, unpack
-from napari_hic.io.safe_writing import add_array, new_hdf5, replacing
+from napari_hic.io.safe_writing import replacing
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import MapFiles, Project
@@ -37,16 +38,18 @@ def save(result: Result, path: str | PathLike[str]) -> None:
         raise HicError(f"save needs a result and then a path, not {type(result).__name__} data.")
     if not isinstance(path, str | PathLike):
         raise HicError(f"Give the path of a file, not {type(path).__name__} data.")
-    packed = pack(result)
-    records = json.dumps(packed.records, separators=(",", ":"), allow_nan=False).encode()
-    with replacing(path) as scratch, new_hdf5(scratch) as file:
-        file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION, written_by=__version__)
+    with replacing(path) as scratch:
+        packed = pack(result)
+        records = json.dumps(packed.records, separators=(",", ":"), allow_nan=False).encode()
+        about = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
         if isinstance(result, Project) and any(map(_is_absolute, result.maps)):
-            file.attrs["folder"] = json.dumps(str(Path(path).expanduser().absolute().parent))
-        add_array(file, "records", np.frombuffer(records, np.uint8))
-        arrays = file.create_group("arrays")
-        for index, array in enumerate(packed.arrays):
-            add_array(arrays, str(index), array)
+            about["folder"] = json.dumps(str(Path(path).expanduser().absolute().parent))
+        with new_hdf5(scratch) as writer:
+            writer.file.attrs.update(about)
+            writer.file.create_group("arrays")
+            writer.add("records", np.frombuffer(records, np.uint8))
+            for index, array in enumerate(packed.arrays):
+                writer.add(f"arrays/{index}", array)
 
 
 def load(path: str | PathLike[str]) -> Any:
@@ -77,7 +80,7 @@ def load(path: str | PathLike[str]) -> Any:
         if not isinstance(result, Result):
             raise ValueError("it holds no result")
         if isinstance(result, Project) and "folder" in file.attrs:
-            folder = Path(json.loads(file.attrs["folder"]))
+            folder = pure_path(json.loads(file.attrs["folder"]))
             return moved_along(result, folder, path.absolute().parent)
         return result
 
