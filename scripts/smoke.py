@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import napari_hic as hic
+from napari_hic.gui.launch import launch
 
 _WINDOW_SECONDS = 300
 
@@ -56,13 +57,14 @@ def use_the_command() -> None:
         (["landscape", *place, "--size", "1Mb", "--runs", "12", "-o", "runs"], "runs/*.pdf"),
         (["plot", *place, "tads/project.hicproj", "-o", "region.png"], "region.png"),
     ]:
-        subprocess.run(["napari-hic", *words], check=True)
+        # As a user starts it, without the folders that this process made for itself.
+        plain = {name: value for name, value in os.environ.items() if not name.startswith("XDG")}
+        subprocess.run(["napari-hic", *words], check=True, env=plain)
         assert written == "." or list(Path().glob(written)), written
 
 
 def use_the_window() -> None:
     """The command opens the project, and a look at the window takes the place of the user."""
-    from napari_hic.gui.launch import launch  # isort: skip (before napari, as in the command)
     import napari
     from qtpy.QtWidgets import QApplication
 

@@ -34,23 +34,27 @@ def square(x):
     return x * x
 
 total = square(3)
-folder = os.environ.get("NUMBA_CACHE_DIR")
-print(json.dumps([total, folder, folder and os.stat(folder).st_mode & 0o777]))
+folders = [os.environ.get(f"XDG_{name}_HOME") for name in ("CACHE", "CONFIG")]
+modes = [os.stat(folder).st_mode & 0o777 for folder in folders if folder]
+print(json.dumps([total, modes, square.stats.cache_path]))
 """
 
 
-@pytest.mark.skipif(os.name != "posix", reason="checks POSIX permissions")
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a home")
 @pytest.mark.parametrize("has_temp", [True, False])
-def test_kernels_run_without_a_cache_folder(tmp_path, tmp_path_factory, has_temp):
-    (script := tmp_path_factory.mktemp("install") / "program.py").write_text(WITHOUT_FOLDERS)
-    command = [sys.executable, script, tmp_path / ("" if has_temp else "none")]
-    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    total, folder, mode = json.loads(subprocess.check_output(command, env=environment))
-    assert total == 9
-    assert (folder and Path(folder).parent, mode) == (
-        (tmp_path, 0o700) if has_temp else (None, None)
-    )
-    assert list(tmp_path.iterdir()) == []
+def test_kernels_run_without_a_cache_folder(tmp_path, has_temp):
+    (script := tmp_path / "program.py").write_text(WITHOUT_FOLDERS)
+    temp = tmp_path / "temp"
+    if has_temp:
+        temp.mkdir()
+    kept = {
+        name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))
+    }
+    said = subprocess.check_output([sys.executable, script, temp], env=kept | {"HOME": os.devnull})
+    total, modes, cache = json.loads(said)
+    assert (total, modes) == (9, [0o700] * 2 * has_temp)
+    assert Path(cache).is_relative_to(temp) if has_temp else cache is None
+    assert list(temp.glob("*")) == []
 
 
 def test_every_dependency_has_a_floor():

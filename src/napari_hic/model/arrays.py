@@ -1,15 +1,13 @@
 """Array type names, and the Numba options that every kernel shares."""
 
-import atexit
-import os
-import shutil
-import tempfile
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import config, njit
+from numba import njit
 from numpy.typing import NDArray
+
+from napari_hic.model.runtime.home import replace_unwritable_home
 
 FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
@@ -18,27 +16,20 @@ BoolArray = NDArray[np.bool_]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def _find_cache_folder() -> bool:
-    """Whether compiled code can be kept. Numba refuses ``cache=True`` if it has no folder to write.
-
-    A read-only install without a home gets a private one for this run, which napari's own kernels
-    need too. Numba runs what it finds there, so the folder must never have a predictable name.
-    """
+def _can_cache() -> bool:
+    """Numba refuses ``cache=True`` if it finds no folder to write in."""
     try:
-        njit(cache=True)(_find_cache_folder)  # This looks for a folder, and compiles nothing.
+        njit(cache=True)(_can_cache)  # This looks for one, and compiles nothing.
     except RuntimeError:
-        try:
-            folder = tempfile.mkdtemp(prefix="napari-hic-")
-        except OSError:
-            return False
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        os.environ["NUMBA_CACHE_DIR"] = folder
-        config.reload_config()
+        return False
     return True
 
 
+# Every use of the package comes by here before it needs matplotlib or napari.
+replace_unwritable_home()
+
 # Numba's cache misses edits to a callee in another file, so kernels call only their own file's.
-_OPTIONS = {"cache": _find_cache_folder(), "nogil": True, "error_model": "numpy"}
+_OPTIONS = {"cache": _can_cache(), "nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: _Function) -> _Function:

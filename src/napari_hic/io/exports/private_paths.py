@@ -24,7 +24,7 @@ def shared_folder(history: History) -> str:
     Cells whose files have one name in several folders are named by their paths.
     """
     paths = [path for step in history.steps() for path in step.parameters.get("paths", ())]
-    start = commonprefix(paths)  # noqa: RUF071 (commonpath knows only this system's separator)
+    start: str = commonprefix(paths)  # noqa: RUF071 (commonpath knows one separator)
     return start[: max(start.rfind("/"), start.rfind("\\")) + 1]
 
 
