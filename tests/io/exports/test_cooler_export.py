@@ -142,15 +142,17 @@ def test_cooltools_works_on_a_balanced_cooler(tmp_path):
 
 def test_no_folder_is_given_away(tmp_path):
     secret = tmp_path / "secret"
-    paths = [secret / folder / "cell.matrix" for folder in "ab"]
+    paths = [secret / folder / "cell.matrix" for folder in "abc"]
     for seed, path in enumerate(paths):
         path.parent.mkdir(parents=True)
         bins, pixels = pixels_of({"chr1": 200}, seed)
         pixels.to_csv(path, sep="\t", header=False, index=False)
     bins.to_csv(secret / "bins.bed", sep="\t", header=False, index=False)
     cells = hic.open_cells(paths, bin_table=secret / "bins.bed")
-    frequency = hic.boundary_frequency(cells.select(cells.names))
-    for result in (cells[0], hic.composite(cells), frequency, cells):
+    small = {"callers": ["topdom"], "smoothings": ["KR"], "replicates": 2, "controls": 1}
+    assessment = hic.assess_smoothing(cells.select(cells.names), **small, workers=1)
+    assert "secret" in assessment.to_frame().to_csv()
+    for result in (cells[0], hic.composite(cells), assessment):
         texts = [hic.methods_text(result).encode()]
         for suffix in hic.export_formats(result):
             hic.export(result, tmp_path / f"out{suffix}")

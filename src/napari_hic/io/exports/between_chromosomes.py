@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from napari_hic.io.maps.row_source import RowSource, bin_numbers, first_bins
+from napari_hic.io.maps.row_source import RowSource, bin_numbers
 from napari_hic.io.projects.source_reference import SourceReference
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
@@ -86,13 +86,11 @@ class ContactsBetween:
     def _output_bins(self) -> IntArray:
         """For each stored bin of the genome, its bin in the output, or -1."""
         extents, size = self._source.chromosomes, self._stored_size
-        stored_firsts = first_bins(extents, size)
         targets = np.full(sum(-((one.start - one.end) // size) for one in extents.values()), -1)
         for contacts, first in zip(self._maps, self._firsts, strict=True):
-            bins = contacts.bins
-            starts = replace(bins, bin_size=size).edges[:-1]
-            numbers = stored_firsts[bins.chrom] + (starts - extents[bins.chrom].start) // size
-            targets[numbers] = first + bins.index(starts)
+            stored = replace(contacts.bins, bin_size=size)
+            numbers = bin_numbers(extents, stored)
+            targets[numbers.start : numbers.stop] = first + contacts.bins.index(stored.edges[:-1])
         return targets
 
     def _check_origin(self, contacts: ContactMap) -> None:
