@@ -41,9 +41,12 @@ def test_every_result_has_methods_with_all_settings_and_references():
 
 
 def test_the_methods_of_a_call():
-    assert hic.methods_text(every_result()["edited"]).endswith(
-        "Domains were called with TopDom (Shin et al. 2016), with window = 5; test = normal; "
-        "bridge = 0. The domains were edited by hand.\n\nReferences\n"
+    balanced = every_result()["balanced"]
+    called = hic.topdom(balanced, window=5, test="normal", bridge=0, refine=False, max_q=1)
+    text = hic.methods_text(hic.edit_domains(called, starts=[0], ends=[1_000_000]))
+    assert "TopDom (Shin et al. 2016), with window = 5; test = normal; bridge = 0; refine" in text
+    assert text.endswith(
+        ". The domains were edited by hand.\n\nReferences\n"
         "Knight and Ruiz 2013. IMA J. Numer. Anal. 33:1029. https://doi.org/10.1093/imanum/drs019\n"
         "Shin et al. 2016. Nucleic Acids Res. 44:e70. https://doi.org/10.1093/nar/gkv1505\n"
     )
