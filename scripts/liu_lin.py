@@ -1,6 +1,6 @@
 """Rerun the studies of Liu and Lin (2025), and write their tables and figures.
 
-Each study runs twice: with the paper's design and caller settings, and with our defaults.
+Each study runs twice: with the paper's design and caller settings, and with our fair design.
 """
 
 import argparse
@@ -20,7 +20,12 @@ from napari_hic.plots.domains import plot_comparison
 from napari_hic.studies.simulation.simulators import simulate_blocks, simulate_domains
 from napari_hic.studies.smoothing_check.depths import assess_depths
 
-SETUPS = {"paper": {"design": "paper", "caller_settings": "paper"}, "default": {}}
+# The paper asks what smoothing does to the callers' own boundaries, and measures that by ARI.
+AS_IN_THE_PAPER = {"refine": False, "bridge": 0, "held_out": False}
+SETUPS = {
+    "paper": AS_IN_THE_PAPER | {"design": "paper", "caller_settings": "paper"},
+    "fair": AS_IN_THE_PAPER,
+}
 SIMULATED_BIN_SIZE = 40_000
 
 # The ARIs that the paper and its authors' worked example state, by study, caller and kind.

@@ -16,10 +16,21 @@ def saved():
     return {entry.name: entry.value for entry in project.entries}
 
 
-@pytest.mark.parametrize("name", COMMUNITIES)
+@pytest.mark.parametrize("name", [*COMMUNITIES, "assessment", "depths"])
 def test_a_replay_gives_the_saved_result(saved, name, monkeypatch):
     monkeypatch.chdir(Path(hic.sample_path()).parent)
     assert_same(replayed(hic.replay_script(saved[name])), saved[name], histories=False)
+
+
+def test_a_replay_gives_the_saved_boundary_frequency(saved, monkeypatch):
+    monkeypatch.chdir(Path(hic.sample_path()).parent)
+    assert_same(replayed(hic.replay_script(saved["frequency"])).values, saved["frequency"].values)
+
+
+def test_saved_smoothing_checks_say_that_they_were_not_checked(saved):
+    for name in ("assessment", "depths"):
+        assert "not checked against contact in held-out reads" in saved[name].summary
+        assert "not tested against noise" in saved[name].summary
 
 
 def test_saved_communities_say_that_they_were_not_checked(saved):

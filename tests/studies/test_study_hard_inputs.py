@@ -48,7 +48,7 @@ def test_a_depth_series_has_finite_scores_or_is_refused(case):
 
 def test_nested_domains_lie_within_the_map(case):
     contacts = mid_chromosome(MAPS[case])
-    frame = hic.catch_levels(contacts).to_frame()
+    frame = hic.catch_levels(contacts, refine=False).to_frame()
     assert frame["start"].between(contacts.bins.start, frame["end"] - 1).all()
     assert frame["end"].le(contacts.bins.end).all()
     assert frame.empty == (case in (*EMPTY, "one bin", "diagonal"))

@@ -30,9 +30,14 @@ from napari_hic.studies.smoothing_check.depths import DepthSeries
 from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
 from napari_hic.tads.callers import CALLERS
 
-Score = Literal["ari", "f1", "invented"]
+Score = Literal["excess", "ari", "f1", "invented"]
 
-_SCORE_LABELS = {"ari": "ARI", "f1": "Boundary F1", "invented": "Boundaries\non the control"}
+_SCORE_LABELS = {
+    "excess": "Excess contact in\nheld-out reads",
+    "ari": "ARI",
+    "f1": "Boundary F1",
+    "invented": "Boundaries\non the control",
+}
 _CALLER_COLORS = dict(zip(CALLERS, cycle(("#3987e5", "#eb6834", "#1baf7a", "#b36ae2", "#c9a400"))))
 _SMOOTHER_HUES = {
     "random_walk": "Blues",
@@ -45,11 +50,13 @@ _GRID_BINS = 250
 _GRID_SMOOTHINGS = ("count", "KR", "RWS3", "RWR0.1")
 
 
-def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Hotspots:
+def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None) -> Hotspots:
     """The spread of a score by smoothing and caller. A hotspot's value is (smoothing, caller).
 
-    Dots are medians, and a star marks what each verdict advises.
+    Dots are medians, and a star marks what each verdict advises. By default the score is the one
+    that the verdicts rest on.
     """
+    score = _scored(assessment, score)
     smoothings, callers = assessment.smoothings, assessment.callers
     width = _GROUP_WIDTH / len(callers)
     points, texts, values = [], [], []
@@ -66,7 +73,7 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Ho
         values.append((smoothing, caller))
         texts.append(
             f"{title_of(caller)} on {SMOOTHINGS[smoothing].description}: "
-            f"median {' '.join(_SCORE_LABELS[score].split())} {median:.2f}"
+            f"median {' '.join(_SCORE_LABELS[score].split())} {median:.3g}"
         )
     for left in np.arange(0.5, len(smoothings) - 1, 2):
         axes.axvspan(left, left + 1, color=rcParams["text.color"], alpha=0.05, lw=0, zorder=0)
@@ -82,9 +89,10 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score = "ari") -> Ho
     return Hotspots(axes, np.reshape(points, (-1, 2)), texts, values)
 
 
-def plot_depths(series: DepthSeries, figure: Figure, score: Literal["ari", "f1"] = "ari") -> None:
+def plot_depths(series: DepthSeries, figure: Figure, score: Score | None = None) -> None:
     """The median score against depth: a panel per caller and a line per smoothing."""
     first = series.assessments[0]
+    score = _scored(first, score)
     fractions = [one.fraction for one in series.assessments]
     medians = np.array([np.median(one.scores[score], axis=0) for one in series.assessments])
     panels = figure.subplots(1, len(first.callers), sharey=True, squeeze=False)[0]
@@ -94,7 +102,7 @@ def plot_depths(series: DepthSeries, figure: Figure, score: Literal["ari", "f1"]
             axes.plot(fractions, medians[:, i, j], marker=".", label=smoothing, **style)
         axes.set(title=title_of(caller), xlabel="Share of the reads")
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    panels[0].set_ylabel(f"Median {_SCORE_LABELS[score]}")
+    panels[0].set_ylabel(f"{_SCORE_LABELS[score]} (median)")
     figure.legend(
         handles=panels[0].lines,
         loc="outside right center",
@@ -156,6 +164,12 @@ def plot_boundary_frequency(frequency: Track, axes: Axes) -> Hotspots:
         texts,
         positions[seen].tolist(),
     )
+
+
+def _scored(assessment: Assessment, score: Score | None) -> Score:
+    if score and score not in assessment.scores:
+        raise HicError(f"This assessment has no score '{score}'.")
+    return score or ("excess" if "excess" in assessment.scores else "ari")
 
 
 def _draw_violin(

@@ -13,7 +13,7 @@ from napari_hic.cli.main import main
 from napari_hic.model.runtime.batch import run_each
 from tests.every_result import assert_same
 
-SWEEP = partial(hic.sweep, alphas=[0.75], gammas=[0.8, 1.4], runs=3, seed=5)
+SWEEP = partial(hic.sweep, alphas=[0.75], gammas=[0.8, 1.4], runs=3, seed=5, check=False)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,9 @@ def test_a_sweep_of_five_chromosomes_equals_that_on_threads_even_if_a_worker_die
     client, watcher, five_chromosomes
 ):
     def sweep_all():
-        return values(hic.each_chromosome(SWEEP, five_chromosomes, split="setting"))
+        return values(
+            hic.each_chromosome(SWEEP, five_chromosomes, bin_size=500_000, split="setting")
+        )
 
     on_threads = sweep_all()
     assert len(on_threads) == 5

@@ -115,7 +115,7 @@ def test_any_small_chromosome_is_a_valid_map(length, bin_size, seed):
         ("blocks", {"background": 0.1}, "at most 1/200"),
         ("blocks", {"sizes": []}, "sizes"),
         ("chromosome", {"length": 10**10, "bin_size": 1}, "GB of memory"),
-        ("chromosome", {"length": 10**9, "bin_size": 1000, "contacts": 10**12}, "GB of memory"),
+        ("chromosome", {"length": 10**8, "bin_size": 1000, "contacts": 10**12}, "GB of memory"),
     ],
 )
 def test_impossible_settings_are_refused(name, settings, words):

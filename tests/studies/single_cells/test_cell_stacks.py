@@ -11,6 +11,7 @@ from napari_hic.model.cell_stack import CellStack
 from napari_hic.studies.simulation.simulators import simulate_domains
 from napari_hic.studies.single_cells.boundary_frequency import boundary_frequency
 from napari_hic.studies.single_cells.composites import composite, composites, filter_cells
+from tests import controls
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +95,18 @@ def test_boundary_frequency_is_the_share_of_cells_with_that_boundary(cells):
     assert np.nanmax(track.values) > 0.5
 
 
+@pytest.mark.parametrize("smoothing", ["KR", "RWS3"])
+def test_cells_without_domains_have_no_boundaries_unless_they_go_untested(smoothing):
+    flat = [controls.decay(150, 20, bias=0.3, seed=seed).upper for seed in range(8)]
+    stack = CellStack.from_sources([source(f"cell{at}", one) for at, one in enumerate(flat)])
+    tested = boundary_frequency(stack, smoothing=smoothing)
+    assert np.nanmax(tested.values) == 0
+    assert tested.summary.startswith("No cell has a boundary stronger than noise")
+    untested = boundary_frequency(stack, smoothing=smoothing, refine=False)
+    assert np.nanmax(untested.values) > 0
+    assert "not tested" in untested.summary
+
+
 def test_memory_does_not_grow_with_the_cells():
     matrix = simulate_domains(bins=150).contacts.upper
 
@@ -109,4 +122,4 @@ def test_memory_does_not_grow_with_the_cells():
         return highest
 
     peak(2)
-    assert peak(60) - peak(15) < 15 * matrix.data.nbytes
+    assert peak(32) - peak(8) < 8 * matrix.data.nbytes

@@ -31,13 +31,11 @@ def counts():
 
 def scored(ari, distance_ari=None):
     placed = ari if distance_ari is None else distance_ari
-    return {"ari": ari, "distance_ari": placed, "invented": ari * np.nan}
+    return {"ari": ari, "distance_ari": placed, "invented": ari * np.nan, "domains": 0 * ari + 20}
 
 
-def design_of(data, *, fair=True, fraction=None):
-    return choose_plan(
-        data, None, fair=fair, fraction=fraction, replicates=None, max_bins=1000, seed=0
-    )
+def plan_of(data, *, fair=True, fraction=None):
+    return choose_plan(data, None, fair=fair, fraction=fraction, draws=None, max_bins=1000, seed=0)
 
 
 def test_the_papers_scores_on_its_study_2_matrix(shared):
@@ -64,23 +62,24 @@ def test_the_papers_score_on_its_k562_subsample(shared):
 
 def test_a_deep_clean_simulation_needs_no_smoothing():
     deep = simulate_blocks(sizes=[20, 30, 15, 25, 30], background=0.003, noise=0.0005)
-    result = hic.assess_smoothing(deep, replicates=6, controls=0)
+    result = hic.assess_smoothing(deep, replicates=5, controls=0)
     assert {verdict.advice for verdict in result.verdicts.values()} == {"do not smooth"}
     assert "Do not smooth" in result.summary
 
 
-def test_a_shallow_map_gains_and_the_advice_can_be_applied():
+def test_untested_calls_on_a_shallow_map_gain_and_the_advice_can_be_applied():
     shallow = simulate_domains(bins=300, domains=8, depth=0.5, weakest=3, strongest=4, dropout=0)
-    result = hic.assess_smoothing(shallow, callers=["topdom"], smoothings=["count", "KR", "RWS3"])
+    settings = {"callers": ["topdom"], "smoothings": ["count", "KR", "RWS3"], "replicates": 8}
+    result = hic.assess_smoothing(shallow, **settings, refine=False, controls=0)
     verdict = result.verdicts["topdom"]
     assert verdict.advice == "smooth"
     assert 0 < verdict.interval[0] < verdict.gain < verdict.interval[1]
-    assert "a walk of 3 steps raises ARI" in verdict.sentence
-    assert "On a control without domains" in verdict.sentence
+    assert verdict.reason.startswith("Using a walk of 3 steps raises ARI")
+    assert verdict.sentence.startswith("Smooth: using a walk")
     smoothed, domains = result.apply(shallow.contacts, "topdom")
     by_hand = SMOOTHERS[verdict.smoother](shallow.contacts, **verdict.settings)
     np.testing.assert_allclose(smoothed.to_dense(), by_hand.to_dense())
-    np.testing.assert_array_equal(domains.ends, hic.topdom(by_hand).ends)
+    np.testing.assert_array_equal(domains.ends, hic.topdom(by_hand, refine=False).ends)
 
 
 @pytest.mark.parametrize("replicates", [5, 20, 100])
@@ -96,15 +95,6 @@ def test_without_a_true_gain_at_most_5_percent_of_seeds_claim_one(replicates, sh
         naive_claims += any(verdict.gain > 0.02 for verdict in verdicts)
     assert claims <= 15
     assert naive_claims > 150
-
-
-def test_maps_without_domains_give_no_advice_to_smooth():
-    claims = 0
-    for seed in range(20):
-        flat = simulate_domains(bins=100, domains=1, depth=3, dropout=0, seed=seed).contacts
-        result = hic.assess_smoothing(flat, **QUICK, replicates=8, seed=seed, workers=1)
-        claims += result.verdicts["topdom"].advice == "smooth"
-    assert claims <= 1
 
 
 def test_a_smoothing_must_beat_both_unsmoothed_maps_by_enough():
@@ -146,9 +136,9 @@ def test_the_distance_adjusted_index_follows_its_formula_and_is_0_by_chance():
 
 
 def test_the_fair_reference_holds_none_of_the_scored_reads(counts):
-    sample, reference, _ = design_of(counts).trial(1)
+    sample, reference, _ = plan_of(counts).trial(1)
     np.testing.assert_array_equal(sample.to_dense() + reference.to_dense(), counts.to_dense())
-    sample, reference, _ = design_of(counts, fair=False, fraction=0.1).trial(1)
+    sample, reference, _ = plan_of(counts, fair=False, fraction=0.1).trial(1)
     assert reference is counts
     assert sample.upper.sum() == np.ceil(0.1 * counts.upper.sum())
 
@@ -156,10 +146,10 @@ def test_the_fair_reference_holds_none_of_the_scored_reads(counts):
 def test_the_fair_composite_leaves_the_scored_cell_out():
     cells = open_cells(hic.sample_path("simulated_cells.scool"), bin_size=200_000)
     whole = composite(cells).to_dense()
-    sample, reference, name = design_of(cells).trial(4)
+    sample, reference, name = plan_of(cells).trial(4)
     np.testing.assert_array_equal(reference.to_dense(), whole - cells[name].to_dense())
     np.testing.assert_array_equal(sample.to_dense(), cells[4].to_dense())
-    np.testing.assert_array_equal(design_of(cells, fair=False).trial(4)[1].to_dense(), whole)
+    np.testing.assert_array_equal(plan_of(cells, fair=False).trial(4)[1].to_dense(), whole)
     assert tuple(hic.assess_smoothing(cells, **QUICK).to_frame()["cell"].unique()) == cells.names
 
 

@@ -25,7 +25,7 @@ from napari_hic.model.runtime.parameters import Seed, Workers
 from napari_hic.model.runtime.progress import publish
 from napari_hic.model.tables import table
 from napari_hic.studies.simulation.result import Simulation
-from napari_hic.studies.smoothing_check.scoring import Example, Procedure, Scored, score_replicate
+from napari_hic.studies.smoothing_check.scoring import Example, Procedure, Scored, score_draw
 from napari_hic.studies.smoothing_check.smoothings import (
     PAPER_KINDS,
     SMOOTHINGS,
@@ -36,11 +36,14 @@ from napari_hic.studies.smoothing_check.smoothings import (
 from napari_hic.studies.smoothing_check.trials import choose_plan
 from napari_hic.studies.smoothing_check.verdict import Verdict, judge
 from napari_hic.tads.callers import CallerName
+from napari_hic.tads.gaps import Bridge
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Fraction = Annotated[float, Gt(0), Le(1)]
+
+FORMER_SETTINGS = {"refine": False, "held_out": False}
 
 _BYTES_PER_CELL_AND_WORKER = 80
 
@@ -99,13 +102,24 @@ class Assessment(BinnedResult):
         lines = [f"{title_of(name)}. {verdict}" for name, verdict in self.verdicts.items()]
         count = len(self.replicates)
         first = f"Scored {self.comparison} ({count} replicate{'s' * (count != 1)})."
-        return "\n".join([first, *lines])
+        return "\n".join([" ".join([first, *self.caveats]), *lines])
+
+    @property
+    def caveats(self) -> list[str]:
+        """A sentence for each safeguard that these verdicts lack."""
+        found = []
+        if not self.procedure.held_out:
+            found.append("The verdicts were not checked against contact in held-out reads.")
+        if not self.procedure.refine:
+            found.append("The boundaries were not tested against noise.")
+        return found
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per replicate, smoothing and caller.
 
         ``ari``, ``distance_ari`` and ``f1`` are the agreement with the reference. ``domains`` is
         the number called, and ``invented`` the number of boundaries on the control, if any.
+        ``excess`` is the domains' excess contact in held-out reads, if there are such reads.
         """
         replicate, smoothing, caller = np.indices(self.scores["ari"].shape).reshape(3, -1)
         scores = {name: values.ravel() for name, values in self.scores.items()}
@@ -133,7 +147,11 @@ class Assessment(BinnedResult):
         return make_kinds(self.example.sample, smoothings, mask_poor_bins=self.procedure.fair)
 
 
-@analysis(f"The effect of smoothing on {{callers}} was assessed following {LIU_LIN}", LIU_LIN)
+@analysis(
+    f"The effect of smoothing on {{callers}} was assessed following {LIU_LIN}",
+    LIU_LIN,
+    formerly=FORMER_SETTINGS,
+)
 def assess_smoothing(
     counts: ContactMap | Simulation | CellStack,
     *,
@@ -144,6 +162,9 @@ def assess_smoothing(
     smoothings: Annotated[Sequence[KindName], MinLen(1)] = PAPER_KINDS,
     design: Literal["fair", "paper"] = "fair",
     caller_settings: Literal["default", "paper"] = "default",
+    held_out: bool = True,
+    refine: bool | None = None,
+    bridge: Bridge = None,
     window: Annotated[int, Ge(1)] | None = None,
     level: Annotated[float, Ge(0), Le(1)] | None = None,
     tolerance: Annotated[int, Ge(0)] = 1,
@@ -154,8 +175,8 @@ def assess_smoothing(
 ) -> Assessment:
     """Find out whether smoothing helps each TAD caller on this data.
 
-    A map's reads are split, and the domains called on one part are scored against those of the
-    other. A simulation is scored against its truth, and each of a stack's cells against the rest.
+    A map's reads are split, and the domains called on one part are scored against the other
+    part. A simulation is scored against its truth, and each of a stack's cells against the rest.
 
     Parameters
     ----------
@@ -177,6 +198,14 @@ def assess_smoothing(
         and Lin, whose reference includes them, which favors the unsmoothed map.
     caller_settings
         default runs each caller as it runs elsewhere. paper uses the settings of Liu and Lin.
+    held_out
+        In the fair design, judge domains by the contact that the other reads or cells have inside
+        them. Otherwise, and always against known domains, judge them by ARI.
+    refine
+        Test and place the boundaries, as the callers do elsewhere. Unless it is set it is on, but
+        the paper's design or settings then leave boundaries untested and bridge nothing.
+    bridge
+        The most masked or empty bins in a row that a domain may span, if not the caller's choice.
     window
         The window of TopDom and insulation in bins, if not their own choice.
     level
@@ -195,6 +224,10 @@ def assess_smoothing(
     """
     if all(SMOOTHINGS[name].smoother for name in smoothings):
         smoothings = ("KR", *smoothings)
+    if refine is None:
+        refine = "paper" not in (design, caller_settings)
+        bridge = bridge if refine else bridge or 0
+        record(refine=refine, bridge=bridge)
     procedure = Procedure(
         smoothings=tuple(dict.fromkeys(smoothings)),
         callers=tuple(dict.fromkeys(callers)),
@@ -203,6 +236,9 @@ def assess_smoothing(
         window=window,
         level=level,
         tolerance=tolerance,
+        refine=refine,
+        bridge=bridge,
+        held_out=held_out and design == "fair",
     )
     bins = counts.contacts.bins if isinstance(counts, Simulation) else counts.bins
     if isinstance(counts, ContactMap) and counts.kind in ("smoothed", "observed/expected"):
@@ -215,15 +251,15 @@ def assess_smoothing(
         reference,
         fair=procedure.fair,
         fraction=fraction,
-        replicates=replicates,
+        draws=replicates,
         max_bins=max_bins,
         seed=seed,
     )
-    record(fraction=plan.fraction, replicates=plan.replicates)
-    score = partial(score_replicate, plan, procedure, controls)
+    record(fraction=plan.fraction, replicates=plan.draws)
+    score = partial(score_draw, plan, procedure, controls)
     done: list[Scored] = []
     assessment = None
-    outcomes = parallel_map(score, range(plan.replicates), stage="Scoring", workers=workers)
+    outcomes = parallel_map(score, range(plan.draws), stage="Scoring", workers=workers)
     for scored, example in filter(None, outcomes):
         done.append(scored)
         assessment = Assessment(
@@ -231,7 +267,7 @@ def assess_smoothing(
             procedure,
             plan.comparison,
             plan.fraction,
-            np.array([one.replicate for one in done]),
+            np.array([one.draw for one in done]),
             tuple(one.cell for one in done),
             {name: np.array([one.scores[name] for one in done]) for name in scored.scores},
             np.array([one.usable for one in done]),

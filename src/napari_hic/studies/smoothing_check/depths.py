@@ -1,9 +1,9 @@
 """How the worth of smoothing changes with sequencing depth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 from annotated_types import Gt, Lt, MinLen
 
@@ -16,12 +16,19 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult
 from napari_hic.model.names import title_of
 from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.parameters import parameters_of
 from napari_hic.model.runtime.progress import Monitor, current_monitor, publish
 from napari_hic.studies.simulation.result import Simulation
-from napari_hic.studies.smoothing_check.assessment import Assessment, assess_smoothing
+from napari_hic.studies.smoothing_check.assessment import (
+    FORMER_SETTINGS,
+    Assessment,
+    assess_smoothing,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 PAPER_FRACTIONS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
@@ -47,7 +54,7 @@ class DepthSeries(BinnedResult):
                 depths.append(f"{100 * one.fraction:.3g}%")
             parts = [f"{advice} at {', '.join(depths)}" for advice, depths in by_advice.items()]
             lines.append(f"{title_of(caller)}: {'; '.join(parts)} of the reads.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.assessments[0].caveats])
 
     def to_frame(self) -> "pd.DataFrame":
         """The rows of all assessments, told apart by ``fraction``."""
@@ -56,7 +63,25 @@ class DepthSeries(BinnedResult):
         return pd.concat([one.to_frame() for one in self.assessments], ignore_index=True)
 
 
-@analysis(f"The effect of smoothing was assessed at several depths ({LIU_LIN})", LIU_LIN)
+def _stating_newer_settings(function: _Function) -> _Function:
+    """A history holds only the ``**settings`` that were given, and a replay takes one that lacks
+    the newer ones for an old history. So they are always given.
+    """
+    defaults = {name: parameters_of(assess_smoothing)[name].default for name in FORMER_SETTINGS}
+
+    @wraps(function)
+    def stating(*args: Any, **settings: Any) -> Any:
+        return function(*args, **defaults | settings)
+
+    return cast(_Function, stating)
+
+
+@_stating_newer_settings
+@analysis(
+    f"The effect of smoothing was assessed at several depths ({LIU_LIN})",
+    LIU_LIN,
+    formerly=FORMER_SETTINGS,
+)
 def assess_depths(
     counts: ContactMap | Simulation | CellStack,
     *,

@@ -1,10 +1,11 @@
-"""Scoring one replicate: every kind of map through every caller, against the reference."""
+"""Scoring one draw: every kind of map through every caller, against the reference."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from napari_hic.matrix.excess import DistanceBaseline
 from napari_hic.matrix.normalize import normalize
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, true_runs
 from napari_hic.model.contacts import ContactMap
@@ -39,10 +40,13 @@ class Procedure:
     window: int | None = None
     level: float | None = None
     tolerance: int = 1
+    refine: bool = False
+    bridge: int | None = None
+    held_out: bool = False
 
     def settings_of(self, caller: str, contacts: ContactMap) -> dict[str, Any]:
         settings = dict(_PAPER_SETTINGS.get(caller, {})) if self.paper_settings else {}
-        settings["refine"] = False
+        settings |= {"refine": self.refine, "bridge": self.bridge}
         if self.paper_settings and caller == "hicseg":
             settings["distribution"] = "poisson" if contacts.kind == "counts" else "gaussian"
         for name, value in (("window", self.window), ("level", self.level)):
@@ -65,13 +69,12 @@ class Procedure:
     def call_reference(self, reference: ContactMap | Domains) -> dict[str, Domains]:
         if isinstance(reference, Domains):
             return dict.fromkeys(self.callers, reference)
-        # Raw counts share their coverage bias with the sample, which would pass for agreement.
-        return self.call(normalize(reference) if self.fair else reference)
+        return self.call(reference)
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """One replicate in full: its map, the calls on each kind of it, and the reference's."""
+    """One draw in full: its map, the calls on each kind of it, and the reference's."""
 
     sample: ContactMap
     calls: Calls
@@ -80,32 +83,36 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """A replicate's scores by name, each smoothings × callers. ``usable`` is per caller."""
+    """A draw's scores by name, each smoothings × callers. ``usable`` is per caller."""
 
-    replicate: int
+    draw: int
     cell: str
     scores: dict[str, FloatArray]
     usable: BoolArray
 
 
 @portable
-def score_replicate(
-    design: TrialPlan, procedure: Procedure, controls: int, replicate: int
+def score_draw(
+    plan: TrialPlan, procedure: Procedure, controls: int, draw: int
 ) -> tuple[Scored, Example] | None:
-    """Draw and score one replicate. None if its map or its reference has no contacts."""
-    sample, reference, cell = design.trial(replicate)
+    """Draw and score one draw. None if its map or its reference has no contacts."""
+    sample, reference, cell = plan.trial(draw)
     if any(isinstance(m, ContactMap) and not m.upper.data.any() for m in (sample, reference)):
         return None
+    baseline = None
+    if procedure.fair and isinstance(reference, ContactMap):
+        # Raw counts share their coverage bias with the sample, which would pass for agreement.
+        reference = normalize(reference)
+        baseline = DistanceBaseline.of(reference) if procedure.held_out else None
     references, calls = procedure.call_reference(reference), procedure.call_kinds(sample)
     usable = np.array([not is_degenerate(references[caller]) for caller in procedure.callers])
     control = None
-    if replicate < controls:
-        rng = random_stream(design.seed, replicate, 1)
+    if draw < controls:
+        rng = random_stream(plan.seed, draw, 1)
         control = procedure.call_kinds(without_domains(sample, rng))
     shape = len(procedure.smoothings), len(procedure.callers)
-    scores: dict[str, FloatArray] = {
-        name: np.zeros(shape) for name in ("ari", "distance_ari", "f1", "domains", "invented")
-    }
+    names = ["ari", "distance_ari", "f1", "domains", "invented", *(["excess"] if baseline else [])]
+    scores: dict[str, FloatArray] = {name: np.zeros(shape) for name in names}
     for at in np.ndindex(shape):
         smoothing, caller = procedure.smoothings[at[0]], procedure.callers[at[1]]
         found, wanted = calls[smoothing][caller], references[caller]
@@ -113,9 +120,19 @@ def score_replicate(
             scores["ari"][at] = adjusted_rand_index(found, wanted)
             scores["distance_ari"][at] = distance_adjusted_rand_index(found, wanted)
             scores["f1"][at] = boundary_agreement(found, wanted, procedure.tolerance).f1
+        if baseline:
+            scores["excess"][at] = baseline.excess(_labels(found))
         scores["domains"][at] = len(found)
         scores["invented"][at] = len(control[smoothing][caller].boundaries) if control else np.nan
-    return Scored(replicate, cell, scores, usable), Example(sample, calls, references)
+    return Scored(draw, cell, scores, usable), Example(sample, calls, references)
+
+
+def _labels(domains: Domains) -> IntArray:
+    """Per bin, the number of its domain, or −1."""
+    labels = np.full(len(domains.bins), -1)
+    for number, (start, end) in enumerate(zip(domains.starts, domains.ends, strict=True)):
+        labels[start:end] = number
+    return labels
 
 
 def distance_adjusted_rand_index(a: Domains, b: Domains) -> float:

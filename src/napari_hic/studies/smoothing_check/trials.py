@@ -1,4 +1,4 @@
-"""The designs of a smoothing assessment: what each replicate scores, and against what."""
+"""The plans of a smoothing assessment: what each draw scores, and against what."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from napari_hic.studies.simulation.result import Simulation
 from napari_hic.studies.simulation.simulators import simulate_again
 from napari_hic.studies.single_cells.composites import composite
 
-_USUAL_REPLICATES = 20
+_USUAL_DRAWS = 20
 _MOST_CELLS_BY_DEFAULT = 100
 # A split in halves gives the scored map the most reads that leave as good a reference.
 _SPLIT_FRACTION = 0.5
@@ -31,7 +31,7 @@ _FRACTION_WITH_REFERENCE = 0.8
 
 
 class Trial(NamedTuple):
-    """One replicate's map, and the true domains or the map whose domains stand for them."""
+    """One draw's map, and the true domains or the map whose domains stand for them."""
 
     sample: ContactMap
     reference: ContactMap | Domains
@@ -40,18 +40,18 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class TrialPlan:
-    """``draw(replicate, window, seed)`` makes a trial. ``comparison`` says it in words."""
+    """``make(draw, window, seed)`` makes a trial. ``comparison`` says it in words."""
 
-    draw: Callable[[int, slice, int], Trial]
+    make: Callable[[int, slice, int], Trial]
     comparison: str
     fraction: float
-    replicates: int
+    draws: int
     windows: list[slice]
     seed: int
 
-    def trial(self, replicate: int) -> Trial:
-        seed = derived_seed(self.seed, replicate)
-        return self.draw(replicate, self.windows[replicate % len(self.windows)], seed)
+    def trial(self, draw: int) -> Trial:
+        seed = derived_seed(self.seed, draw)
+        return self.make(draw, self.windows[draw % len(self.windows)], seed)
 
 
 def choose_plan(
@@ -60,11 +60,11 @@ def choose_plan(
     *,
     fair: bool,
     fraction: float | None,
-    replicates: int | None,
+    draws: int | None,
     max_bins: int,
     seed: int,
 ) -> TrialPlan:
-    """The design that suits the data, with what was left as None filled in."""
+    """The plan that suits the data, with what was left as None filled in."""
     if reference is not None and not isinstance(data, ContactMap):
         raise HicError("A simulation or a stack of cells is its own reference; give no other.")
     if isinstance(data, CellStack):
@@ -72,31 +72,31 @@ def choose_plan(
     else:
         whole = data.contacts if isinstance(data, Simulation) else data
     windows = _windows(whole, max_bins, seed)
-    count = replicates or _USUAL_REPLICATES
+    count = draws or _USUAL_DRAWS
     if isinstance(data, CellStack):
         if len(data) < 2:
             raise HicError("Scoring a cell against a composite needs at least two cells.")
-        fraction, count = fraction or 1, min(replicates or _MOST_CELLS_BY_DEFAULT, len(data))
+        fraction, count = fraction or 1, min(draws or _MOST_CELLS_BY_DEFAULT, len(data))
         chosen = np.sort(random_stream(seed).choice(len(data), count, replace=False))
-        draw = partial(_cell_trial, data, chosen.tolist(), whole, fair, fraction)
+        make = partial(_cell_trial, data, chosen.tolist(), whole, fair, fraction)
         scored = "single cells"
         against = "the composite of " + ("the other cells" if fair else "all cells")
     elif isinstance(data, Simulation):
         fraction = fraction or 1
-        draw = partial(_simulated_trial, data, fair, fraction)
+        make = partial(_simulated_trial, data, fair, fraction)
         scored, against = "simulated maps", "their true domains"
     elif fair and reference is None:
         fraction = fraction or _SPLIT_FRACTION
         if fraction == 1:
             raise HicError("fraction should be below 1, to leave some reads to score against.")
-        draw = partial(_split_trial, data, fraction)
+        make = partial(_split_trial, data, fraction)
         scored, against = "the map", "the other reads"
     else:
         if reference is not None and reference.bins != data.bins:
             raise HicError(f"The reference covers {reference.bins}, but the map {data.bins}.")
         fraction = fraction or (_SPLIT_FRACTION if reference is None else _FRACTION_WITH_REFERENCE)
         count = count if fraction < 1 else min(count, len(windows))
-        draw = partial(_fixed_trial, data, data if reference is None else reference, fair, fraction)
+        make = partial(_fixed_trial, data, data if reference is None else reference, fair, fraction)
         scored, against = "the map", "all its reads" if reference is None else "the reference"
     if fraction < 1:
         require_counts(whole, "Checking smoothing on a part of the reads")
@@ -104,7 +104,7 @@ def choose_plan(
     comparison = f"{scored} against {against}"
     if max_bins < len(whole):
         comparison += f", in windows of {format_length(max_bins * whole.bins.bin_size)}"
-    return TrialPlan(draw, comparison, fraction, count, windows, seed)
+    return TrialPlan(make, comparison, fraction, count, windows, seed)
 
 
 def without_domains(contacts: ContactMap, rng: np.random.Generator) -> ContactMap:
@@ -150,11 +150,11 @@ def _fixed_trial(
 
 
 def _simulated_trial(
-    first: Simulation, fair: bool, fraction: float, replicate: int, window: slice, seed: int
+    first: Simulation, fair: bool, fraction: float, draw: int, window: slice, seed: int
 ) -> Trial:
-    simulation = simulate_again(first, seed) if replicate else first
+    simulation = simulate_again(first, seed) if draw else first
     contacts, truth = simulation.contacts, simulation.domains
-    return _fixed_trial(contacts, truth, fair, fraction, replicate, window, seed + 1)
+    return _fixed_trial(contacts, truth, fair, fraction, draw, window, seed + 1)
 
 
 def _cell_trial(
@@ -163,15 +163,15 @@ def _cell_trial(
     whole: ContactMap,
     fair: bool,
     fraction: float,
-    replicate: int,
+    draw: int,
     window: slice,
     seed: int,
 ) -> Trial:
-    name = cells.names[chosen[replicate]]
+    name = cells.names[chosen[draw]]
     cell = cells[name]
     if fair:
         whole = replace(whole, upper=(whole.upper - cell.upper).maximum(0), history=History())
-    return _fixed_trial(cell, whole, fair, fraction, replicate, window, seed)._replace(cell=name)
+    return _fixed_trial(cell, whole, fair, fraction, draw, window, seed)._replace(cell=name)
 
 
 def _covered(contacts: ContactMap) -> BoolArray:

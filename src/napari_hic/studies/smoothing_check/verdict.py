@@ -6,18 +6,39 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from napari_hic.matrix.excess import LEAST_EXCESS
 from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
 
 Advice = Literal["smooth", "do not smooth", "cannot tell"]
 
-FEWEST_REPLICATES = 5
-LEAST_GAIN = 0.02
-"""Enough replicates make any difference significant, so a smaller gain in ARI is not advised."""
+FEWEST_DRAWS = 5
 
 _ERROR_RATE = 0.05
-# An unproven gain this large is no reason to advise against smoothing either.
-_PROMISING_GAIN = 0.05
+# Most of the domains that an advised smoothing finds must be more than it invents.
+_MOST_INVENTED_SHARE = 0.5
+
+
+class _Yardstick(NamedTuple):
+    """The score that decides, and any others that must gain with it.
+
+    Enough draws make any difference significant, so a gain below ``least_gain`` is not advised.
+    While one of ``open_gain`` cannot be ruled out, smoothing is not advised against either.
+    Domains that score below ``least_score`` are as good as none.
+    """
+
+    names: tuple[str, ...]
+    words: str
+    style: str
+    least_gain: float
+    open_gain: float
+    least_score: float
+
+
+_HELD_OUT = _Yardstick(
+    ("excess",), "the domains' excess contact in held-out reads", ".1%", 0.005, 0.01, LEAST_EXCESS
+)
+_AGREEMENT = _Yardstick(("ari", "distance_ari"), "ARI", ".2f", 0.02, 0.05, 0.1)
 
 
 @dataclass(frozen=True)
@@ -26,23 +47,31 @@ class Verdict:
 
     Attributes
     ----------
+    reason
+        Why, in a sentence or two that can stand alone.
     smoothing
         The kind of map to call domains on: a smoothed one only if the advice is "smooth".
     smoother, settings
         For a smoothed kind, its key in ``SMOOTHERS`` and the arguments to pass.
     gain, interval
-        The mean gain in ARI of the advised smoothing, or else of the best one, over the better
-        unsmoothed map. The interval holds for all smoothings and callers at once.
+        The mean gain of the advised smoothing, or else of the best one, over the better unsmoothed
+        map: in ``excess`` if that was scored, and otherwise in ARI. The interval holds for all
+        smoothings and callers at once.
     """
 
     caller: str
     advice: Advice
-    sentence: str
+    reason: str
     smoothing: str = "KR"
     smoother: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     gain: float | None = None
     interval: tuple[float, float] | None = None
+
+    @property
+    def sentence(self) -> str:
+        """The advice with its reason."""
+        return f"{self.advice.capitalize()}: {self.reason[0].lower()}{self.reason[1:]}"
 
     def __str__(self) -> str:
         return self.sentence
@@ -55,62 +84,95 @@ def judge(
     usable: BoolArray,
     callers_compared: int = 1,
 ) -> Verdict:
-    """The verdict from an assessment's ``scores`` for one caller, each replicates × smoothings.
+    """The verdict from an assessment's ``scores`` for one caller, each draws × smoothings.
 
-    ``usable`` is False for the replicates whose reference is degenerate.
+    ``usable`` is False for the draws whose reference call is degenerate, which only ARI needs.
     """
+    stick = _HELD_OUT if "excess" in scores else _AGREEMENT
+    usable = usable | (stick is _HELD_OUT)
     is_smoothed = np.array([SMOOTHINGS[name].smoother is not None for name in smoothings])
     if reason := _why_no_verdict(is_smoothed, usable):
-        return Verdict(caller, "cannot tell", f"Cannot tell: {reason}.")
-    ari, placed = (
-        _gains(scores[name][usable], is_smoothed, callers_compared)
-        for name in ("ari", "distance_ari")
-    )
-    proven = (ari.lows > 0) & (placed.lows > 0) & (ari.means >= LEAST_GAIN)
-    promising = np.minimum(ari.means, placed.means) >= _PROMISING_GAIN
-    among = next(group for group in (proven, promising, is_smoothed) if group.any())
-    best, means = int(np.where(among, ari.means, -np.inf).argmax()), scores["ari"][usable].mean(0)
-    baseline = int(np.where(is_smoothed, -np.inf, means).argmax())
-    kind, gain = SMOOTHINGS[smoothings[best]], float(ari.means[best])
-    interval = float(ari.lows[best]), float(ari.highs[best])
-    change = (
-        f"ARI from {means[baseline]:.2f} to {means[best]:.2f} "
-        f"(95% interval of the gain: {interval[0]:+.2f} to {interval[1]:+.2f})"
-    )
-    if proven.any():
-        sentence = f"Smooth: {kind.description} raises {change}."
-        if len(controls := scores["invented"][np.isfinite(scores["invented"][:, best])]):
-            sentence += (
-                f" On a control without domains it finds {controls[:, best].mean():.0f} "
-                f"boundaries (unsmoothed: {controls[:, baseline].mean():.0f})."
-            )
-        recipe = smoothings[best], kind.smoother, dict(kind.settings)
-        return Verdict(caller, "smooth", sentence, *recipe, gain, interval)
-    advice: Advice = "do not smooth"
-    if promising.any():
-        advice = "cannot tell"
-        reason = (
-            f"{kind.description} takes {change}, but it takes more replicates to rule out chance"
+        return Verdict(caller, "cannot tell", reason)
+    means = scores[stick.names[0]][usable].mean(axis=0)
+    if means.max() < stick.least_score:
+        return Verdict(
+            caller,
+            "cannot tell",
+            "With or without smoothing, the caller finds no domains that hold up. The map may have "
+            "none, or too few reads for this bin size; try larger bins.",
         )
-    elif interval[0] > 0 and gain >= LEAST_GAIN:
-        reason = f"{kind.description} raises {change}, but places boundaries no more accurately"
+    gains = [_gains(scores[name][usable], is_smoothed, callers_compared) for name in stick.names]
+    _, lows, highs = np.min(gains, axis=0)
+    invented, found = _invented_and_found(scores)
+    raises = (gains[0].lows > 0) & (gains[0].means >= stick.least_gain)
+    invents = invented > _MOST_INVENTED_SHARE * found
+    proven = raises & (lows > 0) & (means >= stick.least_score) & ~invents
+    undecided = (highs >= stick.open_gain) & is_smoothed & ~invents
+    among = next(group for group in (proven, undecided, raises, is_smoothed) if group.any())
+    best, baseline = (
+        int(np.where(kinds, means, -np.inf).argmax()) for kinds in (among, ~is_smoothed)
+    )
+    kind, (gain, low, high) = SMOOTHINGS[smoothings[best]], (float(one[best]) for one in gains[0])
+    change = (
+        f"{stick.words} from {means[baseline]:{stick.style}} to {means[best]:{stick.style}} "
+        f"(95% interval of the gain: {low:+{stick.style}} to {high:+{stick.style}})"
+    )
+    control = (
+        f"it finds {invented[best]:.0f} boundaries on a control without domains "
+        f"(unsmoothed: {invented[baseline]:.0f})"
+    )
+    advice: Advice = "do not smooth"
+    if proven.any():
+        reason = f"Using {kind.description} raises {change}"
+        reason += f", and {control}." if np.isfinite(invented[best]) else "."
+        recipe = smoothings[best], kind.smoother, dict(kind.settings)
+        return Verdict(caller, "smooth", reason, *recipe, gain, (low, high))
+    if undecided.any():
+        advice = "cannot tell"
+        reason = f"Using {kind.description} takes {change}, which settles nothing either way."
+    elif raises.any() and invents[best]:
+        reason = (
+            f"Using {kind.description} raises {change}, but {control}, against "
+            f"{found[best]:.0f} domains on the map."
+        )
+    elif raises.any() and lows[best] <= 0:
+        reason = (
+            f"Using {kind.description} raises {change}, but places boundaries no more accurately."
+        )
     else:
         reason = (
-            f"no method {'beats' if gain <= 0 else 'clearly beats'} the unsmoothed map. "
-            f"The best, {kind.description}, takes {change}"
+            f"No method {'beats' if gain <= 0 else 'clearly beats'} the unsmoothed map. "
+            f"The best, {kind.description}, takes {change}."
         )
-    sentence = f"{advice.capitalize()}: {reason}."
-    return Verdict(caller, advice, sentence, smoothings[baseline], gain=gain, interval=interval)
+    # Raw counts carry their coverage bias, so they too must clearly beat the balanced map.
+    close = (
+        "KR" in smoothings and means[baseline] - means[smoothings.index("KR")] < stick.least_gain
+    )
+    return Verdict(
+        caller,
+        advice,
+        reason,
+        "KR" if close else smoothings[baseline],
+        gain=gain,
+        interval=(low, high),
+    )
 
 
 def _why_no_verdict(is_smoothed: BoolArray, usable: BoolArray) -> str:
     if not is_smoothed.any():
-        return "no smoothing was tried"
+        return "No smoothing was tried."
     if 2 * usable.sum() < len(usable):
-        return "the reference has no usable domains at this depth and bin size; try larger bins"
-    if usable.sum() < FEWEST_REPLICATES:
-        return f"a verdict needs {FEWEST_REPLICATES} usable replicates, not {usable.sum()}"
+        return "The reference has no usable domains at this depth and bin size; try larger bins."
+    if usable.sum() < FEWEST_DRAWS:
+        return f"A verdict needs {FEWEST_DRAWS} usable replicates, not {usable.sum()}."
     return ""
+
+
+def _invented_and_found(scores: Mapping[str, FloatArray]) -> tuple[FloatArray, FloatArray]:
+    """Per kind, the mean boundaries on a control (NaN if none) and domains in the same draws."""
+    controlled = np.isfinite(scores["invented"][:, 0])
+    draws = controlled if controlled.any() else ~controlled
+    return scores["invented"][draws].mean(axis=0), scores["domains"][draws].mean(axis=0)
 
 
 class _Gains(NamedTuple):
