@@ -13,6 +13,8 @@ from tests.communities.plain import modularity_matrix
 from tests.shared_data import SHARED, as_map, study_matrix
 
 SETTINGS = [(0.75, 1.45), (0.75, 0.7), (1.08, 0.65), (1.08, 1.0)]
+# The peers only sample, so the checks on redrawn reads are left out of the comparison.
+SAMPLE = partial(hic.louvain, check=False)
 GM12878 = SHARED / "data/gm12878"
 FIVE_CHROMOSOMES = GM12878 / "GM12878_100kb_cis_5chroms.cool"
 
@@ -31,7 +33,7 @@ def against_leiden(name, balanced, runs):
     matrix = np.ones((len(balanced),) * 2, np.float32)
     one_pass = best_time(partial(np.dot, matrix.ravel(), matrix.ravel()), repeats=20)
     for alpha, gamma in SETTINGS:
-        sample = partial(hic.louvain, balanced, alpha=alpha, gamma=gamma, runs=runs, workers=1)
+        sample = partial(SAMPLE, balanced, alpha=alpha, gamma=gamma, runs=runs, workers=1)
         seconds = best_time(sample, repeats=2) / runs
         peer = leiden_seconds(balanced, alpha, gamma)
         job = f"One run, {name}, α {alpha}, γ {gamma}"
@@ -60,7 +62,7 @@ def rows():
             yield from against_leiden(name, hic.normalize(counts), 200)
 
     for alpha, gamma in SETTINGS:
-        sample = partial(hic.louvain, chr10, alpha=alpha, gamma=gamma, runs=1000)
+        sample = partial(SAMPLE, chr10, alpha=alpha, gamma=gamma, runs=1000)
         sampling, rest = best_time(sample, 2), best_time(partial(digest, sample()), 2)
         job = f"Distances, peaks, cores and MDS of 1,000 runs, α {alpha}, γ {gamma}"
         yield Row(job, rest, "their sampling", sampling, 1)
