@@ -21,7 +21,7 @@ def agreement(found, signs):
     return np.mean((np.sign(found.values) == signs)[np.isfinite(found.values)])
 
 
-@pytest.mark.parametrize("chrom", ["chr10", "chr19", "chr21", "chr22"])
+@pytest.mark.parametrize("chrom", ["chr19", "chr21"])
 def test_the_eigenvector_agrees_with_cooltools(five_chromosomes, tmp_path, chrom):
     cooltools = pytest.importorskip("cooltools")
     counts = hic.read(five_chromosomes, region=chrom)

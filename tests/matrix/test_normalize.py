@@ -10,7 +10,7 @@ import napari_hic as hic
 from napari_hic.matrix.balancing import erased_share
 from napari_hic.matrix.normalize import apply_weights, describe_balancing
 from napari_hic.model.contacts import Mask
-from tests.matrix.maps import decaying_counts
+from tests.matrix.maps import decaying_counts, write_cooler
 from tests.shared_data import STUDY_NAMES, as_map, manifest, stored_answers, study_matrix
 
 PATH_OF_THREE = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0.0]])
@@ -53,13 +53,14 @@ def test_the_mask_of_chr10(chr10):
     assert np.array_equal(np.isfinite(balanced.weights), balanced.valid)
 
 
-def test_ice_agrees_with_cooler(shared, chr20):
-    ours = hic.normalize(chr20, method="ice", ignore_diagonals=2)
+def test_ice_agrees_with_cooler(five_chromosomes, tmp_path):
+    counts = hic.read(five_chromosomes, region="chr21")
+    ours = hic.normalize(counts, method="ice", ignore_diagonals=2)
     theirs, _ = cooler.balance_cooler(
-        cooler.Cooler(str(shared / "data/gm12878/GM12878_replicate_chr20_25kb.cool")),
+        cooler.Cooler(write_cooler(counts, tmp_path / "chr21.cool")),
         ignore_diags=2,
         min_nnz=0,
-        tol=100,  # The variance of row sums that are in the tens of thousands.
+        tol=100,  # The variance of row sums that are about 100,000.
     )
     both = ours.valid & np.isfinite(theirs)
     assert np.count_nonzero(ours.valid != np.isfinite(theirs)) <= 1
@@ -139,3 +140,12 @@ def test_weights_multiply_and_nan_masks():
     assert (weighted.kind, weighted.mask[1]) == ("balanced", Mask.MISSING)
     with pytest.raises(hic.HicError, match="missing for all"):
         apply_weights(weighted, np.full(3, np.nan))
+
+
+def test_reads_per_bin_are_known_after_balancing_and_smoothing():
+    matrix = decaying_counts(40, empty=[3])
+    balanced = hic.normalize(as_map(matrix), mad_max=0)
+    for contacts in (balanced, hic.normalize(balanced, method="vc"), hic.random_walk(balanced)):
+        assert contacts.reads_per_bin == pytest.approx(np.triu(matrix).sum() / 39)
+    for unknown in (as_map(matrix / 3), hic.observed_over_expected(balanced)):
+        assert unknown.reads_per_bin is hic.normalize(unknown).reads_per_bin is None

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import napari_hic as hic
+from napari_hic.matrix.symmetric import within_band
 from napari_hic.tads import catch as catch_module
 from napari_hic.tads.topdom_rank_test import rank_sum_p_values
 from tests.matrix.maps import decaying_counts, write_cooler
@@ -103,6 +104,7 @@ def test_rank_tests_agree_with_scipy(exact):
 
 def test_insulation_agrees_with_cooltools(chr20, tmp_path):
     cooltools = pytest.importorskip("cooltools")
+    chr20 = replace(chr20, upper=within_band(chr20.upper, 40))  # All that either of them reads.
     balanced = hic.normalize(chr20, method="ice", ignore_diagonals=2)
     file = cooler.Cooler(write_cooler(chr20, tmp_path / "chr20.cool", balanced.weights))
     theirs = cooltools.insulation(file, [250_000], ignore_diags=2)

@@ -1,35 +1,74 @@
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
 
 import napari_hic as hic
 from napari_hic.model.runtime.parallel import derived_seed
 from napari_hic.tads.callers import CALLERS
+from scripts import trust_domains as trust
+from tests.controls import decay
+from tests.every_result import assert_same, replayed
 from tests.matrix.hard_maps import MAPS, mid_chromosome
 
 
 @pytest.fixture(scope="module")
 def counts():
-    return hic.simulate_domains(bins=200, domains=10, depth=8).contacts
+    return hic.simulate_domains(bins=200, domains=10, depth=15).contacts
 
 
 def near(edges, others):
     return np.abs(edges[:, None] - others).min(axis=1, initial=99) <= 1
 
 
-def test_one_half_of_chr20_predicts_the_boundaries_of_the_other(chr20):
-    first, second = hic.split_reads(chr20)
-    result = hic.boundary_confidence(first)
-    found = near(result.edges, hic.topdom(hic.normalize(second)).boundaries)
-    print("AUROC", roc_auc_score(found, result.confidence))
-    assert roc_auc_score(found, result.confidence) >= 0.85
+@pytest.mark.parametrize("caller", CALLERS)
+def test_confidence_is_how_often_other_reads_give_the_boundary(shared, caller):
+    """So few boundaries and resamples measure the error roughly; the script does it in full."""
+    counts = hic.read(shared / trust.CHR20, region="chr20:30M-63M")
+    samples = trust.disjoint_samples(counts, 250, most=7)
+    stated, found = trust.stated_and_found(samples, caller, resamples=25)
+    assert stated.mean() == pytest.approx(found.mean(), abs=0.07)
+    assert trust.calibration_error(stated, found) < 0.1
+    assert np.corrcoef(stated, found)[0, 1] > 0.5
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_noise_has_no_boundary_to_be_confident_of(caller):
+    result = hic.boundary_confidence(decay(200, 1000, bias=0.3), caller=caller, resamples=2)
+    assert "than noise" in result.summary
+    assert "than noise" in hic.confident_domains(result).summary
+
+
+def test_what_the_caller_chose_is_chosen_again_also_in_a_replay(monkeypatch):
+    counts, levels = hic.read(hic.sample_path(), region="chrA:0-6M", bin_size=50_000), []
+
+    def spy(contacts, **settings):
+        levels.append((domains := hic.catch(contacts, **settings)).history.parameters["level"])
+        return domains
+
+    monkeypatch.setitem(CALLERS, "catch", spy)
+    result = hic.boundary_confidence(counts, caller="catch", resamples=3, level=None)
+    assert len(set(levels)) > 1
+    assert_same(replayed(hic.replay_script(result)), result)
+    assert sorted(levels[4:]) == sorted(levels[:4])
+
+
+def test_q_and_strength_reach_the_table_and_the_confident_domains(counts):
+    result = hic.boundary_confidence(counts, resamples=10)
+    called, table = hic.topdom(hic.normalize(counts)).to_frame(), result.to_frame()
+    kept = hic.confident_domains(result, threshold=np.median(result.confidence)).to_frame()
+    assert 1 < len(kept) < len(called)
+    for name in ("q", "strength"):
+        wanted = called.set_index("start")[f"start_{name}"]
+        assert table[name].tolist() == wanted[table["position"]].tolist()
+        np.testing.assert_array_equal(kept[f"start_{name}"], wanted[kept["start"]])
+        np.testing.assert_array_equal(kept[f"end_{name}"][:-1], wanted[kept["end"][:-1]])
+    assert "Benjamini-Hochberg q at most 0.05" in hic.methods_text(result)
 
 
 @pytest.mark.parametrize("caller", CALLERS)
 def test_any_caller_gives_the_same_on_any_number_of_workers(counts, caller):
     result = hic.boundary_confidence(counts, caller=caller, resamples=10, workers=2)
     assert result.domains.ends.tolist() == CALLERS[caller](hic.normalize(counts)).ends.tolist()
-    assert 0.3 < result.confidence.mean() <= 1
+    assert 0.3 < result.confidence.mean() < 1
     again = hic.boundary_confidence(counts, **{**result.history.parameters, "workers": 1})
     assert again.confidence.tolist() == result.confidence.tolist()
     assert result.to_frame()["position"].tolist() == counts.bins.position(result.edges).tolist()
@@ -37,7 +76,9 @@ def test_any_caller_gives_the_same_on_any_number_of_workers(counts, caller):
 
 def test_another_normalization_gives_the_domains_and_the_weights(counts):
     balanced = hic.normalize(counts, method="sqrt-vc")
-    result = hic.boundary_confidence(counts, balanced=balanced, caller="catch", resamples=1)
+    result = hic.boundary_confidence(
+        counts, balanced=balanced, caller="catch", resamples=1, calibrated=False
+    )
     domains = hic.catch(balanced)
     assert result.edges.tolist() == domains.boundaries.tolist()
     drawn = hic.apply_weights(hic.resample(counts, seed=derived_seed(0, 0)), balanced.weights)
@@ -62,7 +103,7 @@ def test_a_map_that_needed_a_diagonal_to_balance_is_still_these_counts(counts):
 def test_confidence_is_the_share_of_resamples_with_a_boundary_within_a_bin(counts):
     settings = {"level": 0.4, "bridge": 0}
     result = hic.boundary_confidence(
-        counts, caller="catch", resamples=7, balance=False, seed=3, **settings
+        counts, caller="catch", resamples=7, balance=False, calibrated=False, seed=3, **settings
     )
     drawn = (hic.resample(counts, seed=derived_seed(3, number)) for number in range(7))
     hits = [near(result.edges, hic.catch(one, **settings).boundaries) for one in drawn]

@@ -1,7 +1,8 @@
 """What every caller owes with its default settings."""
 
+import re
+
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,9 @@ from napari_hic.model.runtime.parameters import parameters_of
 from napari_hic.studies.smoothing_check.scoring import is_degenerate
 from napari_hic.studies.smoothing_check.smoothings import PAPER_KINDS, make_kinds
 from napari_hic.tads.callers import CALLERS
-from napari_hic.tads.compare import adjusted_rand_index
+from napari_hic.tads.compare import adjusted_rand_index, boundary_agreement
+from scripts import trust_domains as trust
+from tests.controls import KINDS, control, decay
 from tests.matrix.hard_maps import MAPS, long_sparse_map, mid_chromosome
 from tests.matrix.maps import decaying_counts
 from tests.shared_data import as_map
@@ -26,13 +29,6 @@ pytestmark = [
 @pytest.fixture(scope="module")
 def hesc_kinds(shared):
     return dict(make_kinds(map_of("hesc", "count"), PAPER_KINDS))
-
-
-@pytest.fixture(scope="module")
-def ctcf(shared):
-    path = shared / "data/gm12878/GSM733752_hg19_ctcf_GM12878.broadPeak.gz"
-    rows = pd.read_csv(path, sep="\t", usecols=range(3), names=["chrom", "start", "end"])
-    return hic.Annotation("CTCF", "peaks", rows)
 
 
 def check_sound(domains, contacts):
@@ -63,13 +59,42 @@ def test_no_kind_of_hesc_collapses(caller, hesc_kinds):
         assert np.median(domains.ends - domains.starts) > 2, kind
 
 
-def test_chr20_has_tad_sized_domains_with_ctcf_at_their_boundaries(caller, chr20, ctcf):
+def test_chr20_has_tad_sized_domains_with_ctcf_at_their_boundaries(caller, chr20):
     for contacts in (chr20, hic.normalize(chr20)):
         domains = caller(contacts)
         assert 150_000 <= np.median(domains.sizes_bp) <= 1_500_000
-        enrichment = hic.boundary_enrichment(domains, ctcf)
-        assert enrichment.fold > 1.3
-        assert enrichment.p_value < 0.05
+        assert trust.accuracy(domains).ctcf >= 1.9
+
+
+@pytest.mark.parametrize("reads_per_bin", [100, 50_000])
+def test_maps_without_structure_get_under_one_boundary(caller, reads_per_bin):
+    real = hic.read(hic.sample_path(), region="chrA:0-8M", bin_size=25_000)
+    for kind in KINDS:
+        maps = [control(kind, real, reads_per_bin, seed=seed) for seed in range(2)]
+        # One is given as counts, whose uneven coverage the caller sees but the test must not.
+        found = [len(caller(one).boundaries) for one in (maps[0], hic.normalize(maps[1]))]
+        assert np.mean(found) < 1, kind
+
+
+def test_a_map_without_domains_says_why(caller):
+    for contacts, words in [
+        (decay(200, 2000), "No boundary is stronger than noise"),
+        (decay(200, 3), r"too few reads \([34] per bin\)"),
+        *((decay(bins, 2000), f"too few bins: {bins},") for bins in (1, 2, 9)),
+    ]:
+        assert re.match(f"No domains. .*{words}", caller(hic.normalize(contacts)).summary)
+
+
+def test_equally_strong_boundaries_are_all_found_and_no_others(caller, shared):
+    counts = hic.read(shared / "data/awkward/equal_domains.txt", chrom="chr1", bin_size=40_000)
+    assert caller(hic.normalize(counts)).ends.tolist() == [20, 40, 60, 80, 100]
+
+
+def test_a_region_alone_gets_the_boundaries_that_it_has_in_its_chromosome(caller, shared, chr20):
+    whole = caller(hic.normalize(chr20))
+    regions = (f"chr20:{start}M-{start + 5}M" for start in (1, 16, 32, 42, 47))
+    alone = [caller(hic.normalize(hic.read(shared / trust.CHR20, region=r))) for r in regions]
+    assert np.mean([boundary_agreement(one, whole).f1 for one in alone]) > 0.8
 
 
 @given(
@@ -97,6 +122,13 @@ def test_a_masked_stretch_is_a_gap_that_makes_no_boundary_beside_it(caller):
     assert np.flatnonzero(~domains.valid).tolist() == [55, 56, 57, 58, 59]
     assert domains.boundaries == pytest.approx([30, 90], abs=1)
     assert caller(as_map(matrix), bridge=5).ends == pytest.approx([30, 90, 120], abs=1)
+
+
+def test_a_small_hole_cuts_no_domain(caller):
+    matrix = hic.simulate_blocks(sizes=[30, 60, 30], noise=0.002).contacts.to_dense()
+    matrix[55:57] = matrix[:, 55:57] = np.nan
+    assert caller(as_map(matrix)).ends.tolist() == [30, 90, 120]
+    assert caller(as_map(matrix), bridge=0).ends.tolist() == [30, 55, 90, 120]
 
 
 @pytest.mark.parametrize("case", MAPS)

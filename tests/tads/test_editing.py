@@ -49,3 +49,14 @@ def test_edited_domains_snap_to_bins_and_are_marked():
     assert table[["start", "end"]].values.tolist() == [[1000, 1400], [1400, 1800], [2200, 3000]]
     assert table["edited"].tolist() == [False, True, False]
     np.testing.assert_array_equal(table["score"], [1, np.nan, 3])
+
+
+def test_boundaries_that_stay_keep_their_q_and_strength():
+    called = hic.topdom(hic.simulate_blocks(sizes=[20, 20, 20, 20]).contacts)
+    assert called.boundaries.tolist() == [20, 40, 60]
+    edges = called.bins.position(np.array([0, 20, 45, 60, 80])).tolist()
+    edited = hic.edit_domains(called, starts=edges[:-1], ends=edges[1:])
+    for name in ("q", "strength"):
+        first, _, third, _ = called.scores[f"end_{name}"]
+        np.testing.assert_equal(edited.scores[f"end_{name}"], [first, np.nan, third, np.nan])
+        np.testing.assert_equal(edited.scores[f"start_{name}"], [np.nan, first, np.nan, third])

@@ -172,6 +172,8 @@ def _weighted(contacts: ContactMap, weights: FloatArray, mask: IntArray) -> Cont
     overall = np.where(mask == 0, weights * earlier, np.nan)
     upper = scaled(contacts.upper, weights)
     counted = contacts.kind == "counts" or (contacts.from_counts and contacts.weights is not None)
+    if contacts.kind == "smoothed" and contacts.unsmoothed is None:
+        contacts = replace(contacts, unsmoothed=contacts)  # Or it would pass for never smoothed.
     return replace(
         contacts, upper=upper, mask=mask, kind="balanced", weights=overall, from_counts=counted
     )

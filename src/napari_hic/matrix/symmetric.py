@@ -50,10 +50,14 @@ def without_diagonals(upper: sparse.csr_array, count: int) -> sparse.csr_array:
 
 def within_band(upper: sparse.csr_array, width: int) -> sparse.csr_array:
     """A copy of the first ``width`` diagonals, made without touching the other pixels."""
-    band = band_of(upper, min(width, upper.shape[0]))
+    return from_band(band_of(upper, min(width, upper.shape[0])))
+
+
+def from_band(band: FloatArray) -> sparse.csr_array:
+    """The upper triangle whose cell (i, i + d) is ``band[i, d]``, which is 0 past the end."""
     rows, distances = np.nonzero(band)
-    cells = tuple(index.astype(upper.indices.dtype) for index in (rows, rows + distances))
-    return sparse.csr_array((band[rows, distances], cells), upper.shape)
+    cells = tuple(index.astype(np.int32) for index in (rows, rows + distances))
+    return sparse.csr_array((band[rows, distances], cells), (len(band), len(band)))
 
 
 def main_diagonal(upper: sparse.csr_array) -> FloatArray:

@@ -51,7 +51,8 @@ class ContactMap(BinnedResult):
         Where only a band is known, the number of its diagonals; cells beyond it are not zero
         but unmeasured.
     unsmoothed
-        For a smoothed map and those made from it, the map before any smoothing.
+        For a smoothed map and those made from it, the map before any smoothing. Where a file
+        held only the smoothed values, it is None or itself of the kind smoothed.
     from_counts
         For a balanced map, whether its ``weights`` multiplied counts of reads.
     """

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import ndtr
@@ -18,6 +19,9 @@ _LEAST_VARIANCE = 1e-4
 # Scores that agree to this many decimals are equal but for rounding.
 _DECIMALS = 6
 _ACROSS, _BESIDE = range(2)
+
+# Maps never change, so trying another setting need not balance one again.
+_balanced: WeakKeyDictionary[ContactMap, ContactMap] = WeakKeyDictionary()
 
 
 class EdgeScores(NamedTuple):
@@ -99,8 +103,10 @@ def _map_to_test(contacts: ContactMap) -> ContactMap:
             "smooth the original map again, or turn refine off to skip the test."
         )
     if tested.kind in ("counts", "stored") and tested.upper.data.any():
-        with muted():
-            return normalize(tested)
+        if tested not in _balanced:
+            with muted():
+                _balanced[tested] = normalize(tested)
+        return _balanced[tested]
     return tested
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 import numpy as np
 from annotated_types import Ge, Le
 
 from napari_hic.matrix.normalize import apply_weights, normalize
+from napari_hic.matrix.other_sample import OtherSamples
 from napari_hic.matrix.symmetric import main_diagonal, row_sums, times_vector, within_band
 from napari_hic.matrix.thinning import require_counts, resample
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
@@ -20,14 +21,17 @@ from napari_hic.model.history import BinnedResult
 from napari_hic.model.marks import Marks
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parallel import derived_seed, parallel_map, workers_that_fit
-from napari_hic.model.runtime.parameters import Seed, Workers
+from napari_hic.model.runtime.parameters import Seed, Workers, parameters_of
 from napari_hic.model.runtime.progress import muted
 from napari_hic.model.tables import table
 from napari_hic.tads.callers import CALLERS, CallerName
 from napari_hic.tads.finishing import with_a_boundary
+from napari_hic.tads.sliding_window import usual_window
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _CONFIDENT = 0.8
 _BYTES_PER_PIXEL_AND_WORKER = 40
@@ -75,9 +79,26 @@ class Confidence(BinnedResult):
         )
 
 
+def _stating_options(function: _Function) -> _Function:
+    """Make the history tell the caller's settings that were given from those left to choose.
+
+    It always names ``refine``, which a replay otherwise takes to be older than that setting.
+    """
+
+    @wraps(function)
+    def stating(*args: Any, refine: bool = True, **kwargs: Any) -> Any:
+        own = parameters_of(function)
+        given = {name: value for name, value in kwargs.items() if value is not None or name in own}
+        return function(*args, **given, refine=refine)
+
+    return cast(_Function, stating)
+
+
+@_stating_options
 @analysis(
     "Domains were called with {caller}, and each boundary's confidence was the share of "
-    "{resamples} Poisson resamples of the counts in which it recurred"
+    "{resamples} Poisson resamples of the counts in which it recurred",
+    formerly={"calibrated": False, "refine": False},
 )
 def boundary_confidence(
     counts: ContactMap,
@@ -87,14 +108,14 @@ def boundary_confidence(
     resamples: Annotated[int, Ge(1), Le(100_000)] = 100,
     tolerance: Annotated[int, Ge(0)] = 1,
     balance: bool = True,
+    calibrated: bool = True,
     seed: Seed = 0,
     workers: Workers = None,
     **options: Any,
 ) -> Confidence:
     """Give each boundary a confidence: how often it is found again when the reads are redrawn.
 
-    Any other setting goes to the caller. Those that it chooses from the map hold for every
-    resampled map, as do the balancing weights.
+    Any other setting goes to the caller. The balancing weights hold for every resampled map.
 
     Parameters
     ----------
@@ -108,6 +129,10 @@ def boundary_confidence(
         A boundary counts as found again if one lies within this many bins of it.
     balance
         Call domains on the balanced map. Otherwise on the raw counts.
+    calibrated
+        Estimate the chance that other reads of the same library give the boundary: each count is
+        redrawn twice, and the caller chooses its settings again. Otherwise it is redrawn once under
+        the first call's settings, which overstates that chance.
     seed
         The same seed gives the same confidences.
     workers
@@ -122,13 +147,15 @@ def boundary_confidence(
         raise HicError("balanced must be these counts after normalizing, and needs balance=True.")
     domains = CALLERS[caller](contacts, **options)
     record(**domains.history.parameters, **domains.history.notes)
-    call = partial(CALLERS[caller], **domains.history.parameters)
-    read = _part_that_is_read(counts, contacts, call, domains)
+    call = partial(CALLERS[caller], **(options if calibrated else domains.history.parameters))
+    width = _diagonals_read(contacts, call, domains)
+    read = counts if width is None else replace(counts, upper=within_band(counts.upper, width))
     weights, edges = contacts.weights, domains.boundaries
     del contacts
+    draw = OtherSamples(read, weights, width).draw if calibrated else partial(resample, read)
 
     def found_again(number: int) -> BoolArray:
-        drawn = resample(read, seed=derived_seed(seed, number))
+        drawn = draw(seed=derived_seed(seed, number))
         others = call(drawn if weights is None else apply_weights(drawn, weights)).boundaries
         first = np.searchsorted(others, edges - tolerance)
         return np.asarray(np.searchsorted(others, edges + tolerance, side="right") > first)
@@ -187,23 +214,24 @@ def _weaker_ends(domains: Domains, edges: IntArray, confidence: FloatArray) -> F
     return np.asarray(np.fmin(at_edge[domains.starts], at_edge[domains.ends]))
 
 
-def _part_that_is_read(
-    counts: ContactMap, contacts: ContactMap, call: Callable[..., Domains], domains: Domains
-) -> ContactMap:
-    """The counts near the diagonal, for a caller with a window that shows it reads no others."""
-    window = domains.history.parameters.get("window")
-    if not isinstance(window, int) or domains.signal is None:
-        return counts
-
-    def near(whole: ContactMap) -> ContactMap:
-        return replace(whole, upper=within_band(whole.upper, 2 * window + 1))
-
+def _diagonals_read(
+    contacts: ContactMap, call: Callable[..., Domains], domains: Domains
+) -> int | None:
+    """How many, for a caller with a window or a reach that shows that it reads no others."""
+    settings = domains.history.parameters
+    window = settings.get("window")
+    width: int | None = 2 * window + 1 if window else settings.get("reach")
+    # To test its boundaries, a map without weights is balanced, and that reads all of it.
+    if not width or (settings["refine"] and contacts.weights is None):
+        return None
+    if settings["refine"]:
+        width = max(width, 2 * usual_window(contacts) + 1)
     try:
         with muted():
-            again = call(near(contacts))
+            again = call(replace(contacts, upper=within_band(contacts.upper, width)))
     except HicError:
-        return counts
-    same = again.signal is not None and np.array_equal(
-        again.signal.values, domains.signal.values, equal_nan=True
-    )
-    return near(counts) if same and np.array_equal(again.ends, domains.ends) else counts
+        return None
+    same = np.array_equal(again.ends, domains.ends)
+    if window and again.signal and domains.signal:
+        same &= np.array_equal(again.signal.values, domains.signal.values, equal_nan=True)
+    return width if same else None

@@ -6,7 +6,7 @@ A caller is decorated with `caller`, takes the settings of `Finish`, and hands i
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -33,7 +33,8 @@ _RULE = (
     f"z-test, Benjamini-Hochberg q at most {{:g}}, log2 strength at least {_LEAST_STRENGTH}), each "
     "moved to the sharpest edge nearby where the reads allowed"
 )
-_USUAL_BRIDGE = 2
+_Z_BESIDE_SURER = 2.33  # One-sided p = 0.01.
+_USUAL_BRIDGE_BP, _SHORTEST_BRIDGE, _LONGEST_BRIDGE = 25_000, 2, 5
 _FEWEST_BINS = 10
 _SHARPEST_WINDOW, _WIDEST_PLACING_WINDOW = 3, 5
 _FINE_BIN_BP = 25_000
@@ -48,8 +49,8 @@ class Finish:
     Parameters
     ----------
     bridge
-        The most masked or empty bins in a row that a domain may span. Unless it is set, 2 (0
-        without refine), or more in maps so sparse that bins are empty by chance.
+        The most masked or empty bins in a row that a domain may span. Unless it is set, 25 kb
+        (2 to 5 bins, and 0 without refine), or more where many bins are empty by chance.
     refine
         Keep only the boundaries that are stronger than noise in the balanced, unsmoothed map, and
         move each to the sharpest edge nearby. Otherwise the caller's own boundaries stay untested.
@@ -65,7 +66,9 @@ class Finish:
 
     def outside_gaps(self, measured: BoolArray) -> BoolArray:
         """The ``measured`` bins, and the holes between them that a domain may span."""
-        return outside_gaps(measured, self._bridge, _USUAL_BRIDGE if self._refine else 0)
+        bins = _USUAL_BRIDGE_BP // self.contacts.bins.bin_size
+        usual = min(max(bins, _SHORTEST_BRIDGE), _LONGEST_BRIDGE)
+        return outside_gaps(measured, self._bridge, usual if self._refine else 0)
 
     def is_noisy(self, window: int) -> bool:
         """Whether the map has too few reads for this window to find most boundaries."""
@@ -86,11 +89,11 @@ class Finish:
     ) -> Domains:
         """The domains between a caller's ``cuts``, which are bin edges with a value of each score.
 
-        The test looks at ``window`` bins on each side of an edge, by default about 400 kb.
+        The test looks at about 400 kb on each side of an edge. A caller whose cuts are separate
+        dips in a ``window`` of its own gives that, and they are tested in it.
         """
         scores, bins = dict(scores or {}), self.contacts.bins
         if self._refine:
-            window = max(window or self._window, _SHARPEST_WINDOW)
             cuts, scores = self._refined(cuts, valid, scores, window)
         by_edge = {name: np.full(len(bins) + 1, np.nan) for name in scores}
         for name, values in scores.items():
@@ -106,9 +109,10 @@ class Finish:
         return Evidence.of(self.contacts, self._window)
 
     def _refined(
-        self, cuts: IntArray, valid: BoolArray, own: dict[str, FloatArray], window: int
+        self, cuts: IntArray, valid: BoolArray, own: dict[str, FloatArray], own_window: int | None
     ) -> tuple[IntArray, dict[str, FloatArray]]:
         """The cuts that pass, in their new places, and their scores."""
+        window = max(own_window or self._window, _SHARPEST_WINDOW)
         wide = self._evidence if window <= self._window else Evidence.of(self.contacts, window)
         edges = wide.scores(window)
         inside = np.concatenate(([False], valid[:-1] & valid[1:], [False]))
@@ -118,12 +122,8 @@ class Finish:
         passing = inside[cuts] & (q <= self._max_q) & (strength >= _LEAST_STRENGTH)
         kept = np.flatnonzero(passing & (self.contacts.valid.sum() >= _FEWEST_BINS))
         placed = self._placed(cuts[kept], inside)
-        # Two cuts that end up side by side are one boundary, and the surer one stands for it.
-        taken, rows = np.zeros(len(inside) + 1, bool), []
-        for row in np.lexsort((-strength[kept], q[kept])):
-            if not taken[placed[row] - 1 : placed[row] + 2].any():
-                taken[placed[row]] = True
-                rows.append(row)
+        surest_first = np.lexsort((-strength[kept], q[kept]))
+        rows = surest_first[_stand_alone(placed[surest_first], wide, 2 if own_window else window)]
         record(boundaries=_RULE.format(self._max_q))
         scores = {"q": q, "strength": strength, **own}
         return placed[rows], {name: values[kept[rows]] for name, values in scores.items()}
@@ -164,6 +164,22 @@ def with_a_boundary(domains: Domains) -> Domains:
     kept = np.isin([domains.starts, domains.ends], domains.boundaries).any(axis=0)
     scores = {name: values[kept] for name, values in domains.scores.items()}
     return replace(domains, starts=domains.starts[kept], ends=domains.ends[kept], scores=scores)
+
+
+def _stand_alone(cuts: IntArray, evidence: Evidence, window: int) -> BoolArray:
+    """Which ``cuts``, given surest first, are more than the flank of a surer one.
+
+    Every edge whose window reaches over a strong boundary passes the test. So a cut near a surer
+    one must also show in a window that stops there, and neighboring edges are always one boundary.
+    """
+    z_within = cache(lambda reach: evidence.scores(reach).z)
+    room, alone = np.full(len(evidence.ratios) + 1, window), np.zeros(len(cuts), bool)
+    for row, cut in enumerate(cuts):
+        if room[cut] == window or (room[cut] > 1 and z_within(room[cut])[cut] >= _Z_BESIDE_SURER):
+            alone[row] = True
+            near = np.arange(max(cut - window, 0), min(cut + window, len(room)))
+            room[near] = np.minimum(room[near], np.abs(near - cut))
+    return alone
 
 
 def _around(cuts: IntArray, reach: int, last: int) -> IntArray:

@@ -25,7 +25,7 @@ from napari_hic.tads.hicseg_segmentation import (
     best_by_number,
     best_segmentation,
 )
-from napari_hic.tads.sliding_window import pairs_of
+from napari_hic.tads.sliding_window import near_diagonal, pairs_of
 
 _LEVY_LEDUC = Citation(
     "Lévy-Leduc et al. 2014", "Bioinformatics 30:i386", "10.1093/bioinformatics/btu443"
@@ -38,6 +38,8 @@ _DISTRIBUTIONS = {
 # Scores closer than this share of their scale are equal but for rounding.
 _TIE = 1e-13
 _NOISE_DIAGONALS = 10
+# The model has no decay with distance, so the farther it reads, the larger its domains come out.
+_USUAL_REACH = 50
 _MOST_TABLE_STEPS = 2e11
 
 
@@ -68,6 +70,7 @@ def hicseg(
     diagonal: bool = False,
     max_segments: Annotated[int, Ge(1)] | None = None,
     curve: bool = False,
+    reach: Annotated[int, Ge(3)] | None = None,
     bridge: Bridge = None,
     refine: bool = True,
     max_q: MaxQ = 0.05,
@@ -94,20 +97,28 @@ def hicseg(
         The most segments allowed, and the end of the likelihood curve.
     curve
         Also find the likelihood of every number of segments, which takes much longer.
+    reach
+        Fit only contacts between bins fewer than this many apart, so that the domains do not
+        depend on the length of the region. Unless it is set, 50 when refining with the usual
+        distribution, background and diagonal, and otherwise all contacts, as published.
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     measured = contacts.valid if diagonal else bins_with_contacts(contacts, diagonal=False)
     valid = finish.outside_gaps(measured)
-    pixels = UpperRows.of(contacts, np.flatnonzero(measured))
+    is_usual = distribution == "poisson" and not diagonal
+    if reach is None and refine and is_usual and background == "per-segment":
+        reach = _USUAL_REACH
+        record(reach=reach)
+    every_pixel = UpperRows.of(contacts, np.flatnonzero(measured))
+    contacts = contacts if reach is None else near_diagonal(contacts, reach)
+    pixels = UpperRows.of(contacts, every_pixel.kept)
     size = len(pixels.kept)
     possible = max((size + diagonal) // 2, 1)
     allowed = min(max_segments or possible, possible)
     if segments is not None and segments > allowed:
         raise HicError(f"This map can have at most {allowed:,} segments, not {segments:,}.")
     if penalty is None:
-        penalty = (
-            _noise_penalty(contacts, size) if distribution == "poisson" and not diagonal else 0.0
-        )
+        penalty = _noise_penalty(contacts, size) if is_usual else 0.0
         record(penalty=penalty)
     edges, likelihood = np.array([0, size]), None
     if size >= 2:
@@ -127,7 +138,7 @@ def hicseg(
             if curve:
                 likelihood = scores - (scale if distribution == "gaussian" else 0)
     pieces = finish.domains(pixels.kept[edges[1:-1]], valid)
-    means = _mean_contacts(pixels, pieces, diagonal)
+    means = _mean_contacts(every_pixel, pieces, diagonal)
     levels = np.full(len(contacts), np.nan)
     for start, end, mean in zip(pieces.starts, pieces.ends, means, strict=True):
         levels[start:end] = mean

@@ -1,8 +1,11 @@
 """The band beside the diagonal, and the square window that TopDom and insulation slide along it."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from napari_hic.matrix.symmetric import within_band
 from napari_hic.model.arrays import BoolArray, FloatArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -40,6 +43,14 @@ def unit_free_band(contacts: ContactMap, width: int) -> tuple[FloatArray, float]
     require_memory(_BYTES_PER_CELL * len(contacts) * width, "This window", contacts.bins, growth=1)
     band = contacts.band(width)
     return band, _remove_unit(band.ravel())
+
+
+def near_diagonal(contacts: ContactMap, reach: int) -> ContactMap:
+    """The map as if only its first ``reach`` diagonals had been measured."""
+    if reach >= (contacts.reach or len(contacts)):
+        return contacts
+    require_memory(_BYTES_PER_CELL * len(contacts) * reach, "This reach", contacts.bins, growth=1)
+    return replace(contacts, upper=within_band(contacts.upper, reach), reach=reach)
 
 
 def pairs_of(flags: BoolArray, width: int) -> BoolArray:
