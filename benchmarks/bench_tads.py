@@ -28,8 +28,10 @@ def rows():
         for name, caller in CALLERS.items():
             seconds = best_time(partial(afresh, caller, balanced), repeats)
             yield Row(f"{title_of(name)}, {bins} bins", seconds, *baseline(bins, STATED.get(name)))
-        seconds = best_time(partial(hic.topdom, balanced, window=5))
-        yield Row(f"TopDom, window 5, {bins} bins", seconds, *baseline(bins, STATED_TOPDOM))
+        seconds = best_time(partial(hic.topdom, balanced, window=5, refine=False))
+        yield Row(
+            f"TopDom as published, window 5, {bins} bins", seconds, *baseline(bins, STATED_TOPDOM)
+        )
         yield Row(
             f"CaTCH, another level, {bins} bins", best_time(partial(hic.catch, balanced, level=0.5))
         )
@@ -41,7 +43,7 @@ def rows():
         file = cooler.Cooler(write_cooler(counts, Path(folder, "chr20.cool"), balanced.weights))
         window_bp = WINDOW * counts.bins.bin_size
         theirs = best_time(partial(cooltools.insulation, file, [window_bp], ignore_diags=2), 3)
-    seconds = best_time(partial(hic.insulation, balanced, window=WINDOW))
+    seconds = best_time(partial(hic.insulation, balanced, window=WINDOW, refine=False))
     yield Row("Insulation of a loaded chr20", seconds, "cooltools.insulation", theirs, 10)
 
 
