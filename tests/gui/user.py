@@ -5,7 +5,7 @@ from functools import cached_property
 
 import napari
 import numpy as np
-from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QScrollArea
@@ -13,7 +13,9 @@ from qtpy.QtWidgets import QApplication, QScrollArea
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT
 from napari_hic.gui.napari_internals import canvas_widget, main_window
 from napari_hic.gui.panel import show_panel
-from napari_hic.gui.widgets.controls import Folded
+from napari_hic.gui.state.view import View
+from napari_hic.gui.widgets.controls import Chooser, Folded
+from napari_hic.gui.widgets.forms import Form, MethodForm
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -26,7 +28,7 @@ class User:
         self.viewer.theme = theme
         self.window = main_window(self.viewer)
         self.window.setGeometry(0, 0, *size)
-        self.clicks = 0
+        self.clicks, self.is_open = 0, True
         QTest.qWaitForWindowExposed(self.window)
 
     @cached_property
@@ -48,18 +50,29 @@ class User:
     @property
     def is_busy(self):
         jobs = self.session.runner.running or self.panel.plots.canvas.runner.running
-        return bool(jobs) or self.session.map_layers.is_adopting
+        timers = self.panel.findChildren(QTimer) + self.session.findChildren(QTimer)
+        return bool(jobs) or any(timer.isActive() and timer.isSingleShot() for timer in timers)
 
     @property
     def plot(self):
         return self.panel.plots.canvas.rendered
 
+    @property
+    def map_name(self):
+        return self.workspace.name_of(self.workspace.map)
+
+    def section(self, name):
+        return self.panel.sections[name]
+
+    def named(self, name):
+        return next((entry for entry in self.workspace.here() if entry.name == name), None)
+
     def result(self, name):
-        entry = self.workspace.named(name)
+        entry = self.named(name)
         assert entry, f"No {name} among {[e.name for e in self.workspace.here()]}: {self.message}"
         return entry.value
 
-    def wait(self, quiet_seconds=0.12):
+    def wait(self, quiet_seconds=0.03):
         """Until no job has run for a moment."""
         give_up = (busy_at := time.monotonic()) + 300
         while time.monotonic() - busy_at < quiet_seconds:
@@ -193,7 +206,31 @@ class User:
         self.wait()
         self.window.grab().save(str(path))
 
+    def start_afresh(self):
+        """As a new window would be. Making one takes longer than most tests do."""
+        panel = self.panel
+        self.session.runner.cancel()
+        self.workspace.restore((), {}, (), View())
+        self.viewer.layers.clear()
+        self.viewer.theme = "dark"
+        for form in panel.findChildren(Form):
+            form.set_values({name: p.default for name, p in form.parameters.items()})
+        for choice in panel.findChildren(MethodForm):
+            choice.chooser.setCurrentIndex(0)
+        for chooser in panel.findChildren(Chooser):
+            chooser._picked = ...
+        for section in panel.findChildren(Folded):
+            section._open(False)
+        panel.domains_tab.threshold.setValue(0)
+        panel.domains_tab.on_counts.setChecked(False)
+        panel.save_tab.everywhere.setChecked(False)
+        panel.tabs.setCurrentIndex(0)
+        panel.status.message.clear()
+        self.clicks = 0
+        self.wait()
+
     def close(self):
+        self.is_open = False
         self.viewer.close()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

@@ -2,25 +2,28 @@
 
 import argparse
 import re
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from napari_hic.cli.options import Options
 from napari_hic.cli.terminal import UsageError
-from napari_hic.io.each_chromosome import Piece, pieces_of, stacked_pieces
-from napari_hic.io.projects.moved_files import map_files
+from napari_hic.io.opening_maps import map_of
+from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.io.read import open_source, read
-from napari_hic.matrix.normalize import normalize
-from napari_hic.model.contacts import ContactMap
+from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
-from napari_hic.model.names import map_title, unused_name
-from napari_hic.model.project import MapFiles
+from napari_hic.model.names import distinct_titles, file_title
+from napari_hic.model.project import Entry, Project
 from napari_hic.model.region import parse_length
 from napari_hic.model.runtime.parameters import help_of
 from napari_hic.model.source import Source
+from napari_hic.model.work.identity import moved
+from napari_hic.studies.running.filing import identified, loaded_entries
+from napari_hic.studies.running.open_map import OpenMap
+from napari_hic.studies.running.piece import AS_STORED, Piece, pieces_of
+from napari_hic.studies.running.workflow import Step, Workflow
 
-NORMALIZATION = Options.of("normalization", normalize, prefix="norm_")
+NORMALIZATION = Options("normalization", Step("normalize", prefix="norm_"))
 
 _FILE_OPTIONS = {
     "chrom": "NAME",
@@ -32,11 +35,6 @@ _FILE_OPTIONS = {
 _BETWEEN_REGIONS = re.compile(r",(?!\d{3}(?![\d:]))")
 
 
-class Input(NamedTuple):
-    files: MapFiles
-    pieces: list[Piece]
-
-
 def add_file_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("for files that do not describe themselves")
     helps = help_of(read)
@@ -46,6 +44,7 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
 
 def add_bin_size(group: Any) -> None:
     text = "The bin size, such as 100kb: one that the file stores, or a multiple of it."
+    text += " (default: the file's only one, or else one that suits the analysis)"
     group.add_argument("-b", "--bin-size", type=_length, metavar="LENGTH", help=text)
 
 
@@ -66,41 +65,75 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--stack",
         action="store_true",
-        help="Take the cells of all files together: assess scores each against the rest, and the "
-        "other subcommands work on their sum. Otherwise each is analyzed on its own.",
+        help="Take the cells of all files together: the smoothing checks score each against the "
+        "rest, and the other analyses of a map work on their sum. Otherwise each is on its own.",
     )
     add_file_options(parser)
 
 
 def file_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The settings of `open_source`."""
-    given = {name: getattr(arguments, name) for name in (*_FILE_OPTIONS, "bin_size")}
+    given = {name: vars(arguments)[name] for name in (*_FILE_OPTIONS, "bin_size")}
     return {name: value for name, value in given.items() if value is not None}
 
 
-def open_inputs(arguments: argparse.Namespace, *, stack_cells: bool = False) -> list[Input]:
-    """Every file is opened first, so that a mistyped name stops the run before it starts."""
-    regions = [
-        region.strip()
-        for text in arguments.region or ()
-        for region in _BETWEEN_REGIONS.split(text)
-        if region.strip()
-    ]
-    if arguments.region and not regions:
+def open_pieces(arguments: argparse.Namespace, workflow: Workflow) -> list[list[Piece]]:
+    """The pieces of each map. All are opened first, so that a mistyped name stops the run early."""
+    options, typed = file_options(arguments), arguments.region or []
+    sources = [open_for(path, options, typed) for path in dict.fromkeys(arguments.files)]
+    regions = [region for text in typed for region in _regions_in(text, sources)]
+    if typed and not regions:
         raise UsageError("--region is empty.")
-    options, wanted = file_options(arguments), (regions, arguments.bin_size, arguments.cell or ())
-    sources = [open_for(path, options, regions) for path in dict.fromkeys(arguments.files)]
-    inputs: list[Input] = []
-    for group in [sources] if arguments.stack else [[source] for source in sources]:
-        paths = [source.path for source in group]
-        if arguments.stack or (stack_cells and len(group[0].cells) > 1):
-            pieces = list(stacked_pieces(group, *wanted))
-        else:
-            pieces = list(pieces_of(group[0], *wanted))
-        name = unused_name(map_title(paths), {other.files.name for other in inputs})
-        files = map_files(name, paths, group[0].options)
-        inputs.append(Input(replace(files, cells=tuple(arguments.cell or ())), pieces))
-    return inputs
+    is_stack, cells = arguments.stack or workflow.cells == "only", tuple(arguments.cell or ())
+    if is_stack:
+        maps = [map_of(sources, cells=cells)]
+    else:
+        titles = distinct_titles([source.path for source in sources])
+        maps = [
+            map_of([one], name=title, cells=cells)
+            for one, title in zip(sources, titles, strict=True)
+        ]
+    return [
+        list(
+            pieces_of(
+                opened,
+                regions,
+                bin_size_for(opened, arguments),
+                together=is_stack or (workflow.cells == "together" and len(opened.cells) > 1),
+            )
+        )
+        for opened in maps
+    ]
+
+
+def bin_size_for(opened: OpenMap, arguments: argparse.Namespace) -> int:
+    stored = opened.source.resolutions
+    return int(arguments.bin_size or (opened.default_bin_size if stored[1:] else stored[0]))
+
+
+def _regions_in(text: str, sources: Sequence[Source]) -> list[str]:
+    if any({text, text.rpartition(":")[0]} & source.chromosomes.keys() for source in sources):
+        return [text]  # A chromosome's own name may hold a comma.
+    return [region.strip() for region in _BETWEEN_REGIONS.split(text) if region.strip()]
+
+
+def entries_in(path: str, maps: Sequence[OpenMap]) -> list[Entry]:
+    """A track, or the results of saved work. Those that came from one of the maps know that."""
+    from napari_hic.io.annotations.read import read_annotation  # It needs pandas, which is slow.
+
+    found = load(path) if is_saved_work(path) else read_annotation(path)
+    if not isinstance(found, Project):
+        for opened in maps if isinstance(found, Annotation) else ():
+            opened.check_fits(found)
+        return loaded_entries(file_title(path), found, next(iter(maps), None))
+    entries, opened_as = (
+        identified(found, ()),
+        {one.files.paths: one.id for one in maps if one.files},
+    )
+    for files in found.maps:
+        if files.paths in opened_as:
+            entries = [moved(e, files.id or files.name, opened_as[files.paths]) for e in entries]
+    return entries
 
 
 def add_normalization(
@@ -114,18 +147,17 @@ def add_normalization(
         group.add_argument("--counts", action="store_true", help="Do not normalize at all.")
 
 
-def reader(
+def normalization_of(
     arguments: argparse.Namespace, options: Options = NORMALIZATION
-) -> Callable[[Piece], ContactMap]:
-    """What gives a piece's map, normalized as the options say."""
-    weights, counts = arguments.weights, getattr(arguments, "counts", False)
-    if weights is not None and (counts or getattr(arguments, "stack", False)):
+) -> Mapping[str, Any]:
+    """That of a `Piece`, as the options say."""
+    weights, counts = arguments.weights, vars(arguments).get("counts")
+    if weights is not None and (counts or vars(arguments).get("stack")):
         raise UsageError(f"--weights does not go with {'--counts' if counts else '--stack'}.")
-    if counts or weights is not None:
-        options.refuse(arguments, f"does not go with {'--counts' if counts else '--weights'}")
-        return lambda piece: piece.read(weights)
-    settings = options.values(arguments)
-    return lambda piece: normalize(piece.read(), **settings)
+    if not counts and weights is None:
+        return options.values(arguments)
+    options.refuse(arguments, f"does not go with {'--counts' if counts else '--weights'}")
+    return AS_STORED if counts else {"weights": weights}
 
 
 def open_for(path: str, options: dict[str, Any], regions: list[str]) -> Source:
@@ -133,7 +165,11 @@ def open_for(path: str, options: dict[str, Any], regions: list[str]) -> Source:
     try:
         return open_source(path, **options)
     except MissingArgumentError as error:
-        if "chrom" not in error.arguments or len(regions) != 1:
+        if (
+            "chrom" not in error.arguments
+            or len(regions) != 1
+            or _BETWEEN_REGIONS.search(regions[0])
+        ):
             raise
         return open_source(path, chrom=regions[0].partition(":")[0], **options)
 

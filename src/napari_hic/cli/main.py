@@ -12,19 +12,14 @@ from pathlib import Path
 from napari_hic.cli.terminal import FAILED, INTERRUPTED, OK, Parser, UsageError, complain
 from napari_hic.model.errors import Cancelled, HicError, MissingArgumentError
 from napari_hic.model.version import __version__
+from napari_hic.studies.workflows import WORKFLOWS
 
-COMMANDS = {
+_OWN_MODULES = {
     "info": "Tell what a map, an annotation or a saved project holds.",
-    "normalize": "Balance maps, and write them as .cool.",
-    "smooth": "Smooth or impute maps, and write them as .cool.",
-    "tads": "Call domains, with the confidence of their boundaries if wanted.",
-    "landscape": "Find communities many times at one scale, and keep their robust cores.",
-    "sweep": "Measure the robustness of communities over a grid of alpha and gamma.",
-    "scales": "Find the community sizes at which the runs agree.",
-    "assess": "Find out whether smoothing helps each TAD caller on this data.",
     "plot": "Draw a region with its domains and tracks, or the plots of a saved project.",
 }
 """Each is a module of ``cli.commands`` with ``add_arguments(parser)`` and ``run(arguments)``."""
+COMMANDS = _OWN_MODULES | {name: workflow.summary for name, workflow in WORKFLOWS.items()}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -66,12 +61,14 @@ def _as_program(words: list[str]) -> int:
 def parser_of(name: str = "") -> Parser:
     """A subcommand's parser, or that of the command itself."""
     if name:
-        module = import_module(f"napari_hic.cli.commands.{name}")
+        module = import_module(
+            f"napari_hic.cli.commands.{name if name in _OWN_MODULES else 'workflow'}"
+        )
         parser = Parser(f"napari-hic {name}", description=COMMANDS[name], allow_abbrev=False)
-        module.add_arguments(parser)
         parser.set_defaults(run=module.run, command=name)
+        module.add_arguments(parser)
         return parser
-    listed = "\n".join(f"  {command:<11}{summary}" for command, summary in COMMANDS.items())
+    listed = "\n".join(f"  {command:<20}{summary}" for command, summary in COMMANDS.items())
     parser = Parser(
         "napari-hic",
         usage="%(prog)s [--sample] [FILE ...]\n       %(prog)s SUBCOMMAND FILE ... [options]",

@@ -1,36 +1,44 @@
 """Command-line options made from the signatures of analyses."""
 
 import argparse
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 from napari_hic.cli.terminal import UsageError
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.parameters import BASE_PAIRS, Parameter, parameters_of
+from napari_hic.studies.running.workflow import Step
 
 _METAVARS = {int: "N", float: "X"}
 
 
 @dataclass(frozen=True)
 class Options:
-    """The settings of one analysis, or of several of which the user picks one.
-
-    ``prefix`` keeps them apart from another analysis's settings of the same name.
-    """
+    """The options of one step of a workflow, under a ``title`` in the help."""
 
     title: str
-    functions: Mapping[str, Callable[..., Any]]
-    prefix: str = ""
-    omit: Sequence[str] = ()
+    step: Step
 
-    @classmethod
-    def of(cls, title: str, function: Callable[..., Any], **rest: Any) -> "Options":
-        return cls(title, {"": function}, **rest)
+    @cached_property
+    def functions(self) -> Mapping[str, Callable[..., Any]]:
+        return self.step.functions
 
     def add_to(self, parser: argparse.ArgumentParser) -> Any:
         """Add the options, and give their group."""
-        group = parser.add_argument_group(self.title)
+        group, step = parser.add_argument_group(self.title), self.step
+        if step.choice:
+            on_counts = f" {' and '.join(step.on_counts)} starts from the counts."
+            group.add_argument(
+                f"--{step.choice}",
+                type=lambda name: name.lower().replace("-", "_"),
+                choices=self.functions,
+                default=step.default or next(iter(self.functions)),
+                help=f"The {step.choice}.{on_counts * bool(step.on_counts)} (default: %(default)s)",
+            )
+        if step.switch and parser.get_default(step.switch[0]) is None:
+            group.add_argument(f"--{step.switch[0]}", action="store_true", help=step.switch[1])
         for name, users in self._users().items():
             first = next(iter(users.values()))
             kind: dict[str, Any] = (
@@ -43,8 +51,16 @@ class Options:
 
     def given(self, arguments: argparse.Namespace) -> dict[str, Any]:
         """By the settings' names, what the user typed."""
-        typed = {name: getattr(arguments, self.prefix + name) for name in self._users()}
+        typed = {name: vars(arguments)[self.step.prefix + name] for name in self._users()}
         return {name: value for name, value in typed.items() if value is not None}
+
+    def bound(self, arguments: argparse.Namespace) -> partial[Any] | None:
+        """The chosen function with its settings, or None if the step is not switched on."""
+        if self.step.switch and not vars(arguments)[self.step.switch[0]]:
+            self.refuse(arguments, f"needs --{self.step.switch[0]}")
+            return None
+        choice = vars(arguments)[self.step.choice] if self.step.choice else ""
+        return partial(self.functions[choice], **self.values(arguments, choice))
 
     def values(self, arguments: argparse.Namespace, choice: str = "") -> dict[str, Any]:
         """The checked settings for one of the functions. Those not given keep its defaults."""
@@ -70,12 +86,12 @@ class Options:
         users: dict[str, dict[str, Parameter]] = {}
         for choice, function in self.functions.items():
             for name, parameter in parameters_of(function).items():
-                if name not in (*self.omit, "workers"):
+                if name not in (*self.step.omit, "workers"):
                     users.setdefault(name, {})[choice] = parameter
         return users
 
     def _flag(self, name: str) -> str:
-        return "--" + (self.prefix + name).replace("_", "-")
+        return "--" + (self.step.prefix + name).replace("_", "-")
 
     def _help(self, users: Mapping[str, Parameter]) -> str:
         choices_by_text: dict[str, list[str]] = {}

@@ -1,43 +1,28 @@
-"""The folder that a subcommand fills with a project, tables and figures."""
+"""What a subcommand writes: a project, the methods text, exports and figures."""
 
 import argparse
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from napari_hic.cli.terminal import complain
-from napari_hic.io.each_chromosome import Piece
+from napari_hic.cli.folder import Output
 from napari_hic.io.exports.formats import SUFFIXES, export, export_formats
 from napari_hic.io.exports.methods_text import methods_text
-from napari_hic.io.projects.store import SUFFIX, save
-from napari_hic.io.safe_writing import write_text, writing
-from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
-from napari_hic.model.names import file_stem, file_title, unused_name
+from napari_hic.io.safe_writing import write_text
+from napari_hic.model.history import BinnedResult
 from napari_hic.model.project import Entry, MapFiles, Project
-from napari_hic.model.runtime.progress import report
+from napari_hic.model.work.identity import named
+from napari_hic.studies.running.piece import Piece
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
-PROJECT = f"project{SUFFIX}"
-
-_PARTS = ".napari-hic-parts"
 
 
 class Made(NamedTuple):
-    """One result. ``label`` tells it from others with its title on its chromosome."""
+    """The results of one run. ``label`` tells them from the others on their chromosome."""
 
-    title: str
+    entries: Sequence[Entry]
     label: tuple[str, ...]
-    map: str
-    piece: Piece
-    value: Result
-
-    @property
-    def name(self) -> str:
-        return f"{self.title} ({', '.join(self.label)})" if self.label else self.title
+    piece: Piece | None
 
 
 def add_outputs(parser: argparse.ArgumentParser, formats: str, figures: str) -> None:
@@ -67,102 +52,43 @@ def add_outputs(parser: argparse.ArgumentParser, formats: str, figures: str) -> 
 
 
 def add_force(group: Any) -> None:
-    group.add_argument("-f", "--force", action="store_true", help="Replace files of the same name.")
+    group.add_argument(
+        "-f", "--force", action="store_true", help="Replace what an earlier run wrote there."
+    )
 
 
-@dataclass
-class Folder:
-    path: Path
-    force: bool
-    suffixes: Sequence[str] = ()
-    figures: str = "none"
-    _names: set[str] = field(default_factory=set)
-    _is_new: bool = False
+def project_of(made: Sequence[Made], maps: Sequence[MapFiles]) -> Project:
+    names = {files.id: files.name for files in maps}
+    entries = named([entry for one in made for entry in one.entries], names)
+    view: dict[str, Any] = {"map": next(iter(names), ""), "chrom": entries[0].chrom}
+    if isinstance(first := entries[0].value, BinnedResult):
+        view["bin_size"] = first.bins.bin_size
+    return Project(tuple(maps), tuple(entries), view)
 
-    @classmethod
-    def of(cls, arguments: argparse.Namespace) -> "Folder":
-        name = arguments.output or f"{file_title(arguments.files[0])}_{arguments.command}"
-        return cls(Path(name).expanduser(), arguments.force, arguments.formats, arguments.figures)
 
-    @property
-    def parts(self) -> Path:
-        """Where finished pieces wait until the whole run is."""
-        return self.path / _PARTS
+def outputs_of(
+    made: Sequence[Made], project: Project, arguments: argparse.Namespace
+) -> Iterator[Output]:
+    first = project.entries[0].value
+    # One chromosome stands for all. The project has each one's own choices of settings.
+    yield Output(("methods",), ".txt", lambda path: write_text(methods_text(first), path))
+    namesakes: dict[tuple[str, ...], list[Entry]] = {}
+    for one in made:
+        for entry in one.entries:
+            namesakes.setdefault((*one.label, entry.title), []).append(entry)
+    for words, alike in namesakes.items():
+        for suffix in arguments.formats:
+            if fitting := [e.value for e in alike if suffix in export_formats(e.value)]:
+                yield Output(words, suffix, partial(export, fitting))
+    if arguments.figures == "none":
+        return
+    from napari_hic.cli.figures import figures_of_run  # matplotlib is slow to load.
 
-    def check_free(self) -> None:
-        with writing(self.path):
-            if self.path.exists() and not self.path.is_dir():
-                raise HicError(f"{self.path} is a file; --output names a folder.")
-            held = self.path.iterdir() if self.path.exists() else ()
-            if not self.force and any(not file.name.startswith(".") for file in held):
-                raise HicError(
-                    f"The folder {self.path} is not empty; name another with --output, "
-                    "or add --force to replace files in it."
-                )
-
-    def create(self, *, parts: bool = False) -> None:
-        with writing(self.path):
-            self._is_new = not self.path.exists()
-            (self.parts if parts else self.path).mkdir(parents=True, exist_ok=True)
-
-    def remove_if_empty(self) -> None:
-        with suppress(OSError):
-            self.parts.rmdir()
-            if self._is_new:
-                self.path.rmdir()
-
-    def write(self, maps: Sequence[MapFiles], made: Sequence[Made]) -> int:
-        """The project, the methods, the exports and the figures. Gives the number of files."""
-        if not made:
-            return 0
-        entries = tuple(Entry(one.name, one.value, one.piece.bins.chrom, one.map) for one in made)
-        bins = made[0].piece.bins
-        view = {"map": made[0].map, "chrom": bins.chrom, "bin_size": bins.bin_size}
-        files: list[tuple[str, Callable[[Path], object]]] = [
-            (PROJECT, partial(save, Project(tuple(maps), entries, view))),
-            # One chromosome stands for all. The project has each one's own choices of settings.
-            ("methods.txt", lambda path: write_text(methods_text(made[0].value), path)),
-        ]
-        namesakes: dict[tuple[str, ...], list[Result]] = {}
-        for one in made:
-            namesakes.setdefault((*one.label, one.title), []).append(one.value)
-        for words, values in namesakes.items():
-            stem = self.stem(words)
-            for suffix in self.suffixes:
-                if fitting := [value for value in values if suffix in export_formats(value)]:
-                    files.append((stem + suffix, partial(export, fitting)))
-        if self.figures != "none":
-            from napari_hic.cli.figures import figures_of_made
-
-            files += [
-                (f"{self.stem((*one.label, one.piece.bins.chrom, title))}.{self.figures}", write)
-                for one in made
-                for title, write in figures_of_made(
-                    one.value, one.piece, one.title, one.name
-                ).items()
-            ]
-        return self.write_files(files)
-
-    def write_files(self, files: Sequence[tuple[str, Callable[[Path], object]]]) -> int:
-        """A file that fails does not stop the others, but it fails the run."""
-        failed = 0
-        for done, (name, write) in enumerate(files):
-            report("Writing", done, len(files))
-            try:
-                write(self.path / name)
-            except HicError as error:
-                complain(f"{name}: {error}")
-                failed += 1
-        if failed:
-            raise HicError(f"{failed} of the {len(files)} files in {self.path} were not written.")
-        return len(files)
-
-    def stem(self, words: Iterable[str]) -> str:
-        """A file name that is new, also where case is ignored."""
-        stem = file_stem(*words)
-        free = unused_name(stem.lower(), self._names, "_")
-        self._names.add(free)
-        return stem + free[len(stem) :]
+    on_show = iter(project.entries)
+    for one in made:
+        own = [next(on_show) for _ in one.entries]
+        for title, write in figures_of_run(own, one.piece).items():
+            yield Output((*one.label, own[0].chrom, title), f".{arguments.figures}", write)
 
 
 def _suffixes(text: str) -> list[str]:

@@ -10,13 +10,14 @@ from napari.utils.notifications import show_error
 
 from napari_hic.gui.canvas.map_layers import METADATA_KEY, map_layer_data
 from napari_hic.gui.canvas.map_picture import first_picture
-from napari_hic.gui.files.opening import holds_map, open_map
+from napari_hic.gui.files.opening import holds_map
 from napari_hic.gui.panel import show_panel
-from napari_hic.gui.state.open_maps import OpenMap
 from napari_hic.io.example_data import sample_path
 from napari_hic.io.exports.formats import export
+from napari_hic.io.opening_maps import open_map
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.project import Entry
+from napari_hic.studies.running.open_map import OpenMap
 
 SAMPLE_TRACKS = ("simulated_genes.bed", "simulated_peaks.narrowPeak")
 _NO_LAYERS = [(None,)]
@@ -65,7 +66,7 @@ def write_layer(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
         if isinstance(shown, Entry):
             export(shown.value, path)
         elif isinstance(shown, OpenMap) and (viewer := napari.current_viewer()) is not None:
-            export(show_panel(viewer).session.selection(shown).counts(), path)
+            export(show_panel(viewer).session.piece(shown).counts(), path)
         else:
             raise HicError("Only the layers of the Hi-C panel can be saved in this format.")
     except HicError as error:
@@ -75,7 +76,9 @@ def write_layer(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
 
 
 def _layer_data(opened: OpenMap) -> Any:
-    return map_layer_data(opened, first_picture(opened, next(iter(opened.source.chromosomes))))
+    assert opened.files is not None
+    picture = first_picture(opened, next(iter(opened.source.chromosomes)))
+    return map_layer_data(opened, picture, opened.files.name)
 
 
 def _opens_at_once(path: str) -> bool:

@@ -21,12 +21,6 @@ def canvas_widget(viewer: Viewer) -> QWidget:
     return viewer.window._qt_viewer.canvas.native
 
 
-def name_slider(viewer: Viewer, name: str) -> None:
-    """Label the slider of the axis before rows and columns. napari leaves the label no room."""
-    viewer.dims.set_axis_label(-3, name)
-    viewer.window._qt_viewer.dims._resize_axis_labels()
-
-
 def drop_targets(viewer: Viewer) -> tuple[QWidget, QWidget]:
     """The canvas, and the welcome screen that covers it while there are no layers."""
     return viewer.window._qt_viewer, viewer.window._qt_viewer._welcome_widget

@@ -18,14 +18,17 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.communities import CommunitiesTab
 from napari_hic.gui.tabs.domains import DomainsTab
 from napari_hic.gui.tabs.map import MapTab
-from napari_hic.gui.tabs.save import ExportTab
+from napari_hic.gui.tabs.save import SaveTab
 from napari_hic.gui.tabs.smoothing_check import SmoothingTab
 from napari_hic.gui.widgets import dialogs
+from napari_hic.gui.widgets.cell_slider import CellSlider
 from napari_hic.gui.widgets.color_bar import ColorBar
-from napari_hic.gui.widgets.controls import Chooser, boxed, button, column, row, text_label
+from napari_hic.gui.widgets.controls import Chooser, boxed, button, column, row
 from napari_hic.gui.widgets.navigator import Navigator
 from napari_hic.gui.widgets.status_bar import StatusBar
+from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.region import format_length
+from napari_hic.studies.workflows import WORKFLOWS
 
 _WIDTH_PIXELS = 350
 _SCOPES = ("chromosome", "visible region", "all chromosomes")
@@ -45,7 +48,7 @@ class HicPanel(QWidget):
         Hover(session)
         Drops(viewer, self, self.opener.open_each)
         self.navigator, self.status = Navigator(session), StatusBar(session)
-        self.maps = Chooser("The map that is shown and analyzed.", lambda name: show(map=name))
+        self.maps = Chooser("The map that is shown and analyzed.", lambda one: show(map=one))
         self.open_button = button(
             "Open…",
             "Open maps, single cells, tracks, lists of domains or loops, or a saved project.",
@@ -53,7 +56,8 @@ class HicPanel(QWidget):
         )
         self.scope = Chooser("What Run works on.", lambda scope: show(scope=scope))
         self.bin_size = Chooser(
-            "The bin size at which analyses run. The picture sharpens on its own as you zoom.",
+            "The bin size at which analyses run. Auto gives each kind of analysis one that suits "
+            "it and the map's depth. The picture sharpens on its own as you zoom.",
             lambda size: show(bin_size=size),
         )
         self.fit_button = button(
@@ -61,23 +65,29 @@ class HicPanel(QWidget):
             "Fit the colors to the part in view. They stay as they are while you zoom.",
             session.guarded(session.map_layers.fit_colors),
         )
-        self.cell = text_label(wrap=False)
-        self.cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.cells = CellSlider(session.workspace)
         self.map_tab, self.domains_tab = MapTab(session), DomainsTab(session)
         self.communities_tab = CommunitiesTab(session, self.plots)
         self.smoothing_tab = SmoothingTab(session, self.plots, self.opener)
-        self.export_tab = ExportTab(session, self.projects)
+        self.save_tab = SaveTab(session, self.projects)
+        self.sections: dict[str, WorkflowControls] = {}
+        """The workflows for which no tab has controls of its own."""
         self.tabs = QTabWidget()
         self.tabs.setStyleSheet("QTabBar::tab { padding: 3px 4px; min-width: 0; }")
         self.tabs.setUsesScrollButtons(False)
-        for title, tab in {
+        tabs: dict[str, QWidget] = {
             "Map": self.map_tab,
             "Domains": self.domains_tab,
             "Communities": self.communities_tab,
             "Smooth?": self.smoothing_tab,
-            "Save": self.export_tab,
-        }.items():
+            "Save": self.save_tab,
+        }
+        for title, tab in tabs.items():
             self.tabs.addTab(_scrolling(tab), title)
+            for name, workflow in WORKFLOWS.items():
+                if workflow.tab == title:
+                    self.sections[name] = WorkflowControls(session, name)
+                    tab.layout().addWidget(self.sections[name].folded())
         self.setLayout(self._layout())
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._dock_tracks_and_plots()
@@ -97,7 +107,7 @@ class HicPanel(QWidget):
         scope.setStretch(1, 2)
         colors = row(ColorBar(self.session), self.fit_button)
         colors.setStretch(1, 0)
-        layout = column(maps, self.cell, self.navigator, colors, scope, self.tabs, self.status)
+        layout = column(maps, self.cells, self.navigator, colors, scope, self.tabs, self.status)
         layout.setContentsMargins(4, 0, 4, 0)
         return layout
 
@@ -121,15 +131,13 @@ class HicPanel(QWidget):
         chosen = workspace.map
         self.fit_button.setVisible(chosen is not None)
         self._track_dock.setVisible(chosen is not None)
-        self.maps.offer({name: name for name in workspace.maps}, workspace.view.map)
-        home = workspace.home
-        self.cell.setVisible(bool(home and home.is_stack))
-        if home is not None and home.is_stack:
-            at = min(workspace.view.frame, len(home.frames) - 1)
-            self.cell.setText(f"{len(home.frames):,} cells, showing {home.frames[at].name}")
+        maps = {workspace.name_of(one): one.id for one in workspace.shown.maps.values()}
+        self.maps.offer(maps, chosen and chosen.id)
         self.scope.offer({scope: scope for scope in _SCOPES}, workspace.view.scope)
-        sizes = {format_length(size): size for size in chosen.bin_sizes} if chosen else {}
-        self.bin_size.offer(sizes, chosen and workspace.selection().bins.bin_size)
+        sizes: dict[str, int | None] = {"auto": None} if chosen and chosen.bin_sizes[1:] else {}
+        sizes |= {format_length(size): size for size in chosen.bin_sizes} if chosen else {}
+        wanted = workspace.view.bin_size
+        self.bin_size.offer(sizes, wanted if wanted in sizes.values() else None)
 
 
 class HicWidget(QWidget):

@@ -1,6 +1,6 @@
 """One viewer's workspace, with the layers, camera and jobs that serve it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,15 +13,23 @@ from napari_hic.gui.canvas.map_layers import MapLayers
 from napari_hic.gui.canvas.result_layers import ResultLayers
 from napari_hic.gui.canvas.viewport import Viewport
 from napari_hic.gui.jobs.runner import Job, Runner
-from napari_hic.gui.jobs.tasks import AllChromosomes, Task, entries_of
+from napari_hic.gui.jobs.warm_up import after_compiling
 from napari_hic.gui.napari_internals import canvas_widget, main_window
 from napari_hic.gui.state.genome_overview import Genome
-from napari_hic.gui.state.open_maps import OpenMap, Selection
+from napari_hic.gui.state.runs import Genomewide, Run, Runs
+from napari_hic.gui.state.saved_work import SavedWork
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
-from napari_hic.model.region import Region
+from napari_hic.model.region import Region, list_names
+from napari_hic.model.work.assembly import Assembly
+from napari_hic.model.work.identity import id_of, is_map
+from napari_hic.studies.running.call import Call, Results
+from napari_hic.studies.running.open_map import OpenMap
+from napari_hic.studies.running.piece import Piece
+
+Then = Callable[[list[Entry]], object]
+"""Called on the GUI thread with a run's new entries."""
 
 
 class Session(QObject):
@@ -32,12 +40,13 @@ class Session(QObject):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(main_window(viewer))
         self.viewer = viewer
-        self.workspace = Workspace(self)
+        self.workspace = Workspace()
+        self.runs, self.saved = Runs(self.workspace), SavedWork(self.workspace)
         self.runner = Runner(self)
         self.viewport = Viewport(viewer, self)
         self.map_layers = MapLayers(viewer, self.workspace, self.viewport, self.runner)
         self.result_layers = ResultLayers(viewer, self.workspace, self.viewport)
-        self._following: dict[str, tuple[Task, Selection, str]] = {}
+        self._genome: Assembly | None = None
         self._place: tuple[Any, ...] = ()
         self._framed: tuple[Region, Region] | None = None
         self.workspace.changed.connect(self._refresh)
@@ -88,83 +97,111 @@ class Session(QObject):
         job = Job(f"Saving {path.name}", work, lambda _: self.say(f"Saved {path.name}."))
         self.runner.start(f"save {path}", job)
 
-    def selection(self, of: OpenMap | None = None) -> Selection:
+    def piece(self, of: OpenMap | None = None) -> Piece:
         """What an analysis works on, on this chromosome."""
         view = self.workspace.view
         if self.workspace.map is not None and not view.is_cis:
             raise HicError("Analyses work within a chromosome: pick one first.")
         in_view = view.scope == "visible region"
-        return self.workspace.selection(self.visible_region() if in_view else None, of)
+        return self.workspace.piece(self.visible_region() if in_view else None, of)
 
-    def analyze(self, task: Task, *, of: OpenMap | None = None, live: bool = False) -> None:
-        """Run a task on what the user has selected, of the chosen map or ``of`` another.
+    def analyze(
+        self,
+        call: Call,
+        pieces: Sequence[Piece],
+        *,
+        then: Then | None = None,
+        live: bool = False,
+        family: str = "",
+        everywhere: bool = True,
+    ) -> None:
+        """Run a workflow on the pieces or, if the user has asked for that, on all chromosomes.
 
         A ``live`` run waits for the one before it, where another would replace it.
         """
-        selection = self.selection(of)
-        self.say("")
-        if self.workspace.view.scope == "all chromosomes" and task.repeatable and not live:
-            batch = AllChromosomes(self.workspace, task, selection, self.told.emit)
-            self.runner.start(f"all: {task.label}", batch.job())
+        workflow, view = call.workflow, self.workspace.view
+        call = replace(call, chooses_size=view.bin_size is None)
+        compute = partial(after_compiling, call) if workflow.runs_louvain else call
+        project = self.workspace.project
+        run = Run(workflow.label, compute, tuple(pieces), project, family, follows=call.follows)
+        everywhere &= workflow.everywhere and bool(pieces) and not live
+        if everywhere and view.scope == "all chromosomes":
+            self._run_everywhere(Genomewide(run, call))
         else:
-            self._start(task, selection, live=live)
+            unfinished = partial(self.runs.show_unfinished, run, workflow.title)
+            self._start(run, then, live=live, on_partial=unfinished)
 
-    def continue_from(self, entry: Entry, task: Task, *, live: bool = False) -> None:
-        """Run a task on the very bins and normalization that an earlier result came from."""
+    def continue_from(
+        self, entry: Entry, label: str, compute: Callable[[], Results], *, live: bool = False
+    ) -> None:
+        """Add to the results of the run that an entry came from, or change some of them."""
+        pieces = (self.workspace.piece_behind(entry),)
+        run = Run(label, lambda _: compute(), pieces, self.workspace.project, entry.family, True)
+        self._start(run, self.present, live=live)
+
+    def present(self, entries: list[Entry]) -> None:
+        """Put the first of a run's results to use, and say what it found."""
+        first = entries[0]
+        if first not in self.workspace.here() and id_of(first) not in self.workspace.shown.maps:
+            return  # The user has gone elsewhere.
+        if is_map(first):
+            self.workspace.show(map=id_of(first))
+        elif any(
+            one.is_domains and one.entry is first for one in self.workspace.shown.scene.outlined
+        ):
+            self.workspace.show(domains=id_of(first))
+        else:
+            self.say(first.value.summary)
+
+    def _start(
+        self,
+        run: Run,
+        then: Then | None,
+        *,
+        live: bool,
+        on_partial: Callable[[Any], object] | None = None,
+    ) -> None:
+        def finish(results: Results) -> None:
+            if (entries := self.runs.finish(run, results)) and then is not None:
+                self.guarded(then)(entries)
+
+        if run.leader is None:
+            self.say("")
+        is_wanted = partial(self.runs.is_current, run)
+        job = Job(run.label, partial(run.compute, run.pieces), finish, on_partial, is_wanted)
+        (self.runner.follow if live else self.runner.start)(run.slot, job)
+
+    def _run_everywhere(self, batch: Genomewide) -> None:
+        def finish(combined: tuple[list[Results], Results]) -> None:
+            whole, failures = batch.file_combined(self.runs, *combined), batch.failures
+            done = len(batch.finished)
+            said = [f"Finished {done} of {done + len(failures)} chromosomes."]
+            if failures:
+                said.append(f"Not {list_names(failures)}: {next(iter(failures.values()))}")
+            self.told.emit(" ".join(said + [one.value.summary for one in whole]), bool(failures))
+
         self.say("")
-        self._start(task, self.workspace.selection_behind(entry), live=live)
-
-    def _start(self, task: Task, selection: Selection, *, live: bool) -> None:
-        def finish(results: Mapping[str, Result]) -> None:
-            entries = entries_of(self.workspace, results, selection)
-            if task.follows_map:
-                self._following[task.label] = task, selection, entries[0].name
-            self.workspace.put(*entries)
-            if task.then is not None:
-                task.then(entries)
-
-        def show_partial(value: Result) -> None:
-            self.workspace.put(*entries_of(self.workspace, {task.partial_title: value}, selection))
-
-        self._following.pop(task.label, None)
-        on_partial = show_partial if task.partial_title else None
+        run, is_wanted = batch.run, partial(self.runs.is_current, batch.run)
         job = Job(
-            task.label, partial(task.compute, selection), finish, on_partial, selection.map.name
+            run.label, batch.work, finish, lambda _: batch.file_finished(self.runs), is_wanted
         )
-        (self.runner.follow if live else self.runner.start)(task.label, job)
-
-    def _follow_maps(self) -> None:
-        """Run tasks again whose map was made anew, or has moved on to another cell."""
-        for task, selection, name in list(self._following.values()):
-            entry, current = self.workspace.named(name), self.workspace.maps.get(selection.map.name)
-            if entry is None or current is None or entry.chrom != selection.bins.chrom:
-                continue
-            frame = min(self.workspace.view.frame, len(current.frames) - 1)
-            bins = selection.bins if current.computed is None else current.computed.bins
-            now = replace(selection, map=current, bins=bins, frame=frame)
-            if (now.map, now.frame) != (selection.map, selection.frame):
-                self._start(replace(task, then=None), now, live=True)
-
-    def choose_new_map(self, entries: list[Entry]) -> None:
-        """Put a computed map, the first of ``entries``, on show."""
-        if entries[0].name in self.workspace.maps:
-            self.workspace.show(map=entries[0].name)
-
-    def summarize(self, entries: list[Entry]) -> None:
-        self.say(getattr(entries[0].value, "summary", ""))
+        self.runner.start(f"all: {run.label} {run.pieces[0].map.id}", job)
 
     def _refresh(self) -> None:
-        view, viewport, regions = self.workspace.view, self.viewport, self.regions
+        shown, viewport, regions = self.workspace.shown, self.viewport, self.regions
         was_visible = self._framed and viewport.visible(self._framed[1])
-        viewport.triangle = view.triangle and view.is_cis
-        viewport.both_halves = bool(view.compared_with) and not view.ratio
+        viewport.triangle, viewport.both_halves = shown.is_triangle, shown.has_two_halves
         turned = (viewport.triangle, viewport.triangle and viewport.both_halves)
-        place = regions and (view.overview, view.chrom, view.second_chrom, turned)
+        genome = shown.map.assembly if shown.map else None
+        place = (shown.view.overview, shown.view.chrom, shown.view.second_chrom, turned)
+        is_foreign = bool(shown.map and not shown.map.shares_genome(self._genome))
+        self.runner.drop_unwanted()
         self.map_layers.refresh()
-        if regions is not None and place != self._place:
+        if regions is not None and (place != self._place or is_foreign):
             self.say("")
-            stays = was_visible and view.is_cis and self._place[:3] == (place or ())[:3]
+            stays = shown.view.is_cis and self._place[:3] == place[:3] and not is_foreign
             viewport.go_to(*((was_visible,) if was_visible and stays else regions))
-        self._place, self._framed = place or (), regions
+        self._place, self._framed, self._genome = place if regions else (), regions, genome
         self.result_layers.refresh()
-        self._follow_maps()
+        for run in list(self.runs.due()):
+            self._start(run, None, live=True)

@@ -1,5 +1,6 @@
 """Bins: the only place where bins become base pairs."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,9 @@ from numpy.typing import ArrayLike
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region, format_length
+
+_COARSEST_LEVEL_BINS = 256
+_WIDEST_LEVEL_STEP = 2.5
 
 
 @dataclass(frozen=True)
@@ -64,3 +68,21 @@ class Bins:
     def __getitem__(self, span: slice) -> "Bins":
         first, stop, _ = span.indices(len(self))
         return replace(self, start=int(self.position(first)), end=int(self.position(stop)))
+
+
+def level_sizes(stored: tuple[int, ...], length_bp: int) -> tuple[int, ...]:
+    """Bin sizes for zooming: the stored ones, with gaps filled and coarser ones added."""
+    sizes = [stored[0]]
+    while length_bp / sizes[-1] > _COARSEST_LEVEL_BINS:
+        last = sizes[-1]
+        rounded = [step * 10 ** int(math.log10(last)) for step in (2, 5, 10)]
+        steps = [
+            size
+            for size in (*stored, *rounded)
+            if last < size <= _WIDEST_LEVEL_STEP * last
+            and any(size % finer == 0 for finer in stored)
+            # Levels are padded to a common multiple, which must stay near the map's length.
+            and math.lcm(*sizes, size) < length_bp / 8
+        ]
+        sizes.append(steps[0] if steps else 2 * last)
+    return tuple(sizes)

@@ -1,10 +1,11 @@
 """Project: the maps, results and view that make up a piece of work."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from napari_hic.model.history import Result
+from napari_hic.model.work.assembly import Assembly
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class MapFiles:
         The cells that are shown, where some were filtered out.
     fingerprints
         One for each path, from when it was opened.
+    id
+        What its results know it by. Without one, its name serves.
     """
 
     name: str
@@ -43,6 +46,7 @@ class MapFiles:
     options: Mapping[str, Any] = field(default_factory=dict)
     cells: tuple[str, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
+    id: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,22 @@ class Entry:
         The name of the map that it was computed from, if any.
     style
         How its layer or plot is drawn, as plain values.
+    title
+        What it is, such as "TopDom". The name follows from it, or else is the user's own.
+    maps
+        The ids of the maps that it was computed from.
+    cell
+        The single cell that it belongs to, if any.
+    region
+        What tells it from a like result on another part of its chromosome.
+    assembly
+        That of the map that it was computed from, or loaded with.
+    normalization
+        The settings under which it was computed.
+    family
+        What the results of one run share. The next such run takes the place of them all.
+    edited
+        Whether the user changed it by hand.
     """
 
     name: str
@@ -64,12 +84,32 @@ class Entry:
     chrom: str = ""
     map: str = ""
     style: Mapping[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
+    title: str = ""
+    maps: tuple[str, ...] = ()
+    cell: str = ""
+    region: str = ""
+    assembly: Assembly | None = None
+    normalization: Mapping[str, Any] = field(default_factory=dict)
+    family: str = ""
+    edited: bool = False
+
+    @property
+    def is_visible(self) -> bool:
+        return bool(self.style.get("visible", True))
+
+    def styled(self, **style: Any) -> "Entry":
+        return replace(self, style={**self.style, **style})
 
 
 @dataclass(frozen=True, eq=False)
 class Project(Result):
-    """All that the window holds. ``view`` has the place and the display, as plain values."""
+    """All that the window holds. ``view`` has the place and the display, as plain values.
+
+    ``closed`` has the names, by id, of the maps that were closed while their results stayed.
+    """
 
     maps: tuple[MapFiles, ...] = ()
     entries: tuple[Entry, ...] = ()
     view: Mapping[str, Any] = field(default_factory=dict)
+    closed: Mapping[str, str] = field(default_factory=dict)

@@ -79,9 +79,7 @@ class ColorScale:
 def scale_of(contacts: ContactMap) -> ColorScale:
     """The kind of scale that suits a map's values, with its limits still to be fitted."""
     if contacts.kind == "signed":
-        is_pearson = contacts.history.function == "pearson_map"
-        label = "Pearson correlation" if is_pearson else "stored values"
-        return ColorScale(label, log=False, diverging=True)
+        return ColorScale("stored values", log=False, diverging=True)
     if contacts.kind == "observed/expected":
         return ColorScale(contacts.kind, diverging=True)
     names = {"counts": "counts", "stored": "stored values"}

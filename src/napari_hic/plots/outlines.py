@@ -6,17 +6,16 @@ from typing import Literal
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
-from napari_hic.communities.compare_peaks import PeakDifference
-from napari_hic.communities.cores import Cores
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.domains import Domains
-from napari_hic.model.history import Result
+from napari_hic.model.loops import Loops
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region
 from napari_hic.plots.style import community_colors
 
 Side = Literal["both", "upper", "lower"]
+Outlinable = Domains | Partition | Loops | Annotation
 
 DOMAIN_COLORS = ("#0a84ff", "#00c853", "#00e0f0", "#7a3cff", "#202020")
 _CORE_FILL, _FRINGE_FILL, _BLOCK_FILL, _FRINGE_EDGE = 0.6, 0.15, 0.4, 0.35
@@ -58,26 +57,23 @@ class Outlines:
         return [box[:3] if half else box for box, half in zip(corners, on_diagonal, strict=True)]
 
 
-def has_outlines(value: Result) -> bool:
-    """Whether a result is drawn on the map."""
-    is_listed = isinstance(value, Annotation) and value.kind in ("domains", "loops")
-    return is_listed or isinstance(value, Domains | Partition)
-
-
 def outlines_of(
-    value: Result, region: Region, color: str, side: Side, community: int | None = None
+    part: Outlinable, region: Region, color: str, side: Side, community: int | None = None
 ) -> Outlines:
-    """Of a result that `has_outlines`. One ``community`` may have its off-diagonal blocks drawn."""
-    if isinstance(value, Domains):
-        return domain_outlines(value, color, side)
-    if isinstance(value, Annotation):
-        return _annotation_outlines(value, region, color, side)
-    assert isinstance(value, Partition)
-    if isinstance(value, PeakDifference):
-        starts, ends, _ = value.runs()
-        return domain_outlines(Domains(value.bins, starts, ends, value.labels == 0), "black", side)
-    center = value.center if isinstance(value, Cores) else value
-    return _community_outlines(value, center, community, side)
+    """One ``community`` of a partition may have its off-diagonal blocks drawn."""
+    if isinstance(part, Domains):
+        return domain_outlines(part, color, side)
+    if isinstance(part, Annotation):  # A file's domains, at their exact positions.
+        rows = part.within(region)
+        return _hollow(rows[["start", "end", "start", "end"]].to_numpy(np.int64), color, side)
+    if isinstance(part, Loops):
+        boxes = part.on(region.chrom).anchors
+        # A box around the loop, rather than on it, leaves the dot visible.
+        slack = np.maximum(_LEAST_LOOP_BOX_BP, boxes[:, 1] - boxes[:, 0])[:, None] // 2
+        return _hollow(boxes + slack * [-1, 1, -1, 1], color, "upper" if side == "both" else side)
+    if part.color:
+        return _hollow(_diagonal_runs(part, 1, 0).boxes, part.color, side)
+    return _community_outlines(part, part.whole, community, side)
 
 
 def domain_outlines(domains: Domains, color: str, side: Side) -> Outlines:
@@ -88,19 +84,6 @@ def domain_outlines(domains: Domains, color: str, side: Side) -> Outlines:
         return outlines
     fading = LinearSegmentedColormap.from_list("", [(0, "white"), (_UNSURE, "white"), (1, color)])
     return replace(outlines, edges=fading(np.nan_to_num(domains.scores["confidence"], nan=1)))
-
-
-def _annotation_outlines(
-    annotation: Annotation, region: Region, color: str, side: Side
-) -> Outlines:
-    """A file's domains or loops, at their exact positions."""
-    rows = annotation.within(region)
-    if annotation.kind != "loops":
-        return _hollow(rows[["start", "end", "start", "end"]].to_numpy(np.int64), color, side)
-    boxes = rows[["start", "end", "start2", "end2"]].to_numpy(np.int64)
-    # A box around the loop, rather than on it, leaves the dot visible.
-    slack = np.maximum(_LEAST_LOOP_BOX_BP, boxes[:, 1] - boxes[:, 0])[:, None] // 2
-    return _hollow(boxes + slack * [-1, 1, -1, 1], color, "upper" if side == "both" else side)
 
 
 def _community_outlines(

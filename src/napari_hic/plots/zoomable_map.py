@@ -12,34 +12,14 @@ from functools import cached_property
 import numpy as np
 
 from napari_hic.model.arrays import FloatArray
-from napari_hic.model.bins import Bins
+from napari_hic.model.bins import Bins, level_sizes
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.region import Region
 from napari_hic.model.source import Source
 from napari_hic.model.track import Track
 from napari_hic.plots.color_scale import ColorScale, scale_of
 
-_COARSEST_LEVEL_BINS = 256
 _OVERVIEW_BINS = 800
-_WIDEST_LEVEL_STEP = 2.5
-
-
-def level_sizes(stored: tuple[int, ...], length_bp: int) -> tuple[int, ...]:
-    """Bin sizes for zooming: the stored ones, with gaps filled and coarser ones added."""
-    sizes = [stored[0]]
-    while length_bp / sizes[-1] > _COARSEST_LEVEL_BINS:
-        last = sizes[-1]
-        rounded = [step * 10 ** int(math.log10(last)) for step in (2, 5, 10)]
-        steps = [
-            size
-            for size in (*stored, *rounded)
-            if last < size <= _WIDEST_LEVEL_STEP * last
-            and any(size % finer == 0 for finer in stored)
-            # Levels are padded to a common multiple, which must stay near the map's length.
-            and math.lcm(*sizes, size) < length_bp / 8
-        ]
-        sizes.append(steps[0] if steps else 2 * last)
-    return tuple(sizes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,1 +1,1 @@
-"""A module for each subcommand."""
+"""The subcommands: one module for all workflows, and one for each of the others."""

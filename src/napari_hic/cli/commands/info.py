@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from napari_hic.cli.inputs import add_bin_size, add_file_options, file_options
-from napari_hic.cli.jobs import summary
 from napari_hic.cli.terminal import OK, UsageError, say
 from napari_hic.io.annotations.read import is_annotation, read_annotation
 from napari_hic.io.exports.methods_text import methods_text
@@ -12,7 +11,6 @@ from napari_hic.io.exports.replay_script import replay_script
 from napari_hic.io.projects.moved_files import changed_paths, missing_paths
 from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.io.read import open_source
-from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Project
@@ -68,7 +66,7 @@ def _of_source(source: Source) -> Iterator[str]:
 
 def _of_saved(saved: Result) -> Iterator[str]:
     if not isinstance(saved, Project):
-        yield _described(saved)
+        yield saved.summary
         yield from str(saved.history).splitlines()
         return
     states = dict.fromkeys(missing_paths(saved), " (missing)")
@@ -77,10 +75,4 @@ def _of_saved(saved: Result) -> Iterator[str]:
         yield f"Map {files.name}: {list_names(path + states.get(path, '') for path in files.paths)}"
     for number, entry in enumerate(saved.entries, 1):
         where = f" on {entry.chrom}" if entry.chrom else ""
-        yield f"{number}. {entry.name}{where}: {_described(entry.value)}"
-
-
-def _described(result: Result) -> str:
-    if isinstance(result, Annotation):
-        return f"{len(result.table):,} rows of {result.kind} on {list_names(result.extents())}."
-    return summary(result)
+        yield f"{number}. {entry.name}{where}: {entry.value.summary}"

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from napari_hic.cli import inputs
 from napari_hic.cli.figures import plots_of, write_region
-from napari_hic.cli.outputs import FIGURE_FORMATS, Folder, add_force
-from napari_hic.cli.terminal import OK, UsageError, say, watched
-from napari_hic.io.annotations.read import read_annotation
-from napari_hic.io.each_chromosome import Piece
-from napari_hic.io.projects.store import is_saved_work, load
-from napari_hic.model.annotation import Annotation
-from napari_hic.model.errors import HicError
+from napari_hic.cli.folder import Folder, Output, check_not_input
+from napari_hic.cli.outputs import FIGURE_FORMATS, add_force
+from napari_hic.cli.terminal import OK, UsageError, complain, say, watched
+from napari_hic.io.opening_maps import map_of
+from napari_hic.io.projects.store import is_saved_work
+from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import file_title
-from napari_hic.model.project import Entry, Project
+from napari_hic.model.region import list_names
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS
+from napari_hic.studies.running.piece import Piece
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -68,18 +68,29 @@ def _plot_map(arguments: Namespace) -> None:
         raise UsageError(f"--output must end in .{' or .'.join(FIGURE_FORMATS)}.")
     if path.exists() and not arguments.force:
         raise HicError(f"{path} exists; name another with --output, or add --force to replace it.")
-    read, regions = inputs.reader(arguments), [arguments.region] if arguments.region else []
-    source = inputs.open_for(arguments.file, inputs.file_options(arguments), regions)
-    shown = source.bins(arguments.region, arguments.bin_size)
-    entries = [entry for overlay in arguments.overlays for entry in _entries(overlay)]
-    for entry in entries:
-        if isinstance(entry.value, Annotation):
-            entry.value.check_fits(source.chromosomes, lengths_known=source.lengths_known)
+    normalization, regions = inputs.normalization_of(arguments), [arguments.region or ""]
+    source = inputs.open_for(
+        arguments.file, inputs.file_options(arguments), list(filter(None, regions))
+    )
+    opened = map_of([source], cells=(arguments.cell,) if arguments.cell else ())
+    if len(opened.cells) > 1:
+        raise MissingArgumentError(
+            f"Give a cell: the file has {list_names(opened.cells)}.", ("cell",)
+        )
+    check_not_input([path], [arguments.file, *arguments.overlays])
+    shown = opened.bins(arguments.region, inputs.bin_size_for(opened, arguments))
     # The whole chromosome is balanced, as in the window, so that the colors mean the same.
-    whole = shown if arguments.counts else source.bins(shown.chrom, shown.bin_size)
-    contacts = read(Piece(whole, source, arguments.cell))
+    whole = shown if arguments.counts else opened.bins(shown.chrom, shown.bin_size)
+    piece = Piece(opened, whole, next(iter(opened.cells), None), normalization)
+    entries = []
+    for overlay in arguments.overlays:
+        held = inputs.entries_in(overlay, [opened])
+        if not (fitting := [one for one in held if opened.shows(one, shown.chrom, piece.cell)]):
+            complain(f"Nothing in {Path(overlay).name} belongs on {shown.chrom} of this map.")
+        entries += fitting
+    title = ", ".join(filter(None, (title, piece.cell)))
     style = {"title": title, "triangle": arguments.triangle, "colormap": arguments.colormap}
-    write_region(path, contacts, entries, shown.region, **style)
+    write_region(path, piece.balanced(), entries, shown.region, **style)
     say(f"Wrote {path}.")
 
 
@@ -87,19 +98,12 @@ def _plot_saved(arguments: Namespace) -> None:
     if arguments.overlays or arguments.region:
         raise UsageError("To draw a region, name the map first and the saved work after it.")
     name = arguments.output or f"{file_title(arguments.file)}_plots"
-    folder = Folder(Path(name).expanduser(), arguments.force)
-    folder.check_free()
     files = [
-        (f"{folder.stem((entry.chrom, entry.name, title))}.{arguments.figures}", write)
-        for entry in _entries(arguments.file)
+        Output((entry.chrom, entry.name, title), f".{arguments.figures}", write)
+        for entry in inputs.entries_in(arguments.file, ())
         for title, write in plots_of(entry.value).items()
     ]
     if not files:
         raise HicError("These results have no plots of their own; name their map before them.")
-    folder.create()
-    say(f"Wrote {folder.write_files(files)} files to {folder.path}.")
-
-
-def _entries(path: str) -> tuple[Entry, ...]:
-    found = load(path) if is_saved_work(path) else read_annotation(path)
-    return found.entries if isinstance(found, Project) else (Entry(file_title(path), found),)
+    with Folder(Path(name).expanduser(), arguments.force, [arguments.file]).held() as folder:
+        say(f"Wrote {folder.write(files)} files to {folder.path}.")

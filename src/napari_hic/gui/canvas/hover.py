@@ -1,22 +1,24 @@
 """What lies under the mouse, in words."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from qtpy.QtCore import QObject, QTimer
 
-from napari_hic.communities.cores import Cores
 from napari_hic.gui.napari_internals import main_window
 from napari_hic.gui.session import Session
 from napari_hic.gui.state.genome_overview import Genome
-from napari_hic.gui.state.workspace import is_visible
-from napari_hic.model.annotation import Annotation
 from napari_hic.model.bins import Bins
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.loops import Loops
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region, format_length
+from napari_hic.plots.outlines import Outlinable
+
+_DOMAIN_SCORES, _LOOP_SCORES = {"confidence": "confidence"}, {"value": "score", "q": "q"}
 
 
 class Hover(QObject):
@@ -45,18 +47,18 @@ class Hover(QObject):
 
 
 def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
-    """Both loci of the shown cell, their distance, its values, and its domain and community."""
+    """Both loci of the shown pixel, their distance, its values, and its domain and community."""
     picture, chosen = session.map_layers.picture, session.workspace.map
     if picture is None or chosen is None:
         return ""
     size = picture.sizes[session.map_layers.layer.data_level]
     points = (Region("", math.floor(at), math.floor(at) + 1) for at in (row_bp, column_bp))
-    if (cell := picture.window(next(points), next(points), size)) is None:
+    if (pixel := picture.window(next(points), next(points), size)) is None:
         return ""
     if session.workspace.view.overview:
         places = (Genome.of(chosen.source).locate(at) or ("", 0) for at in (row_bp, column_bp))
         return " × ".join(f"{chrom}:{at:,}" for chrom, at in places) + "  ·  double-click to enter"
-    row, column = cell
+    row, column = pixel
     parts = [f"{_locus(row)} × {_locus(column)}"]
     if session.workspace.view.is_cis:
         parts.append(f"{format_length(abs(column.start - row.start))} apart")
@@ -68,34 +70,46 @@ def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
         parts.append(f"count {count:,.0f}")
     parts.append("masked" if math.isnan(shown) else f"shown {shown:.3g}")
     if session.workspace.view.is_cis:
-        in_use = session.workspace.domain_entry(), session.workspace.newest(Cores)
-        entries = (entry for entry in in_use if entry is not None and is_visible(entry))
-        low, high = sorted((row_bp, column_bp))
-        parts += [text for e in entries if (text := _structure(e.value, row.chrom, low, high))]
+        scene, (low, high) = session.workspace.shown.scene, sorted((row_bp, column_bp))
+        loops = [one for one in scene.outlined if isinstance(one.part, Loops)]
+        for one in filter(None, (scene.domains, scene.communities, *loops)):
+            text = one.entry.is_visible and _structure(one.part, row.chrom, low, high, size)
+            is_own = chosen.id in one.entry.maps and not isinstance(one.part, Loops)
+            parts += [text if is_own else f"{one.entry.name}: {text}"] if text else []
     return "  ·  ".join(parts)
 
 
-def _locus(cell: Bins) -> str:
-    return f"{cell.chrom}:{cell.start:,}"
+def _locus(side: Bins) -> str:
+    return f"{side.chrom}:{side.start:,}"
 
 
-def _structure(value: Result, chrom: str, low: float, high: float) -> str:
-    if isinstance(value, Partition):
-        inside = value.bins.start <= low and high < value.bins.end
-        labels = value.labels[value.bins.index([int(low), int(high)])] if inside else np.full(2, -1)
+def _structure(part: Outlinable, chrom: str, low: float, high: float, bin_size: int) -> str:
+    if isinstance(part, Partition):
+        inside = part.bins.start <= low and high < part.bins.end
+        labels = part.labels[part.bins.index([int(low), int(high)])] if inside else np.full(2, -1)
         return f"community {labels[0]}" if labels[0] == labels[1] >= 0 else ""
-    if isinstance(value, Domains):
-        starts, ends = value.bins.position(value.starts), value.bins.position(value.ends)
-    elif isinstance(value, Annotation) and value.kind == "domains":
-        starts, ends = value.within(Region(chrom, int(low), int(high) + 1))[
+    if isinstance(part, Loops):
+        loops = part.on(chrom)
+        starts, ends = loops.anchors[:, ::2] - bin_size, loops.anchors[:, 1::2] + bin_size
+        found = np.flatnonzero(((starts <= (low, high)) & ((low, high) < ends)).all(axis=1))
+        return f"loop{_scores(loops.scores, found[0], _LOOP_SCORES)}" if len(found) else ""
+    if isinstance(part, Domains):
+        starts, ends = part.bins.position(part.starts), part.bins.position(part.ends)
+    else:
+        starts, ends = part.within(Region(chrom, int(low), int(high) + 1))[
             ["start", "end"]
         ].values.T
-    else:
-        return ""
     holding = np.flatnonzero((starts <= low) & (high < ends))
     if not len(holding):
         return ""
     inner = holding[np.argmin((ends - starts)[holding])]
-    return (
-        f"domain {starts[inner]:,}-{ends[inner]:,} ({format_length(ends[inner] - starts[inner])})"
-    )
+    start, end = starts[inner], ends[inner]
+    side = "start" if low - start < end - high else "end"
+    wanted = {f"{side}_q": f"its {side} has q", f"{side}_strength": "strength"} | _DOMAIN_SCORES
+    scores = _scores(part.scores, inner, wanted) if isinstance(part, Domains) else ""
+    return f"domain {start:,}-{end:,} ({format_length(end - start)}){scores}"
+
+
+def _scores(scores: Mapping[str, Any], at: int, words: Mapping[str, str]) -> str:
+    known = {word: scores[name][at] for name, word in words.items() if name in scores}
+    return "".join(f", {word} {value:.2g}" for word, value in known.items() if np.isfinite(value))

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from napari_hic.gui.state.genome_overview import Genome
-from napari_hic.gui.state.open_maps import OpenMap, Selection
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.io.in_memory import MapSource
 from napari_hic.matrix.correlation import pearson_map
@@ -17,6 +16,8 @@ from napari_hic.model.region import Region
 from napari_hic.model.track import Track
 from napari_hic.plots.color_scale import ColorScale, scale_of
 from napari_hic.plots.zoomable_map import MapPicture, PairPicture, Picture, blank, picture_of
+from napari_hic.studies.running.open_map import OpenMap
+from napari_hic.studies.running.piece import Piece
 
 VALUES = ("counts", "balanced", "observed/expected", "Pearson correlation")
 # The display balances a whole chromosome, so it follows the analyses' bin size only this far.
@@ -28,39 +29,26 @@ _MOST_BINS_READ_AT_ONCE = 6000
 class PictureRequest:
     """All that a picture depends on: while its request stays equal, a picture stays right."""
 
-    rows: Selection
-    columns: Selection | None = None
+    rows: Piece
+    columns: Piece | None = None
     values: str = "counts"
     overview: bool = False
     lower: "PictureRequest | None" = None
     ratio: bool = False
 
     @classmethod
-    def of(
-        cls, workspace: Workspace, shown: OpenMap, *, alone: bool = False
-    ) -> "PictureRequest | None":
-        """None where the map lacks the chromosomes in view."""
-        view = workspace.view
-        extents = [shown.extent(chrom) for chrom in (view.chrom, view.second_chrom or view.chrom)]
-        if None in extents or (view.overview and shown.computed is not None):
-            return None
-        rows, columns = (workspace.selection(extent, shown) for extent in extents)
+    def of(cls, workspace: Workspace, shown: OpenMap) -> "PictureRequest":
+        """For the map on show, or for the one that it is compared with."""
+        view, other = workspace.view, workspace.shown.compared
+        chroms = (view.chrom, view.second_chrom or view.chrom)
+        rows, columns = (workspace.piece(shown.extent(chrom), shown) for chrom in chroms)
         if len(rows.bins) > _MOST_REFERENCE_BINS:
-            rows, columns = (
-                replace(side, bins=replace(side.bins, bin_size=shown.default_bin_size))
-                for side in (rows, columns)
-            )
-        request = cls(rows, columns if view.second_chrom else None, view.values, view.overview)
-        if shown.is_stack:
-            request = replace(request, values="counts")
-        if alone or shown is not workspace.map or not (view.compared_with and view.is_cis):
+            rows, columns = (side.at(shown.default_bin_size) for side in (rows, columns))
+        values = "counts" if shown.cells else view.values
+        request = cls(rows, columns if view.second_chrom else None, values, view.overview)
+        if other is None or other is shown:
             return request
-        lower = cls.of(workspace, workspace.maps[view.compared_with], alone=True)
-        return replace(request, lower=lower, ratio=view.ratio)
-
-    def of_frame(self, frame: int) -> "PictureRequest":
-        columns = self.columns and replace(self.columns, frame=frame)
-        return replace(self, rows=replace(self.rows, frame=frame), columns=columns)
+        return replace(request, lower=cls.of(workspace, other), ratio=view.ratio)
 
     @property
     def regions(self) -> tuple[Region, Region]:
@@ -75,7 +63,7 @@ def first_picture(shown: OpenMap, chrom: str) -> Picture:
     stored = replace(bins, bin_size=shown.source.stored_resolution(bins.bin_size))
     if len(stored) > _MOST_BINS_READ_AT_ONCE:
         return blank(bins.region)
-    whole = Selection(shown, bins, {})
+    whole = Piece(shown, bins, next(iter(shown.cells), None))
     picture = _from_file(whole, None, ColorScale("counts"))
     if shown.source.stored_resolution(picture.overview[0].bin_size) > stored.bin_size:
         return picture
@@ -85,11 +73,13 @@ def first_picture(shown: OpenMap, chrom: str) -> Picture:
 def make_picture(request: PictureRequest) -> Picture:
     """Reads, balances and fits the colors, so it belongs on a worker."""
     if request.overview:
-        frame = request.rows.map.frames[request.rows.frame]
-        picture = _from_memory(Genome.of(frame.source).read(frame))
+        source, cell = request.rows.map.location(request.rows.cell)
+        picture = _from_memory(Genome.of(source).read(source, cell))
     elif request.values in VALUES[2:] and request.columns is None:
         transform: Any = observed_over_expected if request.values == VALUES[2] else pearson_map
         picture = _from_memory(transform(request.rows.balanced()))
+        scale = replace(picture.unfitted_scale, label=request.values)
+        picture = replace(picture, unfitted_scale=scale)
     elif request.rows.map.computed is not None:
         as_is = request.values == "counts"
         picture = _from_memory(request.rows.counts() if as_is else request.rows.balanced())
@@ -132,7 +122,7 @@ def _counts_or_balanced(request: PictureRequest) -> MapPicture:
     return replace(picture, biases=biases, fine_biases=finer, unfitted_scale=scale_of(balanced[0]))
 
 
-def _stored_fine_biases(side: Selection, reference: Track) -> dict[tuple[str, int], Track]:
+def _stored_fine_biases(side: Piece, reference: Track) -> dict[tuple[str, int], Track]:
     """A file's own weights for the finer levels, in the units of the reference's."""
     source, found = side.map.source, {}
     for size in (size for size in source.resolutions if size < side.bins.bin_size):
@@ -151,8 +141,8 @@ def _stored_fine_biases(side: Selection, reference: Track) -> dict[tuple[str, in
     return found
 
 
-def _from_file(rows: Selection, columns: Selection | None, scale: ColorScale) -> MapPicture:
-    source, cell, _ = rows.map.frames[rows.frame]
+def _from_file(rows: Piece, columns: Piece | None, scale: ColorScale) -> MapPicture:
+    source, cell = rows.map.location(rows.cell)
     return MapPicture.of(source, rows.bins, (columns or rows).bins, scale, cell)
 
 

@@ -1,7 +1,6 @@
 """Pictures as the lazy levels of a napari multiscale image."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +15,9 @@ from napari_hic.model.errors import HicError
 from napari_hic.plots.color_scale import ColorScale
 from napari_hic.plots.zoomable_map import Picture, distances
 
-_MOST_CELLS_LOCKED = 3000**2
+_MOST_PIXELS_LOCKED = 3000**2
 # A rotated view on a 4K screen, at the finest level that napari picks for it.
-_MOST_CELLS_READ = 12_000**2
-_CHUNK = 256
+_MOST_PIXELS_READ = 12_000**2
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,30 +31,19 @@ class Level:
     picture: Picture
     bin_size: int
     upper_only: bool = False
-    frames: int = 0
-    """For a stack of cells, their number; the array then has a leading axis."""
-    picture_of: Callable[[int], Picture] | None = None
 
-    dtype = np.dtype(np.float32)
+    dtype, ndim = np.dtype(np.float32), 2
+    chunks = (256, 256)
+    """napari widens a read to whole chunks, so that small pans need no new one."""
 
     @property
     def shape(self) -> tuple[int, ...]:
         common = math.lcm(*self.picture.sizes)
-        sides = (len(bins) * common // self.bin_size for bins in self.picture.level(common))
-        return (self.frames, *sides) if self.frames else tuple(sides)
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
+        return tuple(len(bins) * common // self.bin_size for bins in self.picture.level(common))
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
-
-    @property
-    def chunks(self) -> tuple[int, ...]:
-        """napari widens a read to whole chunks, so that small pans need no new one."""
-        return (1, _CHUNK, _CHUNK)[-self.ndim :]
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> FloatArray:
         return self[()].astype(dtype or self.dtype, copy=False)
@@ -66,22 +53,18 @@ class Level:
         keys += (slice(None),) * (self.ndim - len(keys))
         picked = [range(length)[index] for length, index in zip(self.shape, keys, strict=True)]
         ranges = [at if isinstance(at, range) else range(at, at + 1) for at in picked]
-        if math.prod(at.stop - at.start for at in ranges) > _MOST_CELLS_READ:
+        if math.prod(at.stop - at.start for at in ranges) > _MOST_PIXELS_READ:
             raise HicError("That would read too much of the map at once; zoom in first.")
-        *frames, rows, columns = ranges
-        if self.picture_of is not None and frames:
-            tiles = np.stack([self._tile(self.picture_of(i), rows, columns) for i in frames[0]])
-        else:
-            tiles = self._tile(self.picture, rows, columns)
-        return tiles.reshape([len(at) for at in picked if isinstance(at, range)])
+        return self._tile(*ranges).reshape([len(at) for at in picked if isinstance(at, range)])
 
-    def _tile(self, picture: Picture, rows: range, columns: range) -> FloatArray:
+    def _tile(self, rows: range, columns: range) -> FloatArray:
+        picture = self.picture
         tile = np.full((rows.stop - rows.start, columns.stop - columns.start), np.nan, np.float32)
         all_rows, all_columns = picture.level(self.bin_size)
         if tile.size and rows.start < len(all_rows) and columns.start < len(all_columns):
             window = all_rows[rows.start : rows.stop], all_columns[columns.start : columns.stop]
             try:
-                shown = self.picture.scale.shown(picture.values(*window))
+                shown = picture.scale.shown(picture.values(*window))
             except HicError as error:  # napari reads while it draws, where nothing can be caught.
                 show_warning(str(error))
                 return tile[:: rows.step, :: columns.step]
@@ -104,7 +87,7 @@ class Image(napari.layers.Image):
 
     @locked_data_level.setter
     def locked_data_level(self, level: int | None) -> None:
-        if level is not None and np.prod(self.level_shapes[level][-2:]) > _MOST_CELLS_LOCKED:
+        if level is not None and np.prod(self.level_shapes[level][-2:]) > _MOST_PIXELS_LOCKED:
             show_warning("That resolution is too large to show whole; zoom in to see it.")
             level = None
         napari.layers.Image.locked_data_level.fset(self, level)
@@ -114,11 +97,11 @@ class Image(napari.layers.Image):
         return dict(super().get_status(None), coordinates="", value=" ")  # "" would read "[empty]".
 
 
-def placement(picture: Picture, *, stacked: bool) -> dict[str, Any]:
+def placement(picture: Picture) -> dict[str, Any]:
     """The scale and translation that put bin edges on their genomic positions."""
     size = picture.sizes[0] / BP_PER_UNIT
     corner = [side.start / BP_PER_UNIT + size / 2 for side in (picture.rows, picture.columns)]
-    return {"scale": [1] * stacked + [size, size], "translate": [0] * stacked + corner}
+    return {"scale": [size, size], "translate": corner}
 
 
 def napari_colormap(scale: ColorScale, name: str) -> Colormap:

@@ -27,9 +27,9 @@ _ICON_PIXELS = 32
 class OutlineLayer(QObject):
     """``drawn`` holds the indices of the outlines that are shapes of their own, in order."""
 
-    def __init__(self, name: str, viewport: Viewport, parent: QObject) -> None:
+    def __init__(self, viewport: Viewport, parent: QObject) -> None:
         super().__init__(parent)
-        self.layer = Shapes(name=name, ndim=2, opacity=1)
+        self.layer = Shapes(ndim=2, opacity=1)
         # napari would paint every shape into the thumbnail, which is slow and shows nothing.
         self._no_thumbnails = ExitStack()
         self._no_thumbnails.enter_context(self.layer.block_thumbnail_update())

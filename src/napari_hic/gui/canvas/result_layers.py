@@ -1,102 +1,71 @@
 """Keeps a shapes layer in step with each result that is drawn on the map."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from napari import Viewer
 from qtpy.QtCore import QObject, Signal
 
+from napari_hic.gui.canvas.layer_names import name_layers
 from napari_hic.gui.canvas.map_layers import METADATA_KEY
 from napari_hic.gui.canvas.outline_layer import OutlineLayer
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT, Viewport
-from napari_hic.gui.state.workspace import Workspace, holds_domains, is_visible, styled
-from napari_hic.model.partition import Partition
-from napari_hic.model.project import Entry
-from napari_hic.model.region import Region
-from napari_hic.plots.outlines import DOMAIN_COLORS, Outlines, Side, has_outlines, outlines_of
+from napari_hic.gui.state.workspace import Workspace
+from napari_hic.model.work.identity import id_of
+from napari_hic.plots.scene import Outlined
 
 
 @dataclass(eq=False)
 class _Drawn:
     drawing: OutlineLayer
-    color: str
     look: tuple[Any, ...] = ()
 
 
 class ResultLayers(QObject):
-    """``reshaped`` gives an entry and all its intervals in bp, once napari's tools move one."""
+    """``reshaped`` gives an `Outlined` and all its intervals in bp, once the user moves one."""
 
     reshaped = Signal(object, object)
 
     def __init__(self, viewer: Viewer, workspace: Workspace, viewport: Viewport) -> None:
-        super().__init__(workspace)
+        super().__init__(viewport)
         self._viewer, self._workspace, self._viewport = viewer, workspace, viewport
         self._drawn: dict[str, _Drawn] = {}
         self._updating = False
         viewer.layers.events.removed.connect(self._on_removed)
-
-    def visible_outlines(self) -> dict[str, Outlines]:
-        drawings = {name: drawn.drawing for name, drawn in self._drawn.items()}
-        return {name: d.outlines for name, d in drawings.items() if d.layer.visible and d.outlines}
-
-    def with_color(self, entry: Entry) -> Entry:
-        """An entry that remembers the color in which it is drawn."""
-        drawn = self._drawn.get(entry.name)
-        return styled(entry, color=drawn.color) if drawn and drawn.color else entry
 
     def refresh(self) -> None:
         if self._updating:
             return
         self._updating = True
         try:
-            extent = self._workspace.extent if self._workspace.view.is_cis else None
-            entries = [
-                entry for entry in self._workspace.here() if has_outlines(entry.value) and extent
-            ]
-            for name in self._drawn.keys() - {entry.name for entry in entries}:
-                self._viewer.layers.remove(self._forget(name))
-            sides = self._sides(entries)
-            for entry in entries:
-                assert extent is not None
-                self._draw(entry, extent, sides[entry.name])
+            wanted = self._wanted()
+            for gone in self._drawn.keys() - wanted.keys():
+                self._viewer.layers.remove(self._forget(gone))
+            layers = {self._draw(*pair): pair[1].entry.name for pair in wanted.items()}
+            name_layers(layers)
         finally:
             self._updating = False
 
-    def _sides(self, entries: list[Entry]) -> dict[str, Side]:
-        """Each of two maps keeps its half; on one map, two sets of domains take a half each."""
-        view, viewport = self._workspace.view, self._viewport
-        if viewport.both_halves:
-            return {e.name: "lower" if e.map == view.compared_with else "upper" for e in entries}
-        sides: dict[str, Side] = {e.name: "upper" if viewport.triangle else "both" for e in entries}
-        shown = [entry.name for entry in entries if holds_domains(entry) and is_visible(entry)]
-        if len(shown) > 1 and not viewport.triangle:
-            order = [name for name in (*self._drawn, *shown) if name in shown]
-            for place, name in enumerate(dict.fromkeys(order)):
-                sides[name] = "lower" if place % 2 else "upper"
-        return sides
+    def _wanted(self) -> dict[str, Outlined]:
+        return {id_of(one.entry): one for one in self._workspace.shown.scene.outlined}
 
-    def _draw(self, entry: Entry, extent: Region, side: Side) -> None:
-        drawn = self._drawn.get(entry.name) or self._add(entry)
-        layer, value = drawn.drawing.layer, entry.value
+    def _draw(self, entry_id: str, outlined: Outlined) -> Any:
+        drawn, (entry, *rest) = self._drawn.get(entry_id) or self._add(entry_id), outlined
+        layer, extent = drawn.drawing.layer, self._workspace.extent
         layer.metadata = {METADATA_KEY: entry}
-        if layer.visible != is_visible(entry):
-            layer.visible = is_visible(entry)
-        look = (value, extent, side, self._viewport.triangle, entry.style.get("community"))
-        if not layer.visible:
+        if layer.visible != entry.is_visible:
+            layer.visible = entry.is_visible
+        look = (*rest, extent, self._viewport.triangle, entry.style.get("community"))
+        if not layer.visible or extent is None:
             drawn.look = ()
         elif look != drawn.look:
             drawn.look = look
-            outlines = outlines_of(value, extent, drawn.color, side, entry.style.get("community"))
-            drawn.drawing.show(outlines, joinable=holds_domains(entry))
+            drawn.drawing.show(outlined.within(extent), joinable=outlined.is_domains)
+        return layer
 
-    def _add(self, entry: Entry) -> _Drawn:
-        used = [drawn.color for drawn in self._drawn.values()]
-        color = "" if isinstance(entry.value, Partition) else min(DOMAIN_COLORS, key=used.count)
-        color = entry.style["color"] if entry.style.get("color") in DOMAIN_COLORS else color
-        drawn = self._drawn[entry.name] = _Drawn(
-            OutlineLayer(entry.name, self._viewport, self), color
-        )
+    def _add(self, entry_id: str) -> _Drawn:
+        drawn = self._drawn[entry_id] = _Drawn(OutlineLayer(self._viewport, self))
         layer, selected = drawn.drawing.layer, self._viewer.layers.selection.active
         self._viewer.add_layer(layer)
         if selected is not None:
@@ -106,45 +75,45 @@ class ResultLayers(QObject):
         layer.events.data.connect(self._on_reshaped)
         return drawn
 
-    def _forget(self, name: str) -> Any:
-        drawing = self._drawn.pop(name).drawing
+    def _forget(self, entry_id: str) -> Any:
+        drawing = self._drawn.pop(entry_id).drawing
         drawing.outlines = None
         drawing.deleteLater()
         return drawing.layer
 
-    def _entry_of(self, layer: Any) -> Entry | None:
-        """The entry behind a layer that the user, rather than `refresh`, has changed."""
-        names = (name for name, drawn in self._drawn.items() if drawn.drawing.layer is layer)
-        return None if self._updating else self._workspace.named(next(names, ""))
+    def _behind(self, layer: Any) -> Outlined | None:
+        """What lies behind a layer that the user, rather than `refresh`, has changed."""
+        ids = (entry_id for entry_id, drawn in self._drawn.items() if drawn.drawing.layer is layer)
+        return None if self._updating else self._wanted().get(next(ids, ""))
 
     def _on_removed(self, event: Any) -> None:
-        if (entry := self._entry_of(event.value)) is not None:
-            self._forget(entry.name)
-            self._workspace.remove(entry)
+        if (outlined := self._behind(event.value)) is not None:
+            self._forget(id_of(outlined.entry))
+            self._workspace.remove(outlined.entry)
 
     def _on_visible(self, event: Any) -> None:
-        if (entry := self._entry_of(event.source)) is not None:
-            self._workspace.swap(entry, styled(entry, visible=event.source.visible))
+        if (outlined := self._behind(event.source)) is not None:
+            self._workspace.restyle(outlined.entry, visible=event.source.visible)
 
     def _on_renamed(self, event: Any) -> None:
-        entry = self._entry_of(event.source)
-        if entry is not None and entry.name != event.source.name:
-            name = self._workspace.free_name(event.source.name)
-            self._drawn[name] = self._drawn.pop(entry.name)
-            self._workspace.swap(entry, replace(entry, name=name))
+        outlined = self._behind(event.source)
+        if outlined is not None and outlined.entry.name != event.source.name:
+            renamed = self._workspace.renamed(outlined.entry, event.source.name)
+            self._drawn[id_of(renamed)] = self._drawn.pop(id_of(outlined.entry))
+            self._workspace.rename(outlined.entry, event.source.name)
 
     def _on_reshaped(self, event: Any) -> None:
-        entry = self._entry_of(event.source)
-        if entry is None or event.action not in ("added", "changed", "removed"):
+        outlined = self._behind(event.source)
+        if outlined is None or event.action not in ("added", "changed", "removed"):
             return
-        drawing = self._drawn[entry.name].drawing
-        if drawing.is_drawing or drawing.outlines is None or not holds_domains(entry):
+        drawing = self._drawn[id_of(outlined.entry)].drawing
+        if drawing.is_drawing or drawing.outlines is None or not outlined.is_domains:
             return
         boxes = drawing.outlines.boxes[:, :2]
         shapes = [shape * BP_PER_UNIT for shape in event.source.data]
         edited = [_interval(shape, boxes[drawing.drawn]) for shape in shapes]
         others = np.delete(boxes, drawing.drawn, axis=0)
-        self.reshaped.emit(entry, np.vstack([others, *edited]).round().astype(np.int64))
+        self.reshaped.emit(outlined, np.vstack([others, *edited]).round().astype(np.int64))
 
 
 def _interval(shape: Any, earlier: Any) -> Any:

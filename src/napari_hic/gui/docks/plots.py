@@ -16,7 +16,9 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.widgets import dialogs
 from napari_hic.gui.widgets.controls import Chooser, button, column, row, text_label
 from napari_hic.io.exports.figure import save_figure
+from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
+from napari_hic.model.work.identity import id_of
 from napari_hic.plots.by_result import Drawing, figures_of
 from napari_hic.studies.smoothing_check.assessment import Assessment
 
@@ -39,7 +41,7 @@ class PlotPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._drawn: Plot | None = None
+        self._drawn: tuple[Result, str] | None = None
         self._newest: Any = None
         self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
         self.chooser.elision = Qt.TextElideMode.ElideRight
@@ -66,7 +68,7 @@ class PlotPanel(QWidget):
     def _list_plots(self) -> None:
         """A new result shows its first plot, unless another of its plots is on show."""
         plots = [
-            Plot(title if title == entry.name else f"{title} ({entry.name})", entry, draw)
+            Plot(_title(title, entry), entry, draw)
             for entry in self._session.workspace.here()
             for title, draw in figures_of(entry.value).items()
         ]
@@ -76,7 +78,7 @@ class PlotPanel(QWidget):
             self._newest = newest.value
             if self.canvas.isHidden():
                 self.room.setCurrentIndex(0)
-            if current is None or current.entry.name != newest.name:
+            if current is None or id_of(current.entry) != id_of(newest):
                 chosen = next(plot for plot in plots if plot.entry is newest)
         self.chooser.offer({plot.title: plot for plot in plots}, chosen)
         dock = self.parentWidget()
@@ -98,8 +100,8 @@ class PlotPanel(QWidget):
 
     def _draw(self) -> None:
         plot: Plot | None = self.chooser.value
-        if plot is not None and plot != self._drawn:
-            self._drawn = plot
+        if plot is not None and (plot.entry.value, plot.title) != self._drawn:
+            self._drawn = plot.entry.value, plot.title
             self.canvas.show_plot(plot.draw, plot.entry, plot_colors(self._session.viewer))
 
     def _tell(self, marker_text: str) -> None:
@@ -115,3 +117,11 @@ class PlotPanel(QWidget):
             )
         ):
             self._session.write(path, partial(save_figure, plot.draw, path))
+
+
+def _title(title: str, entry: Entry) -> str:
+    """With the result's name, whose own brackets are not nested in these."""
+    if title == (entry.title or entry.name):
+        return entry.name
+    label = entry.name.removeprefix(entry.title).strip(" ()") if entry.title else entry.name
+    return f"{title} ({', '.join(filter(None, (entry.title, label)))})"

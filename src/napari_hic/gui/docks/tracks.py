@@ -1,30 +1,18 @@
 """The ruler and the tracks under the map."""
 
-from collections.abc import Iterator
-
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from qtpy.QtCore import QPoint, QTimer
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
-from napari_hic.communities.compare_peaks import PeakDifference
-from napari_hic.communities.cores import Cores
 from napari_hic.gui.napari_internals import canvas_widget, plot_colors
 from napari_hic.gui.session import Session
 from napari_hic.gui.state.genome_overview import Genome
-from napari_hic.gui.state.workspace import Workspace, is_visible
 from napari_hic.gui.widgets.controls import column
-from napari_hic.model.annotation import Annotation
-from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.marks import Marks
-from napari_hic.model.project import Entry
 from napari_hic.model.region import Region
-from napari_hic.model.track import Track
-from napari_hic.plots.outlines import has_outlines
 from napari_hic.plots.style import literal
-from napari_hic.plots.tracks import TrackRow, draw_ruler, draw_track_rows
-from napari_hic.tads.confidence import Confidence
+from napari_hic.plots.tracks import draw_ruler, draw_track_rows
 
 _RULER_PIXELS, _ROW_PIXELS, _LEAST_ROW_PIXELS = 20, 46, 34
 _ROW_SHARE_OF_HEIGHT = 0.18
@@ -42,10 +30,13 @@ class TrackPanel(QWidget):
         self._redraw = QTimer(self, interval=0, singleShot=True)
         self._redraw.timeout.connect(self._draw)
         session.viewport.moved.connect(self._redraw.start)
-        session.workspace.changed.connect(self._redraw.start)
+        session.workspace.changed.connect(self._draw_soon)
         self.canvas.mpl_connect("resize_event", lambda _: self._redraw.start())
         session.viewer.events.theme.connect(self._restyle)
         self._restyle()
+
+    def _draw_soon(self) -> None:
+        self._redraw.start()
 
     def _restyle(self) -> None:
         colors, figure = plot_colors(self._session.viewer), self.canvas.figure
@@ -61,7 +52,7 @@ class TrackPanel(QWidget):
 
     def _draw(self) -> None:
         session, regions = self._session, self._session.regions
-        track_rows = track_rows_of(session.workspace)
+        track_rows = session.workspace.shown.scene.rows
         room = int(_ROW_SHARE_OF_HEIGHT * self.window().height())
         each = min(_ROW_PIXELS, max(_LEAST_ROW_PIXELS, room // max(len(track_rows), 1)))
         height = _RULER_PIXELS + 1 + each * len(track_rows)
@@ -103,34 +94,3 @@ class TrackPanel(QWidget):
             if last + room < middle < end:
                 names[last := middle] = literal(bins.chrom.removeprefix("chr"))
         self.axes.set_xticks(list(names), list(names.values()))
-
-
-def is_lane(entry: Entry) -> bool:
-    """Whether an entry is shown only as a track."""
-    return isinstance(entry.value, Annotation | Track | Confidence) and not has_outlines(
-        entry.value
-    )
-
-
-def track_rows_of(workspace: Workspace) -> list[TrackRow]:
-    """Our own signals nearest to the map, and then the loaded tracks."""
-    if workspace.map is None or not workspace.view.is_cis:
-        return []
-    entries = [entry for entry in workspace.here() if is_visible(entry)]
-    entries.sort(key=lambda entry: (isinstance(entry.value, Annotation), entry.name))
-    return [track_row for entry in entries for track_row in _lanes(entry, workspace)]
-
-
-def _lanes(entry: Entry, workspace: Workspace) -> Iterator[TrackRow]:
-    value = entry.value
-    if isinstance(value, Confidence):
-        yield TrackRow(
-            entry.name, Marks(value.domains.bins.position(value.edges), value.confidence)
-        )
-    elif isinstance(value, Annotation | Track | PeakDifference):
-        if is_lane(entry) or isinstance(value, PeakDifference):
-            yield TrackRow(entry.name, value)
-    elif isinstance(value, Domains) and value.signal and entry is workspace.domain_entry():
-        yield TrackRow(value.signal.name, value.signal, from_zero=False)
-    elif isinstance(value, Cores) and entry is workspace.newest(Cores):
-        yield TrackRow("Support of each bin in its community", value.support)

@@ -1,8 +1,6 @@
 """Opening whatever the user drops or picks: a map, cells, an annotation or a project."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,23 +10,15 @@ from qtpy.QtWidgets import QWidget
 from napari_hic.gui.files.projects import Projects
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.open_maps import OpenMap
 from napari_hic.gui.widgets import dialogs
 from napari_hic.io.annotations.read import is_annotation, read_annotation
-from napari_hic.io.projects.moved_files import map_files
+from napari_hic.io.opening_maps import open_map
 from napari_hic.io.projects.store import is_saved_work
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
-from napari_hic.model.names import map_title
-from napari_hic.model.project import Entry
+from napari_hic.studies.running.open_map import OpenMap
 
 FEWEST_TO_STACK = 3
-
-
-def open_map(paths: Sequence[str], options: dict[str, Any] | None = None) -> OpenMap:
-    """One file's map, or several files as a stack of cells, with cell 2 before cell 10."""
-    paths = sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path))
-    return OpenMap.open(map_files(map_title(paths), tuple(paths), options or {}))
 
 
 class Opener:
@@ -79,11 +69,11 @@ class Opener:
             if len(self._questions) == 1:  # Otherwise a dialog is open, and this one waits.
                 self._ask()
         elif isinstance(found, OpenMap):
-            workspace.open(replace(found, name=workspace.free_name(found.name)))
+            workspace.open(workspace.unused(found))
         elif isinstance(found, Annotation):
             self._waiting.append(found)
             self._session.say(
-                "" if workspace.maps else f"{found.name} will show once a map is open."
+                "" if workspace.map else f"{found.name} will show once a map is open."
             )
             self._add_waiting_annotations()
         else:
@@ -104,14 +94,14 @@ class Opener:
     def _add_waiting_annotations(self) -> None:
         """An annotation is checked against the map, but may be read before it."""
         workspace = self._session.workspace
-        while self._waiting and workspace.home is not None:
-            annotation, source = self._waiting.pop(0), workspace.home.source
+        while self._waiting and (home := workspace.shown.home) is not None:
+            annotation = self._waiting.pop(0)
             try:
-                annotation.check_fits(source.chromosomes, lengths_known=source.lengths_known)
+                home.check_fits(annotation)
             except HicError as error:
                 self._session.complain(str(error))
             else:
-                workspace.put(Entry(workspace.free_name(annotation.name), annotation))
+                self._session.saved.add(annotation.name, annotation)
 
 
 def holds_map(path: str) -> bool:

@@ -1,7 +1,6 @@
 """Saving the workspace as a project, opening one, and guarding unsaved work."""
 
-from collections.abc import Callable
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,35 +11,32 @@ from qtpy.QtWidgets import QWidget
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.napari_internals import main_window
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.open_maps import OpenMap
-from napari_hic.gui.state.workspace import View, is_edited
 from napari_hic.gui.widgets import dialogs
+from napari_hic.io.opening_maps import reopen_map
 from napari_hic.io.projects.moved_files import changed_paths, missing_paths, relocated
 from napari_hic.io.projects.store import SUFFIX, load, save
-from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.project import Entry, Project
+from napari_hic.model.project import Project
 from napari_hic.model.region import Region, list_names
+from napari_hic.studies.running.open_map import OpenMap
 
 
 class Projects(QObject):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session)
         self._session, self._parent = session, parent
-        self._saved: list[Result] = []
         self._name = "project"
         self._may_close = False
         main_window(session.viewer).installEventFilter(self)
 
     def current(self) -> Project:
-        session, workspace = self._session, self._session.workspace
-        view, scale = asdict(workspace.view), session.map_layers.scale
-        if (region := session.visible_region()) is not None and scale is not None:
-            view |= {"start": region.start, "end": region.end, "limits": [scale.low, scale.high]}
-        files = (opened.files for opened in workspace.files.values() if opened.files is not None)
-        entries = map(session.result_layers.with_color, workspace.entries)
-        return Project(tuple(files), tuple(entries), view)
+        session = self._session
+        project, scale = session.saved.project(), session.map_layers.scale
+        if (region := session.visible_region()) is None or scale is None:
+            return project
+        place = {"start": region.start, "end": region.end, "limits": [scale.low, scale.high]}
+        return replace(project, view={**project.view, **place})
 
     def save_as(self, *, wait: bool = False) -> bool:
         """False if the user thought better of it. ``wait`` is for a window that is closing."""
@@ -50,14 +46,17 @@ class Projects(QObject):
         project = self.current()
 
         def done(_: None) -> None:
-            self._saved, self._name = [entry.value for entry in project.entries], path.stem
+            self._session.saved.mark_saved(project)
+            self._name = path.stem
             self._session.say(f"Saved {path.name}.")
 
         if wait:
             save(project, path)
             done(None)
         else:
-            self._session.runner.start("save", Job("Saving", partial(save, project, path), done))
+            self._session.runner.start(
+                f"save {path}", Job("Saving", partial(save, project, path), done)
+            )
         return True
 
     def open(self, path: Path) -> None:
@@ -71,7 +70,7 @@ class Projects(QObject):
         if event.type() != QEvent.Type.Close or self._may_close:
             return False
         # A script that closes the viewer is held up only for edits, which it cannot make again.
-        if not (unsaved := self._unsaved(_is_computed if event.spontaneous() else is_edited)):
+        if not (unsaved := self._session.saved.unsaved(only_edits=not event.spontaneous())):
             return False
         self._may_close = self._may_discard(unsaved, "closing")
         if self._may_close and not event.spontaneous():
@@ -81,14 +80,9 @@ class Projects(QObject):
         event.ignore()
         return True
 
-    def _unsaved(self, is_dear: Callable[[Entry], bool]) -> list[str]:
-        entries = filter(is_dear, self._session.workspace.entries)
-        return list(dict.fromkeys(f"“{e.name}”" for e in entries if e.value not in self._saved))
-
     def _may_discard(self, unsaved: list[str], action: str) -> bool:
-        if not unsaved:
-            return True
-        question = f"You have not saved {list_names(unsaved)}. Save the project before {action}?"
+        names = list_names(f"“{name}”" for name in unsaved)
+        question = f"You have not saved {names}. Save the project before {action}?"
         answer = dialogs.ask_choice(self._parent, question, ["Save project…", "Discard"])
         try:
             return answer == "Discard" or (answer is not None and self.save_as(wait=True))
@@ -97,26 +91,20 @@ class Projects(QObject):
             return False
 
     def _on_loaded(self, path: Path, loaded: Result) -> None:
+        session = self._session
         if not isinstance(loaded, Project):
-            chrom = getattr(getattr(loaded, "bins", None), "chrom", "")
-            workspace = self._session.workspace
-            workspace.put(
-                Entry(workspace.free_name(path.stem), loaded, chrom),
-                chrom=chrom or workspace.view.chrom,
-            )
-            self._saved.append(loaded)
+            session.saved.add(path.stem, loaded)
+            if not any(entry.value is loaded for entry in session.workspace.here()):
+                session.say(f"{path.stem} is not of this map's genome, so it is not shown here.")
             return
-        project = self._with_sources_found(loaded)
-        if project is None or not self._may_discard(self._unsaved(_is_computed), "opening another"):
+        if (project := self._with_sources_found(loaded)) is None:
             return
 
         def open_maps() -> tuple[list[OpenMap], list[str]]:
-            return [OpenMap.open(files) for files in project.maps], changed_paths(project)
+            return list(map(reopen_map, project.maps)), changed_paths(project)
 
-        job = Job(
-            f"Opening {path.name}", open_maps, lambda opened: self._restore(path, project, *opened)
-        )
-        self._session.runner.start("project", job)
+        done = session.guarded(lambda opened: self._restore(path, project, *opened))
+        session.runner.start("project", Job(f"Opening {path.name}", open_maps, done))
 
     def _with_sources_found(self, project: Project) -> Project | None:
         while missing := missing_paths(project):
@@ -125,8 +113,9 @@ class Projects(QObject):
             if answer is None:
                 return None
             if answer == "Open without it":
-                kept = (files for files in project.maps if missing[0] not in files.paths)
-                project = replace(project, maps=tuple(kept))
+                kept = tuple(files for files in project.maps if missing[0] not in files.paths)
+                names = {f.id or f.name: f.name for f in project.maps if f not in kept}
+                project = replace(project, maps=kept, closed={**project.closed, **names})
             elif found := dialogs.ask_open_paths(self._parent, f"Find {Path(missing[0]).name}"):
                 project = relocated(project, missing[0], found[0])
         return project
@@ -135,12 +124,10 @@ class Projects(QObject):
         self, path: Path, project: Project, maps: list[OpenMap], changed: list[str]
     ) -> None:
         session, saved = self._session, project.view
-        self._saved, self._name = [entry.value for entry in project.entries], path.stem
-        view = View(
-            **{field.name: saved[field.name] for field in fields(View) if field.name in saved}
-        )
-        session.runner.cancel()
-        session.workspace.restore(maps, project.entries, view)
+        may_discard = partial(self._may_discard, action="opening another")
+        if not session.saved.restore(project, maps, may_discard):
+            return
+        self._name, view = path.stem, session.workspace.view
         if "start" in saved and not view.second_chrom:
             session.viewport.go_to(Region(view.chrom, saved["start"], saved["end"]))
             session.map_layers.keep_limits(*saved["limits"])
@@ -150,7 +137,3 @@ class Projects(QObject):
             session.complain(
                 f"{names} changed after this was saved, so the results may not fit it."
             )
-
-
-def _is_computed(entry: Entry) -> bool:
-    return not isinstance(entry.value, Annotation)

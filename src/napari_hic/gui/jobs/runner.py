@@ -23,15 +23,15 @@ _MOST_JOBS = 16
 class Job:
     """``work`` runs on a thread; the callbacks run on the GUI thread.
 
-    ``on_partial`` gets what the work publishes, last of all when it is cancelled. ``map`` names
-    the map that the job needs.
+    ``on_partial`` gets what the work publishes, last of all when it is cancelled. A job is dropped
+    once it ``is_wanted`` no more.
     """
 
     label: str
     work: Callable[[], Any]
     on_done: Callable[[Any], object]
     on_partial: Callable[[Any], object] | None = None
-    map: str = ""
+    is_wanted: Callable[[], bool] = lambda: True
     progress: tuple[str, int, int] = field(default=("", 0, 0), init=False)
     unseen_partial: Any = field(default=None, init=False)
     partial_shown_at: float = field(default=0.0, init=False)
@@ -78,13 +78,20 @@ class Runner(QObject):
         else:
             self.start(slot, job)
 
-    def cancel(self, wanted: Callable[[str, Job], bool] = lambda slot, job: True) -> None:
-        """Stop jobs at once, keeping what they have published."""
+    def cancel(self) -> None:
+        """Stop all jobs at once, keeping what they have published."""
         for slot, job in list(self.running.items()):
-            if wanted(slot, job):
-                self._drop(slot)
-                self._show_partial(job)
+            self._drop(slot)
+            self._show_partial(job)
         self.progressed.emit()
+
+    def drop_unwanted(self) -> None:
+        for slot, job in list(self.running.items()):
+            if not job.is_wanted():
+                following = self._waiting.get(slot)
+                self._drop(slot)
+                if following is not None and following.is_wanted():
+                    self.start(slot, following)
 
     def _drop(self, slot: str) -> None:
         self._waiting.pop(slot, None)

@@ -3,6 +3,7 @@
 import atexit
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import cache
 from threading import Event, Thread
 
@@ -10,6 +11,8 @@ from napari_hic.gui.napari_internals import load_shape_code
 from napari_hic.io.example_data import sample_path
 from napari_hic.io.read import open_source
 from napari_hic.model.runtime.progress import report
+from napari_hic.studies.running.call import Call, Results
+from napari_hic.studies.running.piece import Piece
 
 _SECONDS_BETWEEN_CHECKS = 0.05
 _sampler_is_cached = Event()
@@ -38,10 +41,11 @@ def warm_up() -> None:
     Thread(target=_prepare, args=(process,), daemon=True).start()
 
 
-def wait_for_sampler() -> None:
+def after_compiling(call: Call, pieces: Sequence[Piece]) -> Results:
     """On a worker: let the process finish what this one would otherwise compile a second time."""
     while not _sampler_is_cached.wait(_SECONDS_BETWEEN_CHECKS):
         report("Compiling, once after installing", 0, 0)
+    return call(pieces)
 
 
 def _prepare(process: subprocess.Popen[bytes]) -> None:

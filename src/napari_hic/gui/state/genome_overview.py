@@ -5,7 +5,6 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from napari_hic.gui.state.open_maps import Frame
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.region import Region
@@ -53,12 +52,12 @@ class Genome:
         bins = self.chromosomes[index]
         return bins.chrom, int(bins.start + position - self.starts[index] * self.bin_size)
 
-    def read(self, frame: Frame) -> ContactMap:
+    def read(self, source: Source, cell: str | None) -> ContactMap:
         starts = self.starts
         upper = np.zeros((starts[-1], starts[-1]))
         pairs = list(combinations_with_replacement(range(len(self.chromosomes)), 2))
         for done, (i, j) in enumerate(pairs):
             report("Reading the genome", done, len(pairs))
-            block = frame.source.fetch(self.chromosomes[i], self.chromosomes[j], frame.cell)
+            block = source.fetch(self.chromosomes[i], self.chromosomes[j], cell)
             upper[starts[i] : starts[i + 1], starts[j] : starts[j + 1]] = block
         return ContactMap.from_matrix(np.triu(upper), chrom="Genome", bin_size=self.bin_size)

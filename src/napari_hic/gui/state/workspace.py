@@ -1,242 +1,286 @@
 """The window's state. Controls change it; layers, tracks and plots follow its one signal."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
-from qtpy.QtCore import QObject, Signal
+from psygnal import Signal
 
-from napari_hic.gui.state.open_maps import OpenMap, Selection
-from napari_hic.model.annotation import Annotation, AnnotationKind
-from napari_hic.model.contacts import ContactMap
+from napari_hic.gui.state.on_show import OnShow, can_compare, on_show
+from napari_hic.gui.state.view import View
+from napari_hic.io.opening_maps import computed_map
+from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import BinnedResult, Result
 from napari_hic.model.names import unused_name
 from napari_hic.model.project import Entry
-from napari_hic.model.region import Region, chrom_key
+from napari_hic.model.region import Region
+from napari_hic.model.runtime.map_cache import MapCache
+from napari_hic.model.work import identity
+from napari_hic.model.work.identity import id_of, is_map, key_of
+from napari_hic.plots.scene import Outlined, free_color, outlined_part
+from napari_hic.studies.running.open_map import OpenMap
+from napari_hic.studies.running.piece import Piece
 
 _Value = TypeVar("_Value", bound=Result)
 
 
-@dataclass(frozen=True)
-class View:
-    """What is shown, and what analyses work on. Its fields are saved in projects by name."""
+class Workspace:
+    """The maps, the results and the view of one project at a time.
 
-    map: str = ""
-    chrom: str = ""
-    second_chrom: str = ""
-    """The columns' chromosome, when it is not the rows'."""
-    overview: bool = False
-    frame: int = 0
-    values: str = "balanced"
-    triangle: bool = False
-    colormap: str = "fall"
-    compared_with: str = ""
-    ratio: bool = False
-    domains: str = ""
-    bin_size: int | None = None
-    scope: Literal["chromosome", "visible region", "all chromosomes"] = "chromosome"
-    normalization: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def is_cis(self) -> bool:
-        """Whether one chromosome is shown against itself, as results need."""
-        return not (self.overview or self.second_chrom)
-
-
-class Workspace(QObject):
-    """Maps, results and the view. An entry is known by its name and its chromosome."""
+    Attributes
+    ----------
+    files, names
+        By id, the files' maps that are open, and the names of those and of closed ones.
+    project
+        What stands for the present project. All that was begun in another ends with that.
+    shown
+        What all of this comes to on the screen.
+    """
 
     changed = Signal()
 
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
-        self.view = View()
+    def __init__(self) -> None:
         self.files: dict[str, OpenMap] = {}
+        self.names: dict[str, str] = {}
         self.entries: list[Entry] = []
-        self._computed: dict[tuple[str, ContactMap], OpenMap] = {}
+        self.project, self.shown = object(), OnShow()
+        self._computed: dict[tuple[str, Result], OpenMap] = {}
+        self._cache = MapCache()
 
     @property
-    def maps(self) -> dict[str, OpenMap]:
-        """The open files, and the maps computed for this chromosome."""
-        return self.files | {computed.name: computed for computed in self._computed.values()}
+    def view(self) -> View:
+        return self.shown.view
 
     @property
     def map(self) -> OpenMap | None:
-        return self.maps.get(self.view.map)
-
-    @property
-    def home(self) -> OpenMap | None:
-        """The chosen map if it is a file's, or else the file's map that it was computed from."""
-        name, seen = self.view.map, set()
-        while name not in self.files and name not in seen and (entry := self.named(name)):
-            seen.add(name)
-            name = entry.map
-        return self.files.get(name, self.map)
-
-    @property
-    def unsmoothed(self) -> OpenMap | None:
-        """The chosen map or, if that is a smoothed one, the map that it was made from."""
-        entry = self.named(self.view.map)
-        is_smoothed = (
-            entry and isinstance(entry.value, ContactMap) and entry.value.kind == "smoothed"
-        )
-        return self.maps.get(entry.map, self.map) if entry and is_smoothed else self.map
+        return self.shown.map
 
     @property
     def extent(self) -> Region | None:
         """What the chosen map covers of this chromosome."""
-        return None if self.map is None else self.map.extent(self.view.chrom)
+        return self.map.extent(self.view.chrom) if self.map else None
 
-    def here(self, kind: type[Result] | Any = Result) -> list[Entry]:
-        """The entries of this chromosome whose values are of a type, oldest first."""
-        return [entry for entry in self.entries if self._is_here(entry, kind)]
+    @property
+    def unsmoothed(self) -> OpenMap | None:
+        """The chosen map or, if that is a smoothed one, the map that it was made from."""
+        chosen = self.map
+        if chosen and chosen.entry and chosen.computed and chosen.computed.kind == "smoothed":
+            return self.shown.maps.get(next(iter(chosen.entry.maps), ""), chosen)
+        return chosen
 
-    def newest(self, kind: type[Result]) -> Entry | None:
-        """The newest entry of a type, preferring those computed from the chosen map."""
-        entries = self.here(kind)
-        own = [entry for entry in entries if entry.map == self.view.map]
-        return (own or entries)[-1] if entries else None
+    def name_of(self, opened: OpenMap) -> str:
+        entry = self.entry_of(opened)
+        return self.names.get(opened.id, "") if entry is None else entry.name
 
-    def latest(self, kind: type[_Value]) -> _Value | None:
+    def entry_of(self, opened: OpenMap) -> Entry | None:
+        """The entry that holds a computed map now, unless it was removed or made anew."""
+        alike = (entry for entry in self.entries if entry.value is opened.computed)
+        return next((entry for entry in alike if id_of(entry) == opened.id), None)
+
+    def holds(self, opened: OpenMap) -> bool:
+        return self.files.get(opened.id) is opened or self.entry_of(opened) is not None
+
+    def comparable(self) -> dict[str, str]:
+        """By name, the ids of the maps that can be set against the chosen one."""
+        chosen, chrom = self.map, self.view.chrom
+        others = [
+            one for one in self.shown.maps.values() if chosen and can_compare(chosen, one, chrom)
+        ]
+        return {self.name_of(one): one.id for one in others}
+
+    def here(self, kind: Any = Result) -> list[Entry]:
+        """The entries on show whose values are of a type, oldest first."""
+        return [entry for entry in self.shown.entries if isinstance(entry.value, kind)]
+
+    def own(self, kind: Any = Result, of: OpenMap | None = None) -> list[Entry]:
+        """Those that come from a map (None: the chosen one), or from none."""
+        chosen = of or self.map
+        return [e for e in self.here(kind) if not (e.maps and chosen) or chosen.id in e.maps]
+
+    def newest(self, kind: type[Result], of: OpenMap | None = None) -> Entry | None:
+        return next(reversed(self.own(kind, of)), None)
+
+    def latest(self, kind: type[_Value], of: OpenMap | None = None) -> _Value | None:
         """The value of the `newest` entry."""
-        entry = self.newest(kind)
+        entry = self.newest(kind, of)
         return entry.value if entry and isinstance(entry.value, kind) else None
 
-    def domain_entry(self) -> Entry | None:
-        """The domains in use: those that the user picked, or else the newest on show."""
-        entries = [entry for entry in self.here() if holds_domains(entry)]
-        picked = [entry for entry in entries if entry.name == self.view.domains]
-        return next(reversed(picked or [e for e in entries if is_visible(e)] or entries), None)
+    def titled(self, title: str) -> Entry | None:
+        """The chosen map's result with this title."""
+        return next((entry for entry in self.own() if entry.title == title), None)
 
-    def domains(self, entry: Entry | None = None) -> Domains | None:
-        """An entry's domains (None: those in use); a file's are put on the chosen map's bins."""
-        value = (entry := entry or self.domain_entry()) and entry.value
-        if isinstance(value, Annotation):
-            return value.to_domains(self.selection().bins)
-        return value if isinstance(value, Domains) else None
+    def find(self, entry_id: str | None) -> Entry | None:
+        """The entry on show that has an id."""
+        return next((entry for entry in self.here() if id_of(entry) == entry_id), None)
 
-    def named(self, name: str) -> Entry | None:
-        return next((entry for entry in self.here() if entry.name == name), None)
+    def everywhere(self, entry: Entry) -> list[Entry]:
+        """An entry, and its like on the other chromosomes of the same map and cell."""
+        return [e for e in self.entries if (id_of(e), e.cell) == (id_of(entry), entry.cell)]
 
-    def selection(self, region: Region | None = None, of: OpenMap | None = None) -> Selection:
-        """A region (None: this chromosome) of a map (None: the chosen one), to analyze."""
-        chosen = of or self.map
+    def domains(self, outlined: Outlined | None = None) -> Domains | None:
+        """Those of a layer (None: the one in use). A file's are put on the chosen map's bins."""
+        part = (outlined := outlined or self.shown.scene.domains) and outlined.part
+        if isinstance(part, Annotation):
+            return part.to_domains(self.piece().bins)
+        return part if isinstance(part, Domains) else None
+
+    def piece(self, region: Region | None = None, of: OpenMap | None = None) -> Piece:
+        """A region (None: this chromosome) of a map (None: the chosen one), to analyze or draw."""
+        view, chosen = self.view, of or self.map
         if chosen is None:
             raise HicError("Open a Hi-C map first: drop a file on the window, or press Open.")
-        if (extent := chosen.extent(self.view.chrom)) is None:
-            raise HicError(f"{chosen.name} has no chromosome {self.view.chrom}.")
-        wanted = self.view.bin_size
-        size = wanted if wanted in chosen.bin_sizes else chosen.default_bin_size
-        bins = chosen.source.bins(extent if chosen.computed else region or extent, size)
-        normalization = dict(self.view.normalization)
+        if (extent := chosen.extent(view.chrom)) is None:
+            raise HicError(f"{self.name_of(chosen)} has no chromosome {view.chrom}.")
+        size = view.bin_size if view.bin_size in chosen.bin_sizes else chosen.default_bin_size
+        bins, normalization = chosen.bins(region or extent, size), dict(view.normalization)
         if normalization.get("weights") not in chosen.source.weight_names(bins.bin_size):
             normalization.pop("weights", None)
-        return Selection(chosen, bins, normalization, min(self.view.frame, len(chosen.frames) - 1))
+        cells = list(chosen.cells)
+        cell = cells[view.frame if chosen is self.shown.home else 0] if cells else None
+        return Piece(chosen, bins, cell, normalization, self._cache)
 
-    def selection_behind(self, entry: Entry) -> Selection:
-        """The map, bins and normalization that a result was computed from."""
-        if entry.map not in self.maps:
+    def piece_behind(self, entry: Entry) -> Piece:
+        """The map, bins and normalization that a result on show was computed from."""
+        if (source := self.shown.maps.get(next(iter(entry.maps), ""))) is None:
             raise HicError(f"{entry.name} does not come from a map that is open.")
-        selection, normalization = self.selection(of=self.maps[entry.map]), {}
-        for step in entry.value.history.steps():
-            if step.function == "normalize":
-                normalization = dict(step.parameters)
-            elif step.function == "read" and "weights" in step.parameters:
-                normalization = {"weights": step.parameters["weights"]}
-        bins = getattr(entry.value, "bins", selection.bins)
-        return replace(selection, bins=bins, normalization=normalization)
+        piece = replace(self.piece(of=source), normalization=entry.normalization)
+        value = entry.value
+        return replace(piece, bins=value.bins) if isinstance(value, BinnedResult) else piece
 
     def show(self, **changes: Any) -> None:
         """Change fields of the view."""
-        view = replace(self.view, **changes)
-        if view.chrom != self.view.chrom and "map" not in changes and self.home is not None:
-            view = replace(view, map=self.home.name)  # A computed map stays on its chromosome.
-        if view != self.view:
-            self.view = view
-            self._announce()
+        if "map" in changes and identity.root_of(changes["map"]) != identity.root_of(self.view.map):
+            changes = {"frame": 0} | changes
+        if (view := replace(self.view, **changes)) != self.view:
+            self._settle(view)
+
+    def unused(self, opened: OpenMap) -> OpenMap:
+        """A file's map under an id that no open map has, since a file may be opened twice."""
+        if opened.files is None or opened.id not in self.files:
+            return opened
+        files = replace(opened.files, id=unused_name(opened.id, self.files))
+        return replace(opened, id=files.id, files=files)
 
     def open(self, opened: OpenMap) -> None:
-        """Add a file's map, or put it in place of the one of that name, and choose it."""
-        self.files[opened.name] = opened
-        self.view = replace(self.view, map=opened.name, frame=0, overview=False, second_chrom="")
-        self._announce()
+        """Add a file's map, or put it in place of the one with its id, and choose it."""
+        assert opened.files is not None
+        self.files[opened.id] = opened
+        self.names.setdefault(opened.id, self._free_name(opened.files.name))
+        self._settle(replace(self.view, map=opened.id, frame=0, overview=False, second_chrom=""))
 
-    def close(self, name: str) -> None:
-        del self.files[name]
-        self._announce()
+    def close(self, opened: OpenMap) -> None:
+        """The results of a file's map stay, under its name."""
+        if (entry := self.entry_of(opened)) is not None:
+            self.remove(entry)
+        elif self.files.pop(opened.id, None):
+            self._settle(self.view)
 
-    def put(self, *entries: Entry, **view_changes: Any) -> None:
-        """Add entries, each in place of any with its name and chromosome."""
-        keys = {_key(entry) for entry in entries}
-        self.entries = [old for old in self.entries if _key(old) not in keys] + list(entries)
-        self.view = replace(self.view, **view_changes)
-        self._announce()
+    def rename_map(self, opened: OpenMap, name: str) -> None:
+        if (entry := self.entry_of(opened)) is not None:
+            self.rename(entry, name)
+        elif name != self.names[opened.id]:
+            self.names[opened.id] = self._free_name(name)
+            self._settle(self.view)
 
-    def swap(self, old: Entry, new: Entry) -> None:
-        """Change an entry without making it the newest."""
-        self.entries = [new if entry is old else entry for entry in self.entries]
-        self._announce()
+    def put(self, *entries: Entry, dropping: Iterable[Entry] = (), **view_changes: Any) -> None:
+        """Add entries, each in place of any with its key, and in one step drop others."""
+        earlier = {key_of(entry): entry for entry in self.entries}
+        new: list[Entry] = []
+        gone = {*dropping, *(earlier[key] for key in map(key_of, entries) if key in earlier)}
+        for entry in entries:
+            if outlined_part(entry.value) is not None and "color" not in entry.style:
+                before = (e for e in self.entries if id_of(e) == id_of(entry))
+                color = next((e.style.get("color") for e in before), None)
+                entry = entry.styled(color=color or free_color([*self.shown.entries, *new]))
+            new.append(entry)
+        self.entries = [entry for entry in self.entries if entry not in gone]
+        for old in filter(is_map, gone):
+            # What came from a map must not pass for a result of the next one with its title.
+            self._follow_id(old, self._retitled(old, f"earlier {old.title or old.name}"))
+        self.entries += new
+        self._settle(replace(self.view, **view_changes))
 
-    def keep(self, entry: Entry, detail: str) -> None:
-        """Rename an entry, so that running its analysis again does not replace it."""
-        self.swap(entry, replace(entry, name=self.free_name(f"{entry.name}, {detail}")))
+    def add(self, *entries: Entry, **view_changes: Any) -> None:
+        """Add what replaces nothing, and lies on the first of the entries if not on its own."""
+        first, *rest = entries
+        taken = {*self.names.values(), *(e.title or e.name for e in self.entries if not e.maps)}
+        name = unused_name(first.title or first.name, taken)
+        free = replace(first, name=name, title=first.title and name)
+        rest = [identity.moved(entry, id_of(first), id_of(free)) for entry in rest]
+        view_changes |= {"map": id_of(free)} if is_map(free) else {}
+        self.put(free, *rest, **view_changes)
 
     def remove(self, *entries: Entry) -> None:
-        self.entries = [entry for entry in self.entries if entry not in entries]
-        self._announce()
+        self.put(dropping=entries)
 
-    def restore(self, files: Iterable[OpenMap], entries: Iterable[Entry], view: View) -> None:
-        self.files = {opened.name: opened for opened in files}
-        self.entries, self.view = list(entries), view
-        self._announce()
+    def restyle(self, entry: Entry, **style: Any) -> None:
+        self._swap(entry, entry.styled(**style))
 
-    def free_name(self, name: str) -> str:
-        """``name``, with a number if a map or an entry here has it."""
-        return unused_name(name, {*self.files, *(entry.name for entry in self.here())})
+    def keep(self, entry: Entry, detail: str) -> None:
+        """Set an entry aside, so that running its analysis again does not replace it."""
+        self._swap(entry, self._retitled(entry, f"{entry.title or entry.name}, {detail}"))
 
-    def _is_here(self, entry: Entry, kind: Any) -> bool:
-        on_this = not entry.chrom or chrom_key(entry.chrom) == chrom_key(self.view.chrom)
-        return on_this and isinstance(entry.value, kind)
+    def rename(self, entry: Entry, name: str) -> None:
+        """That also sets it aside."""
+        if name != entry.name:
+            self._swap(entry, self.renamed(entry, name))
 
-    def _announce(self) -> None:
-        """Bring the view in line with what exists, and tell the followers."""
-        self._find_computed_maps()
-        if self.map is None:
-            self.view = replace(self.view, map=next(iter(self.maps), ""))
-        if self.map is not None and self.extent is None:
-            self.view = replace(self.view, chrom=next(iter(self.map.source.chromosomes)))
-            self._find_computed_maps()
-        if self.view.compared_with not in self.maps.keys() - {self.view.map}:
-            self.view = replace(self.view, compared_with="")
+    def renamed(self, entry: Entry, name: str) -> Entry:
+        return replace(entry, name=self._free_name(name), title="", region="", family="")
+
+    def free_title(self, entry: Entry, title: str) -> str:
+        return self._retitled(entry, title).title
+
+    def restore(
+        self,
+        files: Iterable[OpenMap],
+        names: Mapping[str, str],
+        entries: Iterable[Entry],
+        view: View,
+    ) -> None:
+        self.files, self.names = {opened.id: opened for opened in files}, dict(names)
+        self.entries, self.project = list(entries), object()
+        self._settle(view)
+
+    def _free_name(self, name: str) -> str:
+        name = " ".join(name.split()) or "unnamed"
+        return unused_name(name, {*self.names.values(), *(entry.name for entry in self.entries)})
+
+    def _retitled(self, entry: Entry, title: str) -> Entry:
+        """Under a title that nothing has, and that no result knows a map by."""
+        near = [e for e in self.entries if (e.chrom, e.cell) == (entry.chrom, entry.cell)]
+        used = {one for e in near for own in (id_of(e), *e.maps) for one in identity.ancestry(own)}
+        titles = (f"{title} {number}".removesuffix(" 1") for number in range(1, len(used) + 2))
+        tried = (replace(entry, title=free, family="") for free in titles)
+        return next(one for one in tried if id_of(one) not in used)
+
+    def _swap(self, old: Entry, new: Entry) -> None:
+        """Change an entry without making it the newest."""
+        self.entries = [new if entry is old else entry for entry in self.entries]
+        self._follow_id(old, new)
+        wishes = {name: vars(self.view)[name] for name in ("map", "compared_with", "domains")}
+        ids: dict[str, Any] = {
+            name: identity.moved_id(one, id_of(old), id_of(new)) for name, one in wishes.items()
+        }
+        self._settle(replace(self.view, **ids))
+
+    def _follow_id(self, old: Entry, new: Entry) -> None:
+        self.entries = [
+            identity.moved(entry, id_of(old), id_of(new))
+            if entry.chrom in (old.chrom, "") and entry.cell == old.cell
+            else entry
+            for entry in self.entries
+        ]
+
+    def _settle(self, view: View) -> None:
+        """Bring the names and what is on show in line with what exists, and tell the followers."""
+        in_use = identity.samples_in(self.entries, self.files)
+        self.names = {one: name for one, name in self.names.items() if one in in_use}
+        self.entries = identity.named(self.entries, self.names)
+        held = {(id_of(entry), entry.value): entry for entry in self.entries if is_map(entry)}
+        self._computed = {k: self._computed.get(k) or computed_map(e) for k, e in held.items()}
+        self._cache.keep_only({*self.files.values(), *self._computed.values()})
+        self.shown = on_show(view, self.files, list(self._computed.values()), self.entries)
         self.changed.emit()
-
-    def _find_computed_maps(self) -> None:
-        keys = [(e.name, e.value) for e in self.here() if isinstance(e.value, ContactMap)]
-        self._computed = {key: self._computed.get(key) or OpenMap.of(*key) for key in keys}
-
-
-def _key(entry: Entry) -> tuple[str, str]:
-    return entry.name, entry.chrom and chrom_key(entry.chrom)
-
-
-def holds_domains(entry: Entry) -> bool:
-    value = entry.value
-    return isinstance(value, Domains) or (isinstance(value, Annotation) and value.kind == "domains")
-
-
-def is_visible(entry: Entry) -> bool:
-    return bool(entry.style.get("visible", True))
-
-
-def styled(entry: Entry, **style: Any) -> Entry:
-    return replace(entry, style={**entry.style, **style})
-
-
-def annotation_names(entries: Iterable[Entry], *kinds: AnnotationKind) -> list[str]:
-    return [e.name for e in entries if isinstance(e.value, Annotation) and e.value.kind in kinds]
-
-
-def is_edited(entry: Entry) -> bool:
-    return entry.value.history.function == "edit_domains"

@@ -1,6 +1,6 @@
 """The Communities tab: landscapes and their cores, and the sections that lead to them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,19 +8,16 @@ from typing import Any
 import numpy as np
 from qtpy.QtWidgets import QWidget
 
+from napari_hic.communities.compare_annotation import Comparison
 from napari_hic.communities.compare_peaks import compare_peaks
-from napari_hic.communities.cores import Cores, cores
-from napari_hic.communities.embedding import embed
-from napari_hic.communities.landscape import Landscape, landscape
+from napari_hic.communities.cores import Cores
+from napari_hic.communities.landscape import Landscape
 from napari_hic.communities.louvain import louvain
 from napari_hic.communities.sweeps.setting import Setting
 from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.gui.docks.plots import PlotPanel
-from napari_hic.gui.jobs.tasks import Task
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.workspace import styled
-from napari_hic.gui.tabs.community_scales import Scales, ready
-from napari_hic.gui.tabs.compartments import KnownStructure
+from napari_hic.gui.tabs.community_scales import Scales
 from napari_hic.gui.widgets.controls import (
     Chooser,
     Folded,
@@ -31,13 +28,13 @@ from napari_hic.gui.widgets.controls import (
     text_label,
     tooltip,
 )
-from napari_hic.gui.widgets.forms import Form
+from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
 from napari_hic.model.region import format_length
+from napari_hic.studies.recipes.communities import CORES, group_runs
 
-_LABEL = "Finding communities"
 _MOST_PEAKS_LISTED = 30
 _MOST_COMMUNITIES_LISTED = 300
 
@@ -47,21 +44,16 @@ class CommunitiesTab(QWidget):
         super().__init__()
         self._session = session
         guarded = session.guarded
-        self.form = Form(louvain, main=["size", "alpha", "gamma"])
-        self.run_button = button(
-            "Find communities",
-            "Divide the chromosome many times over, and draw what stays together.",
-            guarded(self._sample),
+        self._controls = WorkflowControls(session, "landscape")
+        self._controls.on_click = self._find
+        self.form, self.peak_form, self.core_form, self.embedding_form = (
+            self._controls.forms.values()
         )
+        self.run_button = self._controls.button
         self.keep_button = button(
             "Keep", "Set these cores aside, to compare them with the next.", self._keep
         )
         self.verdict = text_label()
-        self.peak_form, self.core_form = (
-            Form(landscape, main=["d_max"]),
-            Form(cores, main=["p"], omit=["cluster"]),
-        )
-        self.embedding_form = Form(embed, main=["method"])
         self.peak = Chooser("The peak whose cores are drawn.", guarded(self._show_peak))
         self.other_peak = Chooser(
             "Mark the bins in which another peak differs.", guarded(self._compare_peaks)
@@ -78,15 +70,14 @@ class CommunitiesTab(QWidget):
                 Folded("Peaks and cores", self.peak_form, self.core_form, self.embedding_form),
             )
         )
-        self.scales, self.known = Scales(session, self._open_setting), KnownStructure(session)
+        self.scales = Scales(session, self._open_setting)
         self.setLayout(
             column(
                 self.scales,
                 self.form,
                 self.run_button,
                 self._result,
-                self.scales.sweep_section,
-                self.known,
+                self.scales.sweep.folded(),
             )
         )
         for form in (self.peak_form, self.embedding_form):
@@ -101,70 +92,53 @@ class CommunitiesTab(QWidget):
     def _clear(self, setting: str, *_: Any) -> None:
         self.form.set_values({setting: None})
 
-    def _sample(self) -> None:
-        sample, digest = self.form.call(), self._digest()
+    def _find(self) -> None:
         self.scales.list.clearSelection()
-        task = Task(_LABEL, lambda selection: digest(sample(ready(selection))), repeatable=True)
-        self._session.analyze(task)
+        self._session.analyze(self._controls.call(), self._controls.pieces())
 
     def _open_setting(self, entry: Entry, setting: Setting) -> None:
         """The same seed makes the very runs that the sweep measured."""
-        assert isinstance(entry.value, Sweep)
+        swept = entry.value.sweep if isinstance(entry.value, Comparison) else entry.value
+        assert isinstance(swept, Sweep)
         self.form.set_values({"size": None, "alpha": setting.alpha, "gamma": setting.gamma})
-        self.peak_form.set_values({"d_max": entry.value.d_max})
-        self.core_form.set_values({"p": entry.value.p})
-        settings, digest = setting.louvain_settings, self._digest()
-        task = Task(_LABEL, lambda selection: digest(louvain(ready(selection), **settings)))
-        self._session.continue_from(entry, task)
+        self.peak_form.set_values({"d_max": swept.d_max})
+        self.core_form.set_values({"p": swept.p})
+        call, piece = self._controls.call(), self._session.workspace.piece_behind(entry)
+        steps = {**call.steps, "louvain": partial(louvain, **setting.louvain_settings)}
+        self._session.analyze(replace(call, steps=steps), [piece], everywhere=False)
 
     def _cluster_again(self) -> None:
-        if (entry := self._session.workspace.newest(Landscape)) is not None:
-            digest = self._digest()
-            self._session.continue_from(
-                entry, Task(_LABEL, lambda _: digest(entry.value)), live=True
-            )
+        entry = self._session.workspace.newest(Landscape)
+        if entry is not None and isinstance(land := entry.value, Landscape):
+            _, *steps = self._controls.call().steps.values()
+            label = self._controls.workflow.label
+            self._session.continue_from(entry, label, partial(group_runs, land, *steps), live=True)
 
-    def _digest(self) -> Callable[[Any], Mapping[str, Result]]:
-        """From runs to their landscape and the cores of its largest peak, as the forms are now."""
-        for_peaks, for_cores = self.peak_form.values(), self.core_form.values()
-        for_embedding = self.embedding_form.values()
-
-        def digest(runs: Any) -> Mapping[str, Result]:
-            land = landscape(runs, **for_peaks)
-            # The groupings that were tried on the way are no part of the result's methods.
-            land = land.with_history(
-                replace(land.history, inputs={"ensemble": land.ensemble.history})
-            )
-            return {
-                "Core communities": cores(land, cluster=land.largest_cluster, **for_cores),
-                "Landscape": embed(land, **for_embedding),
-            }
-
-        return digest
-
-    def _on_landscape(
-        self, label: str, compute: Callable[[Landscape], Mapping[str, Result]]
-    ) -> None:
+    def _on_landscape(self, title: str, find: Callable[[Landscape], Result]) -> None:
         entry = self._session.workspace.newest(Landscape)
         if entry is None or not isinstance(land := entry.value, Landscape):
             raise HicError("Find communities first.")
-        self._session.continue_from(
-            entry, Task(label, lambda _: compute(land), then=self._session.summarize)
-        )
+        self._session.continue_from(entry, title, lambda: {title: find(land)})
 
     def _show_peak(self, cluster: int) -> None:
-        find = partial(self.core_form.call(), cluster=cluster)
-        self._on_landscape("Finding cores", lambda land: {"Core communities": find(land)})
+        self._on_landscape(CORES, partial(self.core_form.call(), cluster=cluster))
 
     def _compare_peaks(self, other: int | None) -> None:
         if other is not None:
             compare = partial(compare_peaks, first=self.peak.value, second=other)
-            self._on_landscape("Comparing peaks", lambda land: {"Bins that differ": compare(land)})
+            self._on_landscape("Bins that differ", compare)
 
     def _on_plot_click(self, entry: Entry, value: Any) -> None:
+        """A plot may be another map's, which then comes on show."""
+        workspace = self._session.workspace
+        if isinstance(value, Setting) or isinstance(entry.value, Landscape):
+            workspace.show(map=workspace.piece_behind(entry).map.id)
         if isinstance(value, Setting):
             self.scales.list.clearSelection()
-            self._open_setting(self._session.workspace.newest(Sweep) or entry, value)
+            swept = entry.value.sweep if isinstance(entry.value, Comparison) else entry.value
+            self._open_setting(
+                next((e for e in workspace.here() if e.value is swept), entry), value
+            )
         elif isinstance(entry.value, Landscape):
             self._show_peak(int(value))
 
@@ -175,7 +149,7 @@ class CommunitiesTab(QWidget):
 
     def _select_community(self, label: int | None) -> None:
         if (entry := self._session.workspace.newest(Cores)) is not None:
-            self._session.workspace.swap(entry, styled(entry, community=label))
+            self._session.workspace.restyle(entry, community=label)
 
     def _on_map_click(self, viewer: Any, event: Any) -> Any:
         """A click, as opposed to a drag, selects the community under it while this tab is open."""
@@ -201,10 +175,13 @@ class CommunitiesTab(QWidget):
         self.verdict.setToolTip(tooltip(land.explanation))
         sizes = land.cluster_sizes
         listed = [*np.argsort(-sizes, kind="stable")[:_MOST_PEAKS_LISTED], found.cluster]
-        peaks = {f"{peak}: {sizes[peak] / sizes.sum():.0%}": int(peak) for peak in listed}
+        peaks = {f"{peak}: {100 * sizes[peak] / sizes.sum():.3g}%": int(peak) for peak in listed}
         self.peak.offer(peaks, found.cluster)
         others = {name: peak for name, peak in peaks.items() if peak != found.cluster}
-        self.other_peak.offer({"none": None, **others}, None)
+        differing = workspace.titled("Bins that differ")
+        settings = differing.value.history.parameters if differing else {}
+        against = settings.get("second") if settings.get("first") == found.cluster else None
+        self.other_peak.offer({"none": None, **others}, against)
         held = np.bincount(found.labels[found.labels >= 0]) * found.bins.bin_size
         largest = np.sort(np.argsort(-held)[:_MOST_COMMUNITIES_LISTED])
         selected = entry.style.get("community")

@@ -1,17 +1,12 @@
 """The Domains tab: calling TADs under a slider, their confidence, and what to do with them."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from qtpy.QtWidgets import QWidget
 
-from napari_hic.gui.jobs.tasks import Task, entry_name
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.open_maps import Selection
-from napari_hic.gui.state.workspace import holds_domains, is_edited
-from napari_hic.gui.tabs.domain_comparison import DomainComparisons
 from napari_hic.gui.tabs.domain_editor import Editor
 from napari_hic.gui.tabs.domain_table import DomainTable
 from napari_hic.gui.widgets.controls import (
@@ -24,17 +19,15 @@ from napari_hic.gui.widgets.controls import (
     row,
     text_label,
 )
-from napari_hic.gui.widgets.forms import Form, LiveSlider, MethodForm
-from napari_hic.model.history import Result
+from napari_hic.gui.widgets.forms import LiveSlider, MethodForm
+from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.names import title_of
 from napari_hic.model.project import Entry
 from napari_hic.model.region import format_length
-from napari_hic.model.runtime.parameters import Parameter, parameters_of
-from napari_hic.tads.callers import CALLERS
-from napari_hic.tads.catch import catch_levels
-from napari_hic.tads.confidence import boundary_confidence, confident_domains
-
-_LABEL = "Calling domains"
+from napari_hic.model.runtime.parameters import Parameter
+from napari_hic.model.work.identity import id_of
+from napari_hic.studies.recipes.domains import confidence_title
+from napari_hic.studies.running.piece import AS_STORED
 
 
 class DomainsTab(QWidget):
@@ -42,20 +35,24 @@ class DomainsTab(QWidget):
         super().__init__()
         self._session = session
         guarded = session.guarded
-        self.callers = MethodForm("Caller", CALLERS)
+        self._tads, self.levels = (WorkflowControls(session, name) for name in ("tads", "levels"))
+        self._tads.on_click = self._call
+        self.callers: MethodForm = self._tads.forms["caller"]
+        self.call_button, self.confidence_form = self._tads.button, self._tads.forms["confidence"]
+        self._keeping = self._tads.forms["confident"]
+        self._keeping.set_values({"threshold": 0})
         self.slider = LiveSlider(guarded(self._on_slider))
-        self.call_button = button("Call TADs", "Draw this caller's domains.", guarded(self._call))
         self.confidence_button = button(
             "Confidence",
             "Redraw the reads many times, and see how often each boundary is found again. "
             "Domains with a weak boundary turn white.",
-            guarded(self._resample),
+            guarded(partial(self._call, "confidence")),
         )
         self.keep_button = button(
             "Keep", "Set these domains aside, to compare them with the next call.", self._keep
         )
         self.threshold = LiveSlider(guarded(self._filter))
-        self.threshold.show_value(parameters_of(confident_domains)["threshold"], 0)
+        self.threshold.show_value(self._keeping.parameters["threshold"], 0)
         self.threshold_label = text_label(wrap=False)
         self._filtering = boxed(row(self.threshold_label, self.threshold))
         self.on_counts = check_box(
@@ -63,30 +60,21 @@ class DomainsTab(QWidget):
             "Callers get the balanced map unless this is ticked.",
             guarded(lambda _: self._call_again()),
         )
-        self.confidence_form = Form(boundary_confidence, omit=["caller", "balance"], folds=False)
-        self.nested_button = button(
-            "Draw nested levels",
-            "Several levels of CaTCH's hierarchy at once.",
-            guarded(self._nest),
-        )
-        self.levels_form = Form(catch_levels, omit=["bridge"], folds=False)
         self.in_use = Chooser(
             "The domains that the table, the editor and the N and B keys work on.",
-            lambda name: session.workspace.show(domains=name),
+            lambda one: session.workspace.show(domains=one),
         )
         self.summary = text_label()
         self.editor, self.table = Editor(session), DomainTable(session.go_to)
-        self.comparisons = DomainComparisons(session)
         self._result = boxed(
             column(
                 row("In use", self.in_use),
                 self.summary,
                 Folded("Edit", self.editor),
-                Folded("Compare", self.comparisons),
                 Folded("Table", self.table),
             )
         )
-        self._nesting = Folded("Nested levels", self.levels_form, self.nested_button)
+        self._nesting = self.levels.folded()
         self.setLayout(
             column(
                 row(self.call_button, self.confidence_button, self.keep_button),
@@ -105,89 +93,55 @@ class DomainsTab(QWidget):
     def _tuned(self) -> Parameter:
         return next(iter(self.callers.form.parameters.values()))
 
-    def _name(self, suffix: str) -> str:
-        """The name of the chosen caller's result on the chosen map."""
-        workspace = self._session.workspace
-        return entry_name(workspace, title_of(self.callers.name) + suffix, workspace.view.map)
+    @property
+    def _called(self) -> Entry | None:
+        """The chosen caller's domains on the chosen map."""
+        return self._session.workspace.titled(title_of(self.callers.name))
 
-    def _entry(self, suffix: str = "") -> Entry | None:
-        return self._session.workspace.named(self._name(suffix))
+    @property
+    def _confidence(self) -> Entry | None:
+        return self._session.workspace.titled(confidence_title(self.callers.name))
 
-    def _call(self, *, live: bool = False) -> None:
-        title, call = title_of(self.callers.name), self.callers.form.call()
-        values = Selection.counts if self.on_counts.isChecked() else Selection.balanced
-        self._drop_confidence(everywhere=not live)
-        task = Task(
-            _LABEL,
-            lambda selection: {title: call(values(selection))},
-            repeatable=True,
-            follows_map=True,
-            then=self._use,
-        )
-        self._session.analyze(task, live=live)
+    def _call(self, *switches: str, live: bool = False) -> None:
+        session, (piece,) = self._session, self._tads.pieces()
+        if self.on_counts.isChecked():
+            piece = replace(piece, normalization=AS_STORED)
 
-    def _drop_confidence(self, *, everywhere: bool) -> None:
-        """It belongs to the calls that are about to be replaced."""
-        workspace = self._session.workspace
-        name = self._name(" confidence")
-        everywhere &= workspace.view.scope == "all chromosomes"
-        entries = workspace.entries if everywhere else workspace.here()
-        if outdated := [entry for entry in entries if entry.name == name]:
-            workspace.remove(*outdated)
+        def present(entries: list[Entry]) -> None:
+            for entry in entries:
+                session.present([entry])
+
+        session.analyze(self._tads.call(switches=switches), [piece], then=present, live=live)
 
     def _call_again(self) -> None:
-        if self._entry() is not None:
+        if self._called is not None:
             self._call(live=True)
 
     def _on_slider(self, value: float) -> None:
         self.callers.form.set_values({self._tuned.name: self._tuned.type(value)})
         self._call(live=True)
 
-    def _resample(self) -> None:
-        title, threshold = title_of(self.callers.name), self.threshold.setting
-        settings: dict[str, Any] = self.callers.form.values() | self.confidence_form.values()
-        settings |= {"caller": self.callers.name, "balance": not self.on_counts.isChecked()}
-
-        def compute(selection: Selection) -> Mapping[str, Result]:
-            balanced = selection.balanced() if settings["balance"] else None
-            found = boundary_confidence(selection.counts(), balanced=balanced, **settings)
-            return {
-                title: confident_domains(found, threshold=threshold),
-                f"{title} confidence": found,
-            }
-
-        def show(entries: list[Entry]) -> None:
-            self._use(entries)
-            self._session.summarize(entries[1:])
-
-        self._session.analyze(Task(_LABEL, compute, repeatable=True, then=show))
-
     def _filter(self, threshold: float) -> None:
-        if (entry := self._entry(" confidence")) is not None:
-            title = title_of(self.callers.name)
-            keep: Any = partial(confident_domains, threshold=threshold)
-            task = Task(_LABEL, lambda _: {title: keep(entry.value)}, then=self._use)
-            self._session.continue_from(entry, task, live=True)
-
-    def _nest(self) -> None:
-        nest = self.levels_form.call()
-        task = Task(_LABEL, lambda s: {"CaTCH levels": nest(s.balanced())}, True, then=self._use)
-        self._session.analyze(task)
-
-    def _use(self, entries: list[Entry]) -> None:
-        self._session.workspace.show(domains=entries[0].name)
+        self._keeping.set_values({"threshold": threshold})
+        if (entry := self._confidence) is not None:
+            title, keep = title_of(self.callers.name), partial(self._keeping.call(), entry.value)
+            label = self._tads.workflow.label
+            self._session.continue_from(entry, label, lambda: {title: keep()}, live=True)
 
     def _keep(self) -> None:
-        if (entry := self._entry()) is not None:
-            self._session.workspace.keep(entry, f"{self._tuned.name} {self._chosen_value(entry):g}")
+        if (entry := self._called) is not None:
+            self._session.workspace.keep(entry, self._setting_text(entry))
 
     def _chosen_value(self, entry: Entry) -> Any:
         """What the slider's setting was in a call, even if it was left to the data."""
         steps = [{**step.parameters, **step.notes} for step in entry.value.history.steps()]
         return next((s[self._tuned.name] for s in steps[::-1] if s.get(self._tuned.name)), 0)
 
+    def _setting_text(self, entry: Entry) -> str:
+        return f"{title_of(self._tuned.name).lower()} {self._chosen_value(entry):g}"
+
     def _refresh(self) -> None:
-        workspace, called = self._session.workspace, self._entry()
+        workspace, called = self._session.workspace, self._called
         if self.slider.parentWidget() is not self.callers.form:
             self.callers.form.layout().insertWidget(1, self.slider)
         value = self.callers.form.value(self._tuned.name)
@@ -196,20 +150,16 @@ class DomainsTab(QWidget):
         )
         self.keep_button.setEnabled(called is not None)
         self._nesting.setVisible(self.callers.name == "catch")
-        self._filtering.setVisible(self._entry(" confidence") is not None)
+        self._filtering.setVisible(self._confidence is not None)
         self.threshold_label.setText(f"Hide below {self.threshold.setting:.0%}")
-        entry = workspace.domain_entry() if workspace.map is not None else None
-        domains = None if entry is None else workspace.domains(entry)
-        self._result.setVisible(entry is not None)
+        scene, domains = workspace.shown.scene, workspace.domains()
+        self._result.setVisible(domains is not None)
         self.table.show_domains(domains)
-        if entry is None or domains is None:
+        if scene.domains is None or domains is None:
             return
-        self.in_use.offer(
-            {e.name: e.name for e in workspace.here() if holds_domains(e)}, entry.name
-        )
-        facts = [f"{len(domains):,} domains", *["edited by hand"] * is_edited(entry)]
-        if len(domains):
-            facts.insert(1, f"median {format_length(float(np.median(domains.sizes_bp)))}")
-        if entry is called and value is None:
-            facts.append(f"{self._tuned.name} {self._chosen_value(entry):g}")
-        self.summary.setText(", ".join(facts) + ".")
+        entry, sets = scene.domains.entry, [one.entry for one in scene.outlined if one.is_domains]
+        self.in_use.offer({one.name: id_of(one) for one in sets}, id_of(entry))
+        how = [f"Bins of {format_length(domains.bins.bin_size)}"]
+        how += ["edited by hand"] if entry.edited else []
+        how += [self._setting_text(entry)] if entry is called else []
+        self.summary.setText(f"{domains.summary} {', '.join(how)}.")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QWidget
 
-from napari_hic.gui.docks.tracks import track_rows_of
 from napari_hic.gui.files.projects import Projects
 from napari_hic.gui.session import Session
 from napari_hic.gui.widgets import dialogs
@@ -19,10 +18,11 @@ from napari_hic.io.safe_writing import write_text
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
+from napari_hic.model.work.identity import id_of
 from napari_hic.plots.region_figure import plot_region
 
 
-class ExportTab(QWidget):
+class SaveTab(QWidget):
     def __init__(self, session: Session, projects: Projects) -> None:
         super().__init__()
         self._session, self._projects = session, projects
@@ -45,7 +45,7 @@ class ExportTab(QWidget):
         self.results = Chooser("A result or a track of this chromosome.")
         self.everywhere = check_box(
             "Export all chromosomes in one file",
-            "Add the other chromosomes' results of this name.",
+            "Add the other chromosomes' results of this map and cell.",
             lambda _: None,
         )
         self.export_button = button(
@@ -73,7 +73,7 @@ class ExportTab(QWidget):
                 row(self.methods_button, self.script_button),
             )
         )
-        self._newest: Entry | None = None
+        self._newest: Result | None = None
         session.workspace.changed.connect(self._refresh)
 
     def _open_project(self) -> None:
@@ -81,7 +81,7 @@ class ExportTab(QWidget):
             self._projects.open(Path(paths[0]))
 
     def _entry(self) -> Entry:
-        if (entry := self._session.workspace.named(self.results.value or "")) is None:
+        if (entry := self._session.workspace.find(self.results.value)) is None:
             raise HicError("There are no results yet.")
         return entry
 
@@ -94,7 +94,7 @@ class ExportTab(QWidget):
             raise HicError(
                 f"{entry.name} has no standard format, but it is saved with the project."
             )
-        namesakes = [e.value for e in self._session.workspace.entries if e.name == entry.name]
+        namesakes = [like.value for like in self._session.workspace.everywhere(entry)]
         values = namesakes if self.everywhere.isChecked() and len(namesakes) > 1 else entry.value
         if path := dialogs.ask_save_path(self, entry.name, formats):
             self._session.write(path, partial(export, values, path))
@@ -115,27 +115,29 @@ class ExportTab(QWidget):
             raise HicError("Open a map first.")
         if not (path := dialogs.ask_save_path(self, str(columns), dialogs.FIGURE_FORMATS)):
             return
-        names = view.map, view.compared_with
+        shown, name_of = session.workspace.shown, session.workspace.name_of
+        names = [name_of(one) for one in (shown.map, shown.compared) if one is not None]
+        names[0] += f", {shown.cell}" if shown.map and shown.map.cells else ""
         draw = partial(
             plot_region,
             picture=picture,
             rows=columns if picture.rows == picture.columns else picture.rows,
             columns=columns,
-            title=(" / " if view.ratio else " above ").join(filter(None, names)),
+            title=(" / " if view.ratio else " above ").join(names),
             scale=session.map_layers.scale,
             colormap=view.colormap,
             triangle=session.viewport.triangle,
             both_halves=session.viewport.both_halves,
-            outlines=session.result_layers.visible_outlines(),
-            track_rows=track_rows_of(session.workspace),
+            outlines=shown.scene.outlines(picture.rows),
+            track_rows=shown.scene.rows,
         )
         session.write(path, partial(save_figure, draw, path))
 
     def _refresh(self) -> None:
         entries = self._session.workspace.here()
         newest = entries[-1] if entries else None
-        chosen = newest.name if newest and newest is not self._newest else ...
-        self._newest = newest
-        self.results.offer({entry.name: entry.name for entry in reversed(entries)}, chosen)
+        chosen = id_of(newest) if newest and newest.value is not self._newest else ...
+        self._newest = newest.value if newest else None
+        self.results.offer({entry.name: id_of(entry) for entry in reversed(entries)}, chosen)
         chroms = {entry.chrom for entry in self._session.workspace.entries if entry.chrom}
         self.everywhere.setVisible(len(chroms) > 1)

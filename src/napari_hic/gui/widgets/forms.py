@@ -61,7 +61,7 @@ class Form(QWidget):
         """The checked settings. Raises `HicError` for one that cannot be read."""
         return {name: self.value(name) for name in self.fields}
 
-    def call(self) -> Callable[..., Any]:
+    def call(self) -> partial[Any]:
         """The function, with the settings as they are now."""
         return partial(self._function, **self.values())
 
@@ -96,9 +96,9 @@ def _field(parameter: Parameter) -> Any:
     if parameter.choices and parameter.many:
         return widgets.Select(choices=list(parameter.choices))
     if parameter.choices:
-        none = [("none", None)] if parameter.optional else []
+        auto = [("auto", None)] if parameter.optional else []
         return widgets.ComboBox(
-            choices=none + [(title_of(c) if c in CALLERS else str(c), c) for c in parameter.choices]
+            choices=auto + [(title_of(c) if c in CALLERS else str(c), c) for c in parameter.choices]
         )
     if parameter.type is bool:
         return widgets.CheckBox()
@@ -161,11 +161,13 @@ class MethodForm(QWidget):
     switched = Signal()
     changed = Signal()
 
-    def __init__(self, label: str, methods: Mapping[str, Callable[..., Any]]) -> None:
+    def __init__(
+        self, label: str, methods: Mapping[str, Callable[..., Any]], default: str = ""
+    ) -> None:
         super().__init__()
         self._methods = methods
         self.chooser = Chooser("", lambda _: self._switch())
-        self.chooser.offer({title_of(name): name for name in methods})
+        self.chooser.offer({title_of(name): name for name in methods}, default)
         self._forms: dict[str, Form] = {}
         self.setLayout(column(row(label, self.chooser)))
         self._switch()
@@ -182,6 +184,9 @@ class MethodForm(QWidget):
             form.changed.connect(self.changed)
             self.layout().addWidget(form)
         return self._forms[self.name]
+
+    def call(self) -> partial[Any]:
+        return self.form.call()
 
     def _switch(self) -> None:
         shown = self.form

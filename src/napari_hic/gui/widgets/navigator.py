@@ -1,5 +1,6 @@
 """Going places: the locus box, the chromosome chooser, the genome overview and the keys."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -72,22 +73,21 @@ class Navigator(QWidget):
 
     def _refresh(self) -> None:
         workspace = self._session.workspace
-        view, files = workspace.view, list(workspace.files.values())
-        names = list(self._names())
+        view, names = workspace.view, self._names()
         choices = {name: name for name in names}
-        if len(names) > 1 and files:
+        if len(names) > 1:
             choices = {_GENOME: _GENOME} | choices
-        shown = _GENOME if view.overview else match_chrom(view.chrom, names)
+        shown = _GENOME if view.overview else view.chrom
         if view.second_chrom:
             shown = f"{view.chrom} × {view.second_chrom}"
             choices[shown] = shown
         self.chromosomes.offer(choices, shown)
         self.setEnabled(bool(names))
 
-    def _names(self) -> dict[str, Region]:
+    def _names(self) -> Mapping[str, Region]:
         """The chromosomes of the file in use; a computed map has only its own."""
-        home = self._session.workspace.home
-        return {} if home is None else dict(home.source.chromosomes)
+        home = self._session.workspace.shown.home
+        return {} if home is None else home.source.chromosomes
 
     def _show_locus(self) -> None:
         region, is_typing = self._session.visible_region(), self.locus.isModified()
@@ -97,9 +97,8 @@ class Navigator(QWidget):
             self.locus.setCursorPosition(0)
 
     def _on_chromosome(self, name: str) -> None:
-        workspace = self._session.workspace
-        if name == _GENOME and workspace.home is not None:
-            workspace.show(overview=True, second_chrom="", map=workspace.home.name)
+        if name == _GENOME and name not in self._names():
+            self._session.workspace.show(overview=True, second_chrom="")
         elif name in self._names():
             self._session.go_to(self._names()[name])
 
@@ -119,7 +118,7 @@ class Navigator(QWidget):
             for gene in table[table["name"].str.lower() == name.lower()].itertuples():
                 if (chrom := match_chrom(gene.chrom, self._names())) is None:
                     raise HicError(f"{gene.name} is on {gene.chrom}, which the map does not have.")
-                size = self._session.workspace.selection().bins.bin_size
+                size = self._session.workspace.piece().bins.bin_size
                 flank = max(gene.end - gene.start, _BINS_AROUND_A_GENE * size // 2)
                 return Region(chrom, int(gene.start - flank), int(gene.end + flank))
         if genes:

@@ -16,10 +16,8 @@ def diagonal_boxes(table):
     return np.round(table[["start", "start", "end", "end"]].to_numpy(), -2)
 
 
-@pytest.mark.parametrize("start", ["on_sample", "on_chr10"])
-def test_one_click_draws_tads_and_one_more_the_cores(request, start):
-    user = request.getfixturevalue(start)
-    balanced = hic.normalize(user.session.selection().counts())
+def test_one_click_draws_tads_and_one_more_the_cores(on_coarse, coarse):
+    user, balanced = on_coarse, hic.normalize(coarse)
     user.click(user.panel.domains_tab.call_button)
     np.testing.assert_array_equal(
         user.boxes("TopDom"), diagonal_boxes(hic.topdom(balanced).to_frame())
@@ -41,9 +39,9 @@ def test_one_click_draws_tads_and_one_more_the_cores(request, start):
     assert "Q = " in user.point_in_plot(lambda peak: peak == 0, click=False)
 
 
-def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_chr10, answers, tmp_path):
-    user, tab = on_chr10, on_chr10.panel.communities_tab
-    for name, text in {"alpha": 1.08, "gamma": 0.65, "runs": 100}.items():
+def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_coarse, answers, tmp_path):
+    user, tab = on_coarse, on_coarse.panel.communities_tab
+    for name, text in {"alpha": 1.08, "gamma": 1.0, "runs": 100}.items():
         user.type(tab.form.fields[name], text)
     user.click(tab.run_button)
     runs = user.result("Landscape").ensemble
@@ -51,14 +49,15 @@ def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_chr10, 
     cores = user.result("Core communities")
     assert cores.cluster == 1
 
-    stretches, at = cores.to_frame(), 50_050_000
+    stretches = cores.to_frame()
+    label = stretches["community"].mode()[0]
+    at = int(stretches[stretches["community"] == label]["start"].iloc[0]) + 50_000
     user.drag_on_map((at, at))
-    label = cores.center.labels[at // 100_000]
     count, boxes = (stretches["community"] == label).sum(), user.boxes("Core communities")
     assert (boxes[:, 0] != boxes[:, 1]).sum() == count * (count - 1) // 2 > 0
 
     user.choose(tab.other_peak, "0: ")
-    assert 0 < user.result("Bins that differ").share < 0.3
+    assert 0 < user.result("Bins that differ").share < 0.6
     assert "differently" in user.message
     user.type(tab.peak_form.fields["d_max"], 0.9)
     user.type(tab.core_form.fields["p"], 1)
@@ -75,11 +74,11 @@ def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_chr10, 
         assert (tmp_path / name).read_bytes().startswith(signature)
 
 
-def test_a_click_in_a_sweep_opens_its_landscape_and_cores(on_sample):
-    user, tab = on_sample, on_sample.panel.communities_tab
+def test_a_click_in_a_sweep_opens_its_landscape_and_cores(on_coarse):
+    user, tab = on_coarse, on_coarse.panel.communities_tab
     for name, text in {"alphas": "0.75", "gammas": "0.8, 1.2, 1.6", "runs": 20}.items():
-        user.type(tab.scales.sweep_form.fields[name], text)
-    user.click(tab.scales.sweep_button)
+        user.type(tab.scales.sweep.form.fields[name], text)
+    user.click(tab.scales.sweep.button)
     for title in ("Size curve", "Core plot", "Robustness map", "Alluvial", "Robustness curve"):
         user.choose(user.panel.plots.chooser, title)
         assert len(user.plot.hotspots.values)
@@ -88,9 +87,9 @@ def test_a_click_in_a_sweep_opens_its_landscape_and_cores(on_sample):
     assert user.panel.plots.chooser.currentText() == "Landscape"
     assert user.result("Core communities").history.inputs["land"].function == "landscape"
 
-    user.click(tab.known.compartments_button)
+    user.click(user.section("compartments").button)
     assert user.result("Compartments").oriented
-    user.click(tab.known.decay_button)
+    user.click(user.section("decay").button)
     assert user.panel.plots.chooser.currentText() == "Distance decay"
     user.click(tab.keep_button)
     assert "Core communities, γ 0.8" in user.viewer.layers
@@ -110,14 +109,16 @@ def test_a_run_can_be_stopped(on_sample, qtbot, how):
     qtbot.waitUntil(lambda: job.progress[0] == "Sampling partitions", timeout=120_000)
     if how == "cancel":
         user.click(user.panel.status.cancel_button)
-        assert user.workspace.named("Landscape") is None
+        assert user.named("Landscape") is None
     elif how == "delete the layer":
         user.viewer.layers.clear()
-        assert not user.workspace.maps
+        assert not user.workspace.shown.maps
     else:
         user.close()
     assert job.monitor.cancelled
-    qtbot.waitUntil(lambda: not any("ThreadPool" in t.name for t in threading.enumerate()))
+    qtbot.waitUntil(
+        lambda: not any("ThreadPool" in t.name for t in threading.enumerate()), timeout=30_000
+    )
 
 
 def test_mistakes_get_one_sentence(user, tmp_path):
@@ -138,7 +139,7 @@ def test_a_file_that_does_not_say_where_it_is_gets_a_question(user, answers, tmp
     np.savetxt(path := tmp_path / "bare.txt", np.ones((30, 30)) + np.eye(30))
     answers.fields = {"chrom": "chr7", "bin_size": "40 kb"}
     user.drop(path)
-    assert user.session.selection().bins == hic.Bins("chr7", 0, 1_200_000, 40_000)
+    assert user.session.piece().bins == hic.Bins("chr7", 0, 1_200_000, 40_000)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,11 @@ import sys
 import pytest
 from napari.settings import get_settings
 
+import napari_hic as hic
 from napari_hic.gui import panel
 from napari_hic.gui.launch import freeze_libraries
 from napari_hic.gui.widgets import dialogs
+from tests.gui.state.small_maps import write_files
 from tests.gui.user import User
 
 if not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys() and sys.platform == "linux":
@@ -50,28 +52,32 @@ def answers(monkeypatch):
     return given
 
 
+@pytest.fixture(scope="session")
+def windows(qapp):
+    """The window that the tests share, once there is one."""
+    opened = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(panel, "warm_up", lambda: None)
+        yield opened
+        for one in opened:
+            one.start_afresh()
+            one.close()
+
+
 @pytest.fixture
-def new_user(qtbot, answers, monkeypatch, caplog):
-    """Opens windows. An exception in a slot or a job fails the test."""
-    monkeypatch.setattr(panel, "warm_up", lambda: None)
-    gc.collect()
+def user(windows, qtbot, answers, caplog):
+    """An exception in a slot or a job fails the test. A test may close the window."""
+    if not windows:
+        windows.append(User())
+        assert windows[0].panel
+        gc.collect()
     freeze_libraries()  # As the command does: napari collects garbage for each layer it removes.
-    users = []
-
-    def start(**options):
-        users.append(User(**options))
-        return users[-1]
-
-    yield start
-    for one in users:
-        one.close()
+    windows[0].start_afresh()
+    yield windows[0]
+    if not windows[0].is_open:
+        windows.clear()
     faults = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
     assert [fault.getMessage() for fault in faults if fault.name == "napari_hic"] == []
-
-
-@pytest.fixture
-def user(new_user):
-    return new_user()
 
 
 @pytest.fixture
@@ -82,12 +88,19 @@ def on_sample(user):
 
 
 @pytest.fixture
-def gm12878(shared):
-    return shared / "data/gm12878"
+def on_coarse(on_sample):
+    """chrB in 200 bins, on which every analysis is quick."""
+    on_sample.workspace.show(chrom="chrB", bin_size=100_000)
+    on_sample.wait()
+    return on_sample
 
 
-@pytest.fixture
-def on_chr10(user, five_chromosomes):
-    user.drop(five_chromosomes)
-    user.choose(user.panel.navigator.chromosomes, "chr10")
-    return user
+@pytest.fixture(scope="session")
+def coarse():
+    """The counts that `on_coarse` shows."""
+    return hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+
+
+@pytest.fixture(scope="session")
+def small_maps(tmp_path_factory):
+    return write_files(tmp_path_factory.mktemp("small"))

@@ -5,7 +5,6 @@ import pytest
 from qtpy.QtCore import Qt
 
 import napari_hic as hic
-from napari_hic.gui.docks.tracks import track_rows_of
 from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.model.names import title_of
 from napari_hic.tads.callers import CALLERS
@@ -15,8 +14,8 @@ def intervals(domains):
     return domains.to_frame()[["start", "end"]].values.tolist()
 
 
-def test_every_caller_follows_its_slider(on_sample):
-    user, tab = on_sample, on_sample.panel.domains_tab
+def test_every_caller_follows_its_slider(on_coarse):
+    user, tab = on_coarse, on_coarse.panel.domains_tab
     for title in map(title_of, CALLERS):
         user.choose(tab.callers.chooser, title)
         user.click(tab.call_button)
@@ -26,17 +25,17 @@ def test_every_caller_follows_its_slider(on_sample):
         assert next(iter(tuned.history.parameters.values())) == tab.slider.setting
         assert intervals(tuned) != intervals(first)
         assert user.viewer.layers[title].nshapes == len(tuned)
-        assert tuned.signal is None or track_rows_of(user.workspace)[0].content is tuned.signal
-    user.click(tab.comparisons.compare_button)
+        assert tuned.signal is None or user.workspace.shown.scene.rows[0].content is tuned.signal
+    user.click(user.section("compare-domains").button)
     assert user.result("Comparison").names == tuple(map(title_of, CALLERS))
-    user.click(tab.comparisons.enrichment_button)
+    user.click(user.section("enrichment").button)
     assert user.panel.plots.chooser.currentText() == "Enrichment"
 
 
-def test_nested_levels_the_likelihood_curve_and_keeping_a_call(on_sample):
-    user, tab = on_sample, on_sample.panel.domains_tab
+def test_nested_levels_the_likelihood_curve_and_keeping_a_call(on_coarse):
+    user, tab = on_coarse, on_coarse.panel.domains_tab
     user.choose(tab.callers.chooser, "CaTCH")
-    user.click(tab.nested_button)
+    user.click(tab.levels.button)
     nested = user.result("CaTCH levels")
     assert (nested.starts[1:] < nested.ends[:-1]).any()
     user.choose(tab.callers.chooser, "HiCseg")
@@ -48,21 +47,20 @@ def test_nested_levels_the_likelihood_curve_and_keeping_a_call(on_sample):
     assert user.panel.plots.chooser.currentText() == "Likelihood (HiCseg)"
 
 
-def test_every_normalization_and_smoother_reaches_the_callers(on_sample):
-    user, tab = on_sample, on_sample.panel.map_tab
+def test_every_normalization_and_smoother_reaches_the_callers(on_coarse):
+    user, tab = on_coarse, on_coarse.panel.map_tab
     user.choose(tab.normalization.fields["method"].native, "ice")
     assert tab.masking.text().startswith("Normalized by ICE")
+    user.panel.domains_tab.confidence_form.set_values({"resamples": 5})
     user.click(user.panel.domains_tab.confidence_button)
     steps = user.result("TopDom confidence").history.steps()
     assert [step.parameters["method"] for step in steps if step.function == "normalize"] == ["ice"]
-    user.viewer.layers.remove("TopDom")
+    user.workspace.remove(*user.workspace.entries)
     for at, name in enumerate(SMOOTHERS):
-        user.choose(tab.smoothers.chooser, tab.smoothers.chooser.itemText(at))
-        user.click(tab.smooth_button)
+        user.choose(tab.smoothing.form.chooser, tab.smoothing.form.chooser.itemText(at))
+        user.click(tab.smoothing.button)
         assert user.workspace.map.computed.history.function == name
-        assert [layer.name for layer in user.viewer.layers if layer.visible] == [
-            user.workspace.view.map
-        ]
+        assert [layer.name for layer in user.viewer.layers if layer.visible] == [user.map_name]
     user.click(user.panel.domains_tab.call_button)
     steps = list(user.result("TopDom (Box filter)").history.steps())
     assert [step.function for step in steps] == ["read", "normalize", "box_filter", "topdom"]
@@ -145,7 +143,7 @@ def test_all_chromosomes_run_in_the_background(on_sample):
     user.choose(user.panel.scope, "all chromosomes")
     user.click(user.panel.domains_tab.call_button)
     user.choose(user.panel.navigator.chromosomes, "chrB")
-    size = user.session.selection().bins.bin_size
+    size = user.result("TopDom").bins.bin_size
     expected = hic.topdom(hic.normalize(hic.read(hic.sample_path(), region="chrB", bin_size=size)))
     assert intervals(user.result("TopDom")) == intervals(expected)
 
@@ -154,6 +152,7 @@ def test_calling_everywhere_again_drops_the_confidence_of_the_old_calls(on_sampl
     user, tab = on_sample, on_sample.panel.domains_tab
     user.choose(user.panel.bin_size, "100 kb")
     user.choose(user.panel.scope, "all chromosomes")
+    tab.confidence_form.set_values({"resamples": 5})
     for control, expected in ((tab.confidence_button, 2), (tab.call_button, 0)):
         user.click(control)
         assert sum(e.name == "TopDom confidence" for e in user.workspace.entries) == expected

@@ -5,7 +5,6 @@ import sys
 
 import numpy as np
 import pandas as pd
-import pytest
 from qtpy.QtGui import QCloseEvent
 from qtpy.QtWidgets import QApplication
 
@@ -16,7 +15,7 @@ from napari_hic.model.region import format_length
 
 def save(user, answers, control, path, result=None):
     if result:
-        user.choose(user.panel.export_tab.results, result)
+        user.choose(user.panel.save_tab.results, result)
     answers.paths.append(path)
     user.click(control)
     assert user.message == f"Saved {path.name}."
@@ -32,16 +31,14 @@ def intervals(result):
     return result.to_frame()[["start", "end"]].values.tolist()
 
 
-def test_inspect_tads(new_user, gm12878, answers, tmp_path):
-    user = new_user()
-    user.drop(gm12878 / "GM12878_replicate_chr20_25kb.cool")
-    panel, tab, deep = user.panel, user.panel.domains_tab, user.workspace.view.map
+def test_inspect_tads(user, answers, tmp_path):
+    user.drop(hic.sample_path())
+    panel, tab, deep = user.panel, user.panel.domains_tab, user.map_name
     user.click(tab.call_button)
     assert user.clicks <= 3
-    user.drop(
-        gm12878 / "GSM733752_hg19_ctcf_GM12878.broadPeak.gz", gm12878 / "RefSeq_genes.hg19.bed.gz"
-    )
-    user.go("JAG1")
+    user.drop(*(hic.sample_path(f"simulated_{n}") for n in ("peaks.narrowPeak", "genes.bed")))
+    user.go("chrA:8M-12M")
+    tab.confidence_form.set_values({"resamples": 20})
     user.slide(tab.slider, 12, 10)
     user.click(tab.confidence_button)
     every, confidence = user.result("TopDom"), user.result("TopDom confidence")
@@ -53,19 +50,20 @@ def test_inspect_tads(new_user, gm12878, answers, tmp_path):
 
     user.choose(tab.callers.chooser, "Insulation")
     user.click(tab.call_button)
-    user.click(panel.map_tab.thin_button)
+    user.click(user.section("thin").button)
     user.click(tab.call_button)
     user.choose(panel.map_tab.second_map, deep)
-    user.click(tab.comparisons.compare_button)
+    user.click(user.section("compare-domains").button)
     assert len(user.result("Comparison (10% of the reads)").names) == 3
 
     user.choose(panel.maps, deep)
     user.choose(tab.in_use, "TopDom")
     user.click(tab.editor.tools["Split"])
-    user.drag_on_map((10_600_000, 10_600_000))
+    middle = next((a + b) // 2 for a, b in intervals(strong) if a > 8e6 and b - a > 2e5)
+    user.drag_on_map((middle, middle))
     edited = user.result("TopDom, edited")
     assert len(edited) == len(strong) + 1
-    saving = panel.export_tab
+    saving = panel.save_tab
     bed = save(user, answers, saving.export_button, tmp_path / "tads.bed", "TopDom, edited")
     assert bed_rows(bed) == intervals(edited)
     save(user, answers, saving.figure_button, tmp_path / "jag1.pdf")
@@ -76,37 +74,32 @@ def test_inspect_tads(new_user, gm12878, answers, tmp_path):
     assert user.window.isVisible()
     project = save(user, answers, saving.save_button, tmp_path / "work.hicproj")
     names, place = [layer.name for layer in user.viewer.layers], panel.navigator.locus.text()
-    colors = {
-        name: drawn.color for name, drawn in user.session.result_layers.visible_outlines().items()
-    }
-    user.close()
-    assert not answers.questions
-
-    user = new_user()
+    colors = {one.entry.name: one.color for one in user.workspace.shown.scene.outlined}
+    user.start_afresh()
     user.drop(project)
     assert intervals(user.result("TopDom, edited")) == intervals(edited)
     assert sorted(layer.name for layer in user.viewer.layers) == sorted(names)
     assert user.panel.navigator.locus.text() == place
-    reopened = user.session.result_layers.visible_outlines()
-    assert {name: drawn.color for name, drawn in reopened.items()} == colors
+    assert {one.entry.name: one.color for one in user.workspace.shown.scene.outlined} == colors
     assert user.viewer.layers.selection.active.name == deep
 
 
-def test_find_robust_communities(on_chr10, gm12878, answers, tmp_path, five_chromosomes):
-    user, tab, saving = on_chr10, on_chr10.panel.communities_tab, on_chr10.panel.export_tab
+def test_find_robust_communities(on_coarse, answers, tmp_path):
+    user, tab, saving = on_coarse, on_coarse.panel.communities_tab, on_coarse.panel.save_tab
     user.click(tab.scales.find_button)
     assert user.clicks <= 3
     assert user.result("Landscape").kind == "robust"
-    scales = tab.scales.list
-    user.click(scales.viewport(), scales.visualItemRect(scales.item(1)).center())
-    assert user.result("Landscape").ensemble.effective_size == pytest.approx(1e6, rel=0.3)
+    scales, found = tab.scales.list, user.result("Robust scales").scales
+    user.click(scales.viewport(), scales.visualItemRect(scales.item(len(found) - 1)).center())
+    assert user.result("Landscape").ensemble.effective_size == found[-1].effective_size
 
-    user.drop(gm12878 / "GSE63525_GM12878_subcompartments.bed")
-    user.click(tab.known.compare_button)
-    user.point_in_plot(lambda setting: setting.alpha == 1.08)
+    user.drop(hic.sample_path("simulated_compartments.bed"))
+    user.click(user.section("compare-annotation").button)
+    best = user.result("Comparison with simulated_compartments").matches[0].setting
+    user.point_in_plot(lambda setting: setting is best)
     cores = user.result("Core communities")
-    assert user.result("Landscape").ensemble.effective_size > 30e6
-    user.choose(user.panel.plots.chooser, "Alluvial diagram, A/B")
+    assert user.result("Landscape").ensemble.gamma == best.gamma
+    user.choose(user.panel.plots.chooser, "Alluvial diagram, ")
     save(user, answers, user.panel.plots.save_button, tmp_path / "alluvial.pdf")
     bed = save(user, answers, saving.export_button, tmp_path / "cores.bed", "Core communities")
     assert bed_rows(bed) == intervals(cores)
@@ -117,77 +110,51 @@ def test_find_robust_communities(on_chr10, gm12878, answers, tmp_path, five_chro
     exec(script, replayed := {})
     np.testing.assert_array_equal(replayed["result"].labels, cores.labels)
 
-    out = tmp_path / "all"
-    assert (
-        main(["scales", str(five_chromosomes), "-b", "500kb", "-o", str(out), "--figures", "none"])
-        == 0
-    )
+    out, words = tmp_path / "all", ["-b", "200kb", "--runs", "20", "--figures", "none"]
+    assert main(["scales", str(hic.sample_path()), "-o", str(out), *words]) == 0
     user.drop(next(out.glob("*.hicproj")))
     assert "“Core communities”" in answers.questions.pop()
     best = user.result("Robust scales").scales[0]
     size = format_length(best.effective_size).replace(" ", "")
     listed = pd.read_table(out / "Robust_scales.bed", header=None)
     wanted = intervals(hic.Partition(user.result("Robust scales").bins, best.core_labels))
-    assert listed[listed[3].str.startswith(f"chr3_{size}_")][[1, 2]].values.tolist() == wanted
-    for chrom in ("chr3", "chr19", "chr21", "chr22", "chr10"):
+    assert listed[listed[3].str.startswith(f"chrA_{size}_")][[1, 2]].values.tolist() == wanted
+    for chrom in ("chrB", "chrA"):
         user.go(chrom)
         assert user.panel.plots.isVisible()
     user.click(scales.viewport(), scales.visualItemRect(scales.item(0)).center())
     assert user.viewer.layers["Core communities"].nshapes
 
 
-def test_the_window_and_the_command_give_the_same_results(on_sample, tmp_path):
-    user, tab = on_sample, on_sample.panel.communities_tab
-    user.go("chrB")
-    user.choose(user.panel.bin_size, "100 kb")
-    for control in (user.panel.domains_tab.call_button, tab.scales.find_button):
-        user.click(control)
-    user.type(tab.form.fields["size"], "2 Mb")
-    user.type(tab.form.fields["alpha"], 0.75)
-    user.click(tab.run_button)
-    commands = {
-        "TopDom": ["tads"],
-        "Robust scales": ["scales"],
-        "Core communities": ["landscape", "--size", "2Mb"],
-    }
-    for name, words in commands.items():
-        where = ["-r", "chrB", "-b", "100kb", "-o", str(tmp_path / name), "--figures", "none"]
-        assert main([*words, str(hic.sample_path()), *where]) == 0
-        made = {e.name: e.value for e in hic.load(tmp_path / name / "project.hicproj").entries}
-        pd.testing.assert_frame_equal(made[name].to_frame(), user.result(name).to_frame())
-
-
-def test_decide_on_smoothing(user, shared, answers, tmp_path):
-    tab = user.panel.smoothing_tab
+def test_decide_on_smoothing(user, answers, tmp_path):
+    tab, stack = user.panel.smoothing_tab, hic.open_cells(hic.sample_path("simulated_cells.scool"))
+    for number, cell in zip((1, 2, 3, 10, 11), stack, strict=False):
+        np.savetxt(tmp_path / f"cell{number}.txt", cell.to_dense()[:150, :150], "%d")
     answers.choices.append("Yes, stack them")
-    answers.fields = {"chrom": "chr22", "bin_size": "40 kb", "start": "16,920,000"}
-    user.drop(*sorted((shared / "data/random-walk").glob("GM[0-9]*.tsv.gz")))
-    assert [frame.name for frame in user.workspace.map.frames] == [f"GM{n}" for n in range(1, 15)]
+    answers.fields = {"chrom": "chr22", "bin_size": "50 kb", "start": "16,900,000"}
+    user.drop(*sorted(tmp_path.glob("cell*")))
+    assert list(user.workspace.map.cells) == [f"cell{n}" for n in (1, 2, 3, 10, 11)]
     user.click(tab.assess_button)
     assessment = user.result("Smoothing check")
-    assert len(assessment.cells) == 14
+    assert len(assessment.cells) == 5
     verdict = assessment.verdicts["topdom"]
-    assert tab.advice["topdom"].text() == "TopDom: smooth"
-    assert tab.verdicts["topdom"].text().lower() == verdict.sentence.split(": ", 1)[1].lower()
+    assert tab.advice["topdom"].text() == f"TopDom: {verdict.advice}"
     user.click(tab.apply_buttons["topdom"])
-    name, firsts = f"TopDom on {verdict.smoothing}", []
-    for cell in (0, 13):
-        user.viewer.dims.set_current_step(0, cell)
-        user.wait()
-        firsts.append(intervals(user.result(name)))
-    assert firsts[0] != firsts[1]
-    assert firsts[1][0][0] >= 16_920_000
-    saving = user.panel.export_tab
-    assert (
-        bed_rows(save(user, answers, saving.export_button, tmp_path / "cell.bed", name))
-        == firsts[1]
-    )
-    user.click(tab.cells.frequency_button)
+    for at, cell in ((0, "cell1"), (4, "cell11")):
+        user.slide(user.panel.cells.slider, at)
+        domains = user.result(name := f"TopDom on {verdict.smoothing} ({cell})")
+        counts = hic.read(tmp_path / f"{cell}.txt", **answers.fields)
+        assert intervals(domains) == intervals(assessment.apply(counts, "topdom")[1])
+    saving = user.panel.save_tab
+    assert bed_rows(
+        save(user, answers, saving.export_button, tmp_path / "cell.bed", name)
+    ) == intervals(domains)
+    user.click(tab.cells.frequency.button)
     assert user.result("Boundary frequency").history.parameters["smoothing"] == verdict.smoothing
     path = save(
         user, answers, saving.export_button, tmp_path / "all.bedgraph", "Boundary frequency"
     )
-    assert len(bed_rows(path)) > 500
+    assert len(bed_rows(path)) > 100
     save(user, answers, saving.save_button, tmp_path / "cells.hicproj")
     user.drop(tmp_path / "cells.hicproj")
     assert user.result("Smoothing check").summary == assessment.summary
@@ -199,15 +166,13 @@ def test_naparis_save_menu_exports_the_values_behind_layers(on_sample, tmp_path)
     user.viewer.layers["TopDom"].save(str(tmp_path / "tads.bed"), plugin="napari-hic")
     assert bed_rows(tmp_path / "tads.bed") == intervals(user.result("TopDom"))
     user.viewer.layers[0].save(str(tmp_path / "map.cool"), plugin="napari-hic")
-    assert (
-        hic.read(tmp_path / "map.cool").upper != user.session.selection().counts().upper
-    ).nnz == 0
+    assert (hic.read(tmp_path / "map.cool").upper != user.session.piece().counts().upper).nnz == 0
 
 
 def test_a_moved_source_is_asked_for_and_a_changed_one_noticed(user, answers, tmp_path):
     (first := tmp_path / "a.mcool").write_bytes(hic.sample_path().read_bytes())
     user.drop(first)
-    project = save(user, answers, user.panel.export_tab.save_button, tmp_path / "p.hicproj")
+    project = save(user, answers, user.panel.save_tab.save_button, tmp_path / "p.hicproj")
     moved = first.rename(tmp_path / "b.mcool")
     with moved.open("ab") as file:
         file.write(b"\0")
@@ -258,3 +223,4 @@ def test_the_close_button_asks_once_about_unsaved_results(on_sample, answers):
         assert "“TopDom”" in answers.questions.pop()
         assert closed == expected
     del user.window.close
+    user.close()

@@ -1,0 +1,1 @@
+"""A piece of work: its maps and results, which belongs to which, and what each is called."""

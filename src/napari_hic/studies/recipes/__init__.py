@@ -1,0 +1,1 @@
+"""The workflows that take more than one call of an analysis."""

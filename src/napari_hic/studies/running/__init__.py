@@ -1,0 +1,1 @@
+"""Running a row of the table of workflows on parts of open maps, for both front ends."""

@@ -1,0 +1,181 @@
+"""Call: a workflow with the user's settings and inputs, ready to run on pieces of maps."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+from napari_hic.model.annotation import Annotation
+from napari_hic.model.cell_stack import CellStack
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.domains import Domains
+from napari_hic.model.errors import HicError
+from napari_hic.model.history import Result
+from napari_hic.model.names import title_of
+from napari_hic.model.project import Entry
+from napari_hic.model.region import list_names
+from napari_hic.model.runtime.batch import Split
+from napari_hic.model.runtime.map_cache import MapCache
+from napari_hic.model.runtime.parameters import data_types, help_of
+from napari_hic.model.track import Track
+from napari_hic.studies.running.piece import AS_STORED, Piece
+from napari_hic.studies.running.workflow import Workflow, found_at
+
+Bound = partial[Any]
+"""A step: its analysis, with the settings that the user gave."""
+Results = Mapping[str, Result]
+
+
+class Input(NamedTuple):
+    """An argument that takes an annotation or an earlier result, or ``many`` by their names."""
+
+    types: tuple[type[Result], ...]
+    required: bool
+    many: bool
+    help: str
+
+    def takes(self, value: Result) -> bool:
+        if isinstance(value, self.types):
+            return True
+        as_domains = Domains in self.types and isinstance(value, Annotation)
+        return isinstance(value, Annotation) and (as_domains or Track in self.types)
+
+    def converted(self, value: Result, piece: Piece) -> Result:
+        """A file's features are laid on the piece's bins where the argument needs that."""
+        if isinstance(value, self.types) or not isinstance(value, Annotation):
+            return value
+        return (value.to_domains if Domains in self.types else value.to_track)(piece.bins)
+
+
+@cache
+def inputs_of(place: str) -> dict[str, Input]:
+    """By name, the data arguments of a workflow's function that are not its maps."""
+    function = found_at(place)
+    helps, maps = help_of(function), _map_arguments(place)
+    return {
+        name: Input(
+            types,
+            type(None) not in get_args(hint),
+            get_origin(hint) is Mapping,
+            helps.get(name, ""),
+        )
+        for name, hint in _hints(function).items()
+        if (types := data_types(hint)) and name not in maps
+    }
+
+
+@cache
+def _map_arguments(place: str) -> dict[str, Any]:
+    return {
+        name: hint
+        for name, hint in _hints(found_at(place)).items()
+        if Piece in (hint, *get_args(hint)) or {ContactMap, CellStack} & {*data_types(hint)}
+    }
+
+
+def _hints(function: Callable[..., Any]) -> dict[str, Any]:
+    return {name: hint for name, hint in get_type_hints(function).items() if name != "return"}
+
+
+@dataclass(frozen=True)
+class Call:
+    """``steps`` lacks those that are switched off. ``inputs`` has entries of any chromosomes.
+
+    With ``chooses_size``, a workflow that has a bin size of its own uses that.
+    """
+
+    workflow: Workflow
+    steps: Mapping[str, Bound]
+    inputs: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
+    chooses_size: bool = False
+
+    @property
+    def needs_counts(self) -> bool:
+        """Whether a normalization has no bearing on it."""
+        settings = self.workflow.settings
+        return self.workflow.values == "counts" or any(
+            step.func.__name__ in settings[name].on_counts for name, step in self.steps.items()
+        )
+
+    @property
+    def split(self) -> Split:
+        """A step that is switched on repeats the others many times, and shares out those runs."""
+        is_repeated = any(self.workflow.settings[name].switch for name in self.steps)
+        return "run" if is_repeated else self.workflow.split
+
+    @property
+    def follows(self) -> bool:
+        """A call that is repeated many times over is too slow to follow a slider."""
+        return self.workflow.follows and self.split == "chromosome"
+
+    def __call__(self, pieces: Sequence[Piece]) -> Results:
+        """The results for one piece of each map."""
+        pieces = [self._prepared(piece) for piece in pieces]
+        pieces[1:] = [piece.like(pieces[0]) for piece in pieces[1:]]
+        given = {name: self._input(name, pieces[0]) for name in inputs_of(self.workflow.place)}
+        data = self._maps(pieces) | {name: value for name, (_, value) in given.items()}
+        if self.workflow.steps is None:
+            found: Result | Results = self.steps[""](**data)
+        else:
+            found = found_at(self.workflow.place)(**data, **self.steps)
+        title = self.workflow.title.format_map({key: name for key, (name, _) in given.items()})
+        return {title: found} if isinstance(found, Result) else found
+
+    def combined(self, found: Sequence[Results]) -> tuple[list[Results], Results]:
+        """Each chromosome's results as they are in the light of all, and those of the genome."""
+        if not self.workflow.combine or len(found) < 2:
+            return list(found), {}
+        title = next(iter(found[0]))
+        whole = found_at(self.workflow.combine)([results[title] for results in found])
+        if isinstance(whole, Result):
+            return list(found), {f"{title}, all chromosomes": whole}
+        return [{**own, title: new} for own, new in zip(found, whole, strict=True)], {}
+
+    def _prepared(self, piece: Piece) -> Piece:
+        if self.needs_counts and "weights" not in piece.normalization:
+            piece = replace(piece, normalization=AS_STORED)
+        if self.chooses_size and (rule := self.workflow.bin_size) and len(piece.map.bin_sizes) > 1:
+            if rule not in (chosen := piece.map.chosen_sizes):
+                source, cell = piece.map.location(piece.cell or next(iter(piece.map.cells), None))
+                chosen[rule] = found_at(rule)(source, piece.map.bin_sizes, cell)
+            piece = piece.at(chosen[rule])
+        return replace(piece, cache=piece.cache or MapCache())
+
+    def _maps(self, pieces: Sequence[Piece]) -> dict[str, Any]:
+        def data(piece: Piece, hint: Any) -> Any:
+            types = data_types(hint)
+            if not types:
+                return piece
+            if CellStack in types and (piece.is_stack or ContactMap not in types):
+                return piece.cells()
+            return piece.counts() if self.workflow.values == "counts" else piece.balanced()
+
+        return {
+            name: [data(piece, hint) for piece in pieces]
+            if get_origin(hint) is Sequence
+            else data(pieces[at], hint)
+            for at, (name, hint) in enumerate(_map_arguments(self.workflow.place).items())
+        }
+
+    def _input(self, name: str, piece: Piece) -> tuple[str, Any]:
+        """Its name and its value, of the entries that belong on the piece."""
+        wanted, entries = inputs_of(self.workflow.place)[name], self.inputs.get(name, ())
+        if not entries and not wanted.required:
+            return "", None
+        fitting = {
+            entry.name: wanted.converted(entry.value, piece)
+            for entry in entries
+            if wanted.takes(entry.value)
+            and piece.map.shows(entry, piece.bins.chrom, piece.own_cell)
+        }
+        if wanted.many:
+            return "", fitting
+        if len(fitting) == 1:
+            return next(iter(fitting.items()))
+        label = self.workflow.inputs.get(name, (title_of(name),))[0]
+        if fitting:
+            raise HicError(f"“{label}” could be any of {list_names(fitting)}; give only one.")
+        kinds = " or ".join(kind.__name__ for kind in wanted.types)
+        raise HicError(
+            f"“{label}” needs {kinds} data that belong on {piece.bins.chrom} of this map."
+        )
