@@ -12,26 +12,22 @@ import pytest
 import napari_hic as hic
 from napari_hic.cli import jobs
 from napari_hic.cli.main import COMMANDS, main, parser_of
-from napari_hic.io.each_chromosome import Piece
 from napari_hic.model.runtime.parameters import parameters_of
+from napari_hic.studies.running.piece import Piece
 from napari_hic.tads.callers import CALLERS
 from tests.every_result import assert_same, replayed
 
 SAMPLE, CELLS = str(hic.sample_path()), str(hic.sample_path("simulated_cells.scool"))
+GENES, DOMAINS = (str(hic.sample_path(f"simulated_{name}.bed")) for name in ("genes", "domains"))
 PART = "chrA:0-8,000,000"
 TADS = ["tads", SAMPLE, "-b", "200kb", "-o", "out"]
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
 def reads(monkeypatch):
     """The chromosomes that were read."""
-    chroms, read = [], Piece.read
-    monkeypatch.setattr(Piece, "read", lambda p, *a: chroms.append(p.bins.chrom) or read(p, *a))
+    chroms, read = [], Piece._read
+    monkeypatch.setattr(Piece, "_read", lambda p, *a: chroms.append(p.bins.chrom) or read(p, *a))
     return chroms
 
 
@@ -75,6 +71,19 @@ def largest_cores(counts):
                 hic.boundary_confidence(
                     c, balanced=hic.normalize(c, method="vc"), resamples=5, seed=3, window=4
                 )
+            ),
+        ),
+        ("thin --fraction 0.3 --seed 2", lambda c: hic.subsample(c, fraction=0.3, seed=2)),
+        ("levels", lambda c: hic.catch_levels(hic.normalize(c))),
+        ("decay --fit-to 2Mb", lambda c: hic.distance_decay(c, fit_to=2_000_000)),
+        (
+            f"compartments --orient-by {GENES}",
+            lambda c: hic.compartments(c, orient_by=hic.read_annotation(GENES).to_track(c.bins)),
+        ),
+        (
+            f"enrichment --domains {DOMAINS} --peaks {GENES} --flank 3",
+            lambda c: hic.boundary_enrichment(
+                hic.read_annotation(DOMAINS).to_domains(c.bins), hic.read_annotation(GENES), flank=3
             ),
         ),
         ("landscape --size 1Mb --runs 20 --seed 4 --d-max 0.2 --p 0.8", largest_cores),
@@ -200,7 +209,7 @@ def test_a_failing_chromosome_is_reported_and_the_others_finish(job, capsys, rea
 def test_an_interrupted_run_picks_up_unless_something_changed(monkeypatch, reads, change):
     words = ["tads", shutil.copyfile(SAMPLE, "map.mcool"), *TADS[2:], "-r", "chrA,chrB"]
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "summary", lambda _: signal.raise_signal(signal.SIGINT) or "")
+        patch.setattr(jobs, "say", lambda _: signal.raise_signal(signal.SIGINT))
         assert main(words) == 130
     assert names() == {".napari-hic-parts"}
     reads.clear()
@@ -239,7 +248,6 @@ def test_a_misuse_gets_one_line_and_code_2(words, message, capsys):
     ("words", "message"),
     [
         (["tads", "absent.cool"], "There is no file"),
-        (["tads", SAMPLE], "Use --bin-size."),
         ([*TADS, "-r", "chr99"], "no chromosome 'chr99'"),
         ([*TADS, "--cell", "one"], "no cell 'one'"),
         ([*TADS, "--scheduler", " "], "address"),
@@ -271,7 +279,10 @@ def test_figures_of_a_job_of_its_project_and_of_a_region():
     overlays = ["out/project.hicproj", str(hic.sample_path("simulated_peaks.narrowPeak"))]
     words = ["plot", *place, *overlays, "--triangle", "-o", "region.svg"]
     assert [main(words), main(words)] == [0, 1]
-    assert all(text in Path("region.svg").read_text() for text in (PART, "simulated_peaks"))
+    assert all(
+        text in Path("region.svg").read_text()
+        for text in (PART, "simulated_peaks", "Core communities: ")
+    )
 
 
 def test_files_or_nothing_open_the_viewer(monkeypatch):

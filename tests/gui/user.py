@@ -10,7 +10,9 @@ from qtpy.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QScrollArea
 
+import napari_hic as hic
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT
+from napari_hic.gui.contributions import SAMPLE_TRACKS
 from napari_hic.gui.napari_internals import canvas_widget, main_window
 from napari_hic.gui.panel import show_panel
 from napari_hic.gui.state.view import View
@@ -50,7 +52,7 @@ class User:
     @property
     def is_busy(self):
         jobs = self.session.runner.running or self.panel.plots.canvas.runner.running
-        timers = self.panel.findChildren(QTimer) + self.session.findChildren(QTimer)
+        timers = self.session.findChildren(QTimer) + self.panel.tracks.findChildren(QTimer)
         return bool(jobs) or any(timer.isActive() and timer.isSingleShot() for timer in timers)
 
     @property
@@ -93,6 +95,9 @@ class User:
         for event in (QDragEnterEvent(QPoint(9, 9), *rest), QDropEvent(QPointF(9, 9), *rest)):
             QApplication.sendEvent(on or canvas_widget(self.viewer), event)
         self.wait()
+
+    def drop_tracks(self):
+        self.drop(*map(hic.sample_path, SAMPLE_TRACKS))
 
     def reveal(self, control):
         """Open the tab and the sections that hide a control, and scroll to it."""

@@ -69,7 +69,7 @@ def run_all(
             done = _compute(call, tasks, arguments.workers, tell)
             if made := list(_made(call, [task for task in tasks if task.part in done], done, tell)):
                 project = project_of(made, maps)
-                written = folder.write(list(outputs_of(made, project, arguments)), project)
+                written = folder.write(list(outputs_of(made, project, arguments, tell)), project)
                 tell(f"Wrote {written} files to {folder.path}.")
         except Cancelled:
             complain("The same command picks up where this run stopped.")

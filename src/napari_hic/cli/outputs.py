@@ -1,15 +1,17 @@
 """What a subcommand writes: a project, the methods text, exports and figures."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from napari_hic.cli.folder import Output
+from napari_hic.io.exports.cool import keeps_contacts_between
 from napari_hic.io.exports.formats import SUFFIXES, export, export_formats
 from napari_hic.io.exports.methods_text import methods_text
 from napari_hic.io.safe_writing import write_text
-from napari_hic.model.history import BinnedResult
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.history import BinnedResult, Result
 from napari_hic.model.project import Entry, MapFiles, Project
 from napari_hic.model.work.identity import named
 from napari_hic.studies.running.piece import Piece
@@ -67,19 +69,23 @@ def project_of(made: Sequence[Made], maps: Sequence[MapFiles]) -> Project:
 
 
 def outputs_of(
-    made: Sequence[Made], project: Project, arguments: argparse.Namespace
+    made: Sequence[Made],
+    project: Project,
+    arguments: argparse.Namespace,
+    tell: Callable[[str], object],
 ) -> Iterator[Output]:
     first = project.entries[0].value
     # One chromosome stands for all. The project has each one's own choices of settings.
     yield Output(("methods",), ".txt", lambda path: write_text(methods_text(first), path))
-    namesakes: dict[tuple[str, ...], list[Entry]] = {}
+    namesakes: dict[tuple[str, ...], list[tuple[Result, Piece | None]]] = {}
     for one in made:
         for entry in one.entries:
-            namesakes.setdefault((*one.label, entry.title), []).append(entry)
+            namesakes.setdefault((*one.label, entry.title), []).append((entry.value, one.piece))
     for words, alike in namesakes.items():
         for suffix in arguments.formats:
-            if fitting := [e.value for e in alike if suffix in export_formats(e.value)]:
-                yield Output(words, suffix, partial(export, fitting))
+            if fitting := [value for value, _ in alike if suffix in export_formats(value)]:
+                between = _between(fitting, alike[0][1], tell) if suffix == ".cool" else {}
+                yield Output(words, suffix, partial(export, fitting, **between))
     if arguments.figures == "none":
         return
     from napari_hic.cli.figures import figures_of_run  # matplotlib is slow to load.
@@ -89,6 +95,23 @@ def outputs_of(
         own = [next(on_show) for _ in one.entries]
         for title, write in figures_of_run(own, one.piece).items():
             yield Output((*one.label, own[0].chrom, title), f".{arguments.figures}", write)
+
+
+def _between(
+    results: Sequence[Result], piece: Piece | None, tell: Callable[[str], object]
+) -> dict[str, Any]:
+    """Where a cooler's contacts between chromosomes come from, if it can have them."""
+    maps = [result for result in results if isinstance(result, ContactMap)]
+    if (
+        piece
+        and len(piece.map.sources) == 1
+        and not piece.is_stack
+        and keeps_contacts_between(maps)
+    ):
+        return {"between": piece.map.source, "cell": piece.cell}
+    if len(maps) > 1:
+        tell("The cooler holds each chromosome alone: contacts between them are left out.")
+    return {}
 
 
 def _suffixes(text: str) -> list[str]:

@@ -12,12 +12,12 @@ from napari_hic.communities.landscape import Landscape
 from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.matrix.decay import DistanceDecay
 from napari_hic.model.history import Result
-from napari_hic.model.track import Track
 from napari_hic.plots import assessment, domains, sweep
 from napari_hic.plots.alluvial import plot_alluvial
 from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.decay import plot_decay
 from napari_hic.plots.landscape import plot_landscape
+from napari_hic.studies.single_cells.boundary_frequency import BoundaryFrequency
 from napari_hic.studies.smoothing_check.assessment import Assessment
 from napari_hic.studies.smoothing_check.depths import DepthSeries
 from napari_hic.tads.compare import MEASURES, DomainComparison
@@ -55,7 +55,7 @@ def figures_of(result: Result) -> dict[str, Drawing]:
             return {"Enrichment": _on_axes(domains.plot_enrichment, enrichment=result)}
         case HicsegDomains() if result.likelihood is not None:
             return {"Likelihood": _on_axes(domains.plot_likelihood, domains=result)}
-        case Track() if result.history.function == "boundary_frequency":
+        case BoundaryFrequency():
             plot = assessment.plot_boundary_frequency
             return {"Boundary frequency": _on_axes(plot, frequency=result)}
     return {}

@@ -208,12 +208,13 @@ class Walker:
         return []
 
     def do_undo(self):
-        in_use, before = self.workspace.domains(), {e.value for e in self.workspace.entries}
-        assert self.edits.can_undo == (in_use in self.undone)
+        entry, before = self.edits.undoable, {e.value for e in self.workspace.entries}
+        assert bool(entry) == any(e.value in self.undone for e in self.workspace.here())
+        assert entry is None or entry in self.workspace.here()
         self.edits.undo()
         after = {entry.value for entry in self.workspace.entries}
-        assert after - before == {self.undone.get(in_use)} - {None}
-        return [in_use] if in_use in self.undone else []
+        assert after - before == {entry and self.undone[entry.value]} - {None}
+        return [entry and entry.value]
 
     def do_save(self):
         project = self.saved_work.project()

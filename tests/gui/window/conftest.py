@@ -10,6 +10,7 @@ import napari_hic as hic
 from napari_hic.gui import panel
 from napari_hic.gui.launch import freeze_libraries
 from napari_hic.gui.widgets import dialogs
+from napari_hic.io.opening_maps import open_map
 from tests.gui.state.small_maps import write_files
 from tests.gui.user import User
 
@@ -87,18 +88,28 @@ def on_sample(user):
     return user
 
 
+@pytest.fixture(scope="session")
+def coarse_path(tmp_path_factory):
+    """The example data in one resolution, on which everything is quick."""
+    path = tmp_path_factory.mktemp("coarse") / "simulated.cool"
+    maps = [hic.read(hic.sample_path(), region=one, bin_size=100_000) for one in ("chrA", "chrB")]
+    hic.export(maps, path)
+    return path
+
+
 @pytest.fixture
-def on_coarse(on_sample):
-    """chrB in 200 bins, on which every analysis is quick."""
-    on_sample.workspace.show(chrom="chrB", bin_size=100_000)
-    on_sample.wait()
-    return on_sample
+def on_coarse(user, coarse_path):
+    """chrB in 200 bins."""
+    user.workspace.show(chrom="chrB")
+    user.workspace.open(open_map([str(coarse_path)]))
+    user.wait()
+    return user
 
 
 @pytest.fixture(scope="session")
-def coarse():
+def coarse(coarse_path):
     """The counts that `on_coarse` shows."""
-    return hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    return hic.read(coarse_path, region="chrB")
 
 
 @pytest.fixture(scope="session")

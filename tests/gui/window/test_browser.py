@@ -43,8 +43,9 @@ def test_going_places(on_sample):
     assert center() == boundaries[following - 1 : following + 1].mean()
 
 
-def test_the_overview_leads_to_a_chromosome_or_a_pair(on_coarse):
-    user, source = on_coarse, hic.open_source(hic.sample_path())
+def test_the_overview_leads_to_a_chromosome_or_a_pair(user):
+    user.drop(hic.sample_path())
+    source = hic.open_source(hic.sample_path())
     genome = Genome.of(source)
     middles = (genome.starts[:-1] + genome.starts[1:]) / 2 * genome.bin_size
     for second, expected in ((0, ("chrA", "")), (1, ("chrA", "chrB"))):
@@ -58,10 +59,9 @@ def test_the_overview_leads_to_a_chromosome_or_a_pair(on_coarse):
     assert f"count {counts[row // size, column // size]:,.0f}" in text
 
 
-def test_each_view_shows_the_librarys_values(user, coarse, tmp_path):
-    hic.export(hic.read(hic.sample_path(), region="chrA", bin_size=100_000), tmp_path / "a.cool")
-    user.drop(tmp_path / "a.cool")
-    balanced = hic.normalize(counts := hic.read(tmp_path / "a.cool"))
+def test_each_view_shows_the_librarys_values(on_coarse, coarse_path):
+    user, counts = on_coarse, hic.read(coarse_path, region="chrA")
+    balanced = hic.normalize(counts)
     user.go("chrA:0-3M")
     user.click(user.panel.domains_tab.call_button)
     text, count = user.hover_on_map(1_350_000, 1_650_000), counts.to_dense()[13, 16]
@@ -85,8 +85,8 @@ def test_each_view_shows_the_librarys_values(user, coarse, tmp_path):
     assert "masked" in user.hover_on_map(15_050_000, 15_350_000)
 
 
-def test_levels_sharpen_with_steady_colors_and_analyses_follow_the_view(on_sample):
-    user = on_sample
+def test_levels_sharpen_with_steady_colors_and_analyses_follow_the_view(user):
+    user.drop(hic.sample_path())
     layer, means = user.session.map_layers.layer, []
     for level in layer.data[:3]:
         size = level.bin_size

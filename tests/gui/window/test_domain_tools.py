@@ -28,6 +28,7 @@ def test_every_caller_follows_its_slider(on_coarse):
         assert tuned.signal is None or user.workspace.shown.scene.rows[0].content is tuned.signal
     user.click(user.section("compare-domains").button)
     assert user.result("Comparison").names == tuple(map(title_of, CALLERS))
+    user.drop_tracks()
     user.click(user.section("enrichment").button)
     assert user.panel.plots.chooser.currentText() == "Enrichment"
 
@@ -67,25 +68,26 @@ def test_every_normalization_and_smoother_reaches_the_callers(on_coarse):
     assert steps[1].parameters["method"] == "ice"
 
 
-def test_the_table_sorts_and_goes_to_a_domain(on_sample):
-    user, table = on_sample, on_sample.panel.domains_tab.table
+def test_the_table_sorts_and_goes_to_a_domain(on_coarse):
+    user, table = on_coarse, on_coarse.panel.domains_tab.table
     user.click(user.panel.domains_tab.call_button)
     table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     user.click(table.viewport(), table.visualRect(table.model().index(0, 0)).center())
-    start, end = max(intervals(user.result("TopDom")), key=lambda pair: pair[1] - pair[0])
-    assert np.mean(user.session.viewport.span()) == pytest.approx((start + end) / 2, abs=1000)
+    domains = user.result("TopDom")
+    largest = np.array(intervals(domains))[domains.sizes_bp == domains.sizes_bp.max()]
+    assert np.abs(largest.mean(axis=1) - np.mean(user.session.viewport.span())).min() < 1000
 
 
 @pytest.mark.parametrize("triangle", [False, True])
-def test_domains_are_edited_by_mouse_with_undo(on_sample, triangle):
-    user, tab = on_sample, on_sample.panel.domains_tab
+def test_domains_are_edited_by_mouse_with_undo(on_coarse, triangle):
+    user, tab = on_coarse, on_coarse.panel.domains_tab
     if triangle:
         user.click(user.panel.map_tab.triangle)
     user.click(tab.call_button)
     called, size = intervals(user.result("TopDom")), user.result("TopDom").bins.bin_size
     at = next(
         i
-        for i in range(3, 30)
+        for i in range(2, len(called) - 1)
         if called[i][1] - called[i][0] > 8 * size and called[i][1] == called[i + 1][0]
     )
     (a, b), (_, c), chrom = called[at], called[at + 1], user.workspace.view.chrom
@@ -125,32 +127,31 @@ def test_domains_are_edited_by_mouse_with_undo(on_sample, triangle):
     assert user.result("TopDom").history.parameters["window"] == 12
 
 
-def test_shapes_changed_with_naparis_own_tools_snap_to_the_diagonal(on_sample):
-    user = on_sample
+def test_shapes_changed_with_naparis_own_tools_snap_to_the_diagonal(on_coarse):
+    user = on_coarse
     user.click(user.panel.domains_tab.call_button)
     called, layer = intervals(user.result("TopDom")), user.viewer.layers["TopDom"]
     shapes = layer.data
-    shapes[-1][:, 1] = np.minimum(shapes[-1][:, 1], called[-1][1] / 1000 - 57)
+    shapes[-1][:, 1] = np.minimum(shapes[-1][:, 1], called[-1][1] / 1000 - 157)
     layer.data = shapes
     user.wait()
     size = user.result("TopDom").bins.bin_size
-    end = round((called[-1][1] - 57_000) / size) * size
+    end = round((called[-1][1] - 157_000) / size) * size
     assert intervals(user.result("TopDom, edited")) == [*called[:-1], [called[-1][0], end]]
 
 
-def test_all_chromosomes_run_in_the_background(on_sample):
-    user = on_sample
+def test_all_chromosomes_run_in_the_background(on_coarse):
+    user = on_coarse
     user.choose(user.panel.scope, "all chromosomes")
     user.click(user.panel.domains_tab.call_button)
-    user.choose(user.panel.navigator.chromosomes, "chrB")
+    user.choose(user.panel.navigator.chromosomes, "chrA")
     size = user.result("TopDom").bins.bin_size
-    expected = hic.topdom(hic.normalize(hic.read(hic.sample_path(), region="chrB", bin_size=size)))
+    expected = hic.topdom(hic.normalize(hic.read(hic.sample_path(), region="chrA", bin_size=size)))
     assert intervals(user.result("TopDom")) == intervals(expected)
 
 
-def test_calling_everywhere_again_drops_the_confidence_of_the_old_calls(on_sample):
-    user, tab = on_sample, on_sample.panel.domains_tab
-    user.choose(user.panel.bin_size, "100 kb")
+def test_calling_everywhere_again_drops_the_confidence_of_the_old_calls(on_coarse):
+    user, tab = on_coarse, on_coarse.panel.domains_tab
     user.choose(user.panel.scope, "all chromosomes")
     tab.confidence_form.set_values({"resamples": 5})
     for control, expected in ((tab.confidence_button, 2), (tab.call_button, 0)):

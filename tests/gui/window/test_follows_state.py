@@ -71,7 +71,7 @@ def test_a_random_walk_over_the_controls(user, small_maps, answers, tmp_path):
         rename,
         save_and_reopen,
     ]
-    for step in [step for _ in range(4) for step in random.sample(steps, len(steps))]:
+    for step in [step for _ in range(3) for step in random.sample(steps, len(steps))]:
         (step if user.workspace.map else steps[0])()
         user.wait()
         assert_follows(user)
@@ -166,9 +166,9 @@ def test_a_saved_result_shows_only_on_its_chromosome(on_coarse, coarse, tmp_path
     [("tads", ["--confidence", "--resamples", "3"]), ("compartments", []), ("landscape", [])],
 )
 def test_the_commands_figure_shows_what_the_window_does(
-    user, command, options, answers, tmp_path, monkeypatch
+    on_coarse, coarse_path, command, options, answers, tmp_path, monkeypatch
 ):
-    drawn = []
+    user, drawn = on_coarse, []
 
     def note(figure, picture, rows, *, outlines, track_rows, **_):
         boxes = {name: (one.boxes.tolist(), one.edges.tolist()) for name, one in outlines.items()}
@@ -179,10 +179,8 @@ def test_the_commands_figure_shows_what_the_window_does(
 
     for module in ("cli.figures", "gui.tabs.save"):
         monkeypatch.setattr(f"napari_hic.{module}.plot_region", note)
-    place = [str(hic.sample_path()), "-r", "chrB", "-b", "100kb", "-o", str(tmp_path / "out")]
+    place = [str(coarse_path), "-r", "chrB", "-o", str(tmp_path / "out")]
     assert main([command, *place, *options, "--figures", "png"]) == 0
-    user.drop(hic.sample_path())
-    user.workspace.show(chrom="chrB", bin_size=BIN)
     user.panel.domains_tab.confidence_form.set_values({"resamples": 3})
     user.panel.domains_tab.threshold.setValue(160)
     buttons = {

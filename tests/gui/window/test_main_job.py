@@ -27,7 +27,7 @@ def test_one_click_draws_tads_and_one_more_the_cores(on_coarse, coarse):
     user.click(tab.run_button)
     land = user.result("Landscape")
     assert len(land.ensemble) == 1000
-    assert tab.verdict.text().startswith("Robust")
+    assert tab.verdict.text().startswith("Holds on redrawn reads")
     again = hic.louvain(balanced, gamma=land.ensemble.gamma, runs=20)
     np.testing.assert_array_equal(land.ensemble.partitions[:20], again.partitions)
     cores = hic.cores(land, cluster=land.cluster_sizes.argmax())
@@ -41,13 +41,15 @@ def test_one_click_draws_tads_and_one_more_the_cores(on_coarse, coarse):
 
 def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_coarse, answers, tmp_path):
     user, tab = on_coarse, on_coarse.panel.communities_tab
-    for name, text in {"alpha": 1.08, "gamma": 1.0, "runs": 100}.items():
+    for name, text in {"alpha": 1.08, "gamma": 0.8, "runs": 100}.items():
         user.type(tab.form.fields[name], text)
+    tab.peak_form.set_values({"d_max": 0.25})
     user.click(tab.run_button)
     runs = user.result("Landscape").ensemble
-    user.point_in_plot(lambda peak: peak == 1)
+    largest, second = np.argsort(-user.result("Landscape").cluster_sizes, kind="stable")[:2]
+    user.point_in_plot(lambda peak: peak == second)
     cores = user.result("Core communities")
-    assert cores.cluster == 1
+    assert cores.cluster == second
 
     stretches = cores.to_frame()
     label = stretches["community"].mode()[0]
@@ -56,7 +58,8 @@ def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_coarse,
     count, boxes = (stretches["community"] == label).sum(), user.boxes("Core communities")
     assert (boxes[:, 0] != boxes[:, 1]).sum() == count * (count - 1) // 2 > 0
 
-    user.choose(tab.other_peak, "0: ")
+    user.choose(tab.other_peak, f"{largest}: ")
+    assert tab.other_peak.value == largest
     assert 0 < user.result("Bins that differ").share < 0.6
     assert "differently" in user.message
     user.type(tab.peak_form.fields["d_max"], 0.9)
@@ -87,6 +90,7 @@ def test_a_click_in_a_sweep_opens_its_landscape_and_cores(on_coarse):
     assert user.panel.plots.chooser.currentText() == "Landscape"
     assert user.result("Core communities").history.inputs["land"].function == "landscape"
 
+    user.drop_tracks()
     user.click(user.section("compartments").button)
     assert user.result("Compartments").oriented
     user.click(user.section("decay").button)
@@ -104,8 +108,8 @@ def start_long_run(user):
 
 
 @pytest.mark.parametrize("how", ["cancel", "delete the layer", "close"])
-def test_a_run_can_be_stopped(on_sample, qtbot, how):
-    user, job = on_sample, start_long_run(on_sample)
+def test_a_run_can_be_stopped(on_coarse, qtbot, how):
+    user, job = on_coarse, start_long_run(on_coarse)
     qtbot.waitUntil(lambda: job.progress[0] == "Sampling partitions", timeout=120_000)
     if how == "cancel":
         user.click(user.panel.status.cancel_button)

@@ -31,12 +31,12 @@ def intervals(result):
     return result.to_frame()[["start", "end"]].values.tolist()
 
 
-def test_inspect_tads(user, answers, tmp_path):
-    user.drop(hic.sample_path())
+def test_inspect_tads(user, coarse_path, answers, tmp_path):
+    user.drop(coarse_path)
     panel, tab, deep = user.panel, user.panel.domains_tab, user.map_name
     user.click(tab.call_button)
     assert user.clicks <= 3
-    user.drop(*(hic.sample_path(f"simulated_{n}") for n in ("peaks.narrowPeak", "genes.bed")))
+    user.drop_tracks()
     user.go("chrA:8M-12M")
     tab.confidence_form.set_values({"resamples": 20})
     user.slide(tab.slider, 12, 10)
@@ -160,8 +160,8 @@ def test_decide_on_smoothing(user, answers, tmp_path):
     assert user.result("Smoothing check").summary == assessment.summary
 
 
-def test_naparis_save_menu_exports_the_values_behind_layers(on_sample, tmp_path):
-    user = on_sample
+def test_naparis_save_menu_exports_the_values_behind_layers(on_coarse, tmp_path):
+    user = on_coarse
     user.click(user.panel.domains_tab.call_button)
     user.viewer.layers["TopDom"].save(str(tmp_path / "tads.bed"), plugin="napari-hic")
     assert bed_rows(tmp_path / "tads.bed") == intervals(user.result("TopDom"))
@@ -212,8 +212,8 @@ class FromTheCloseButton(QCloseEvent):
         return True
 
 
-def test_the_close_button_asks_once_about_unsaved_results(on_sample, answers):
-    user, closed = on_sample, []
+def test_the_close_button_asks_once_about_unsaved_results(on_coarse, answers):
+    user, closed = on_coarse, []
     user.click(user.panel.domains_tab.call_button)
     user.window.close = lambda: closed.append(True)
     for choice, expected in ((None, []), ("Discard", [True])):

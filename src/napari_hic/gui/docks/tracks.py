@@ -23,6 +23,7 @@ class TrackPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._look: object = None
         self.canvas = FigureCanvasQTAgg(Figure())
         self.setLayout(column(self.canvas))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -36,7 +37,13 @@ class TrackPanel(QWidget):
         self._restyle()
 
     def _draw_soon(self) -> None:
-        self._redraw.start()
+        """Most changes leave the rows and the ruler as they are, and text is slow to draw."""
+        shown = self._session.workspace.shown
+        rows = [(row.name, row.content) for row in shown.scene.rows]
+        look = rows, self._session.regions, shown.view.overview and shown.map
+        if look != self._look:
+            self._look = look
+            self._redraw.start()
 
     def _restyle(self) -> None:
         colors, figure = plot_colors(self._session.viewer), self.canvas.figure

@@ -21,9 +21,11 @@ class Edits:
         self._before: WeakKeyDictionary[Result, Entry] = WeakKeyDictionary()
 
     @property
-    def can_undo(self) -> bool:
-        in_use = self._workspace.shown.scene.domains
-        return in_use is not None and in_use.entry.value in self._before
+    def undoable(self) -> Entry | None:
+        """The domains in use if they were edited, or else the last edited ones on show."""
+        scene = self._workspace.shown.scene
+        sets = [one.entry for one in (*scene.outlined, scene.domains) if one is not None]
+        return next((entry for entry in reversed(sets) if entry.value in self._before), None)
 
     def apply(self, of: Outlined, intervals_bp: IntArray, *, amends: bool = False) -> None:
         """Give domains on show these intervals. One that ``amends`` is undone with the last."""
@@ -44,13 +46,12 @@ class Edits:
         workspace.put(own, domains=id_of(own))
 
     def undo(self) -> None:
-        """Take back the last edit of the domains in use."""
-        workspace, in_use = self._workspace, self._workspace.shown.scene.domains
-        if in_use is None or (before := self._before.get(in_use.entry.value)) is None:
+        if (entry := self.undoable) is None:
             return
+        workspace, before = self._workspace, self._before[entry.value]
         if before.edited:
-            workspace.put(replace(in_use.entry, value=before.value))
+            workspace.put(replace(entry, value=before.value), domains=id_of(entry))
             return
-        workspace.put(dropping=[in_use.entry], domains=id_of(before))
+        workspace.put(dropping=[entry], domains=id_of(before))
         if (original := workspace.find(id_of(before))) is not None:
             workspace.restyle(original, visible=True)

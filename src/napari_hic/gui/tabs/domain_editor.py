@@ -53,7 +53,7 @@ class Editor(QWidget):
         session.workspace.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self.undo_button.setEnabled(self._edits.can_undo)
+        self.undo_button.setEnabled(self._edits.undoable is not None)
 
     def hideEvent(self, event: Any) -> None:
         """A tool that is out of sight must not go on catching clicks."""

@@ -103,7 +103,7 @@ class SmoothingTab(QWidget):
         for caller, line in self._rows.items():
             line.setVisible(caller in verdicts)
             if caller in verdicts:
-                reason = verdicts[caller].sentence.partition(": ")[2]
+                reason = verdicts[caller].reason
                 self.advice[caller].setText(f"{title_of(caller)}: {verdicts[caller].advice}")
                 self.verdicts[caller].setText(reason[:1].upper() + reason[1:])
         self.comparison.setText("" if assessment is None else f"Scored: {assessment.comparison}.")

@@ -100,6 +100,8 @@ def _field(parameter: Parameter) -> Any:
         return widgets.ComboBox(
             choices=auto + [(title_of(c) if c in CALLERS else str(c), c) for c in parameter.choices]
         )
+    if parameter.type is bool and parameter.optional:
+        return widgets.ComboBox(choices=[("auto", None), ("yes", True), ("no", False)])
     if parameter.type is bool:
         return widgets.CheckBox()
     if parameter.many or BASE_PAIRS in parameter.marks or parameter.type not in (int, float):
