@@ -125,15 +125,22 @@ def print_accuracy() -> None:
 
 def print_calibration() -> None:
     """Each map's confidence against up to eight other samples of its reads."""
+    deep = {caller: [] for caller in CALLERS}
     for depth in (60, 250, 1_000, 4_000):
         by_map = [disjoint_samples(real_map(name), depth, most=9) for name in MAPS]
         cells = []
         for caller in CALLERS:
             pairs = [stated_and_found(samples, caller) for samples in by_map if len(samples) > 1]
-            stated, found = np.hstack(pairs)
-            means = f"{stated.mean():.2f} stated, {found.mean():.2f} found, n = {len(stated)}"
-            cells.append(f"{calibration_error(stated, found):.3f} ({means})")
+            cells.append(calibration_cell(pairs))
+            deep[caller] += pairs if depth >= 250 else []
         print_row(f"Calibration error of confidence at {depth:,} reads per bin", cells)
+    print_row("The same, from 250 reads per bin up", list(map(calibration_cell, deep.values())))
+
+
+def calibration_cell(pairs: list[tuple[np.ndarray, np.ndarray]]) -> str:
+    stated, found = np.hstack(pairs)
+    means = f"{stated.mean():.2f} stated, {found.mean():.2f} found, n = {len(stated):,}"
+    return f"{calibration_error(stated, found):.3f} ({means})"
 
 
 def draw_calls(path: Path) -> None:

@@ -21,9 +21,13 @@ def agreement(found, signs):
     return np.mean((np.sign(found.values) == signs)[np.isfinite(found.values)])
 
 
-@pytest.mark.parametrize("chrom", ["chr19", "chr21"])
-def test_the_eigenvector_agrees_with_cooltools(five_chromosomes, tmp_path, chrom):
+@pytest.mark.parametrize("chrom", ["chr21", "chr22"])
+def test_the_eigenvector_agrees_with_cooltools(five_chromosomes, tmp_path, monkeypatch, chrom):
     cooltools = pytest.importorskip("cooltools")
+    # On maps this small, its kernels take far longer to compile than to run as plain Python.
+    for name, function in vars(cooltools.lib.numutils).copy().items():
+        if hasattr(function, "py_func"):
+            monkeypatch.setattr(cooltools.lib.numutils, name, function.py_func)
     counts = hic.read(five_chromosomes, region=chrom)
     file = write_cooler(counts, tmp_path / "one.cool", hic.normalize(counts).weights)
     theirs = cooltools.eigs_cis(cooler.Cooler(file), ignore_diags=2, n_eigs=1)[1]["E1"].to_numpy()

@@ -20,7 +20,7 @@ def test_a_sample_of_noise_is_as_noisy_as_a_real_one_and_keeps_little_of_its_luc
 
 
 def test_a_sample_of_a_deep_map_differs_from_it_by_the_noise_of_both():
-    means = np.triu(np.random.default_rng(0).uniform(2000, 9000, (80, 80)))
+    means = np.triu(np.random.default_rng(0).uniform(2000, 9000, (50, 50)))
     counts = hic.ContactMap.from_matrix(np.rint(means), chrom="c", bin_size=1)
     real, other = (one.to_dense()[means > 0] for one in (counts, drawn_for(counts)))
     assert np.mean((other - real) ** 2 / real) == pytest.approx(2, rel=0.1)

@@ -42,6 +42,7 @@ def test_the_enrichment_profile_is_drawn_against_distance(simulation, axes):
 def test_the_likelihood_curve_marks_the_chosen_number(simulation, axes):
     domains = hic.hicseg(simulation.contacts, curve=True)
     assert plot_likelihood(domains, axes).values[0] == 1
-    assert axes.lines[1].get_xdata().tolist() == [len(domains)]
+    assert axes.lines[1].get_xdata().tolist() == [domains.segments]
+    assert f"leave {len(domains)} domains" in axes.lines[1].get_label()
     with pytest.raises(hic.HicError, match="curve=True"):
         plot_likelihood(hic.hicseg(simulation.contacts), axes)

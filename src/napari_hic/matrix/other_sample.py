@@ -4,7 +4,8 @@ Two samples differ by the noise of both, so the counts are redrawn twice: first 
 map might be, then for reads from that map. In a sparse map that alone gives three times the noise
 of a real sample, in which a caller finds far less. So near the diagonal, the map between the two
 draws is split into detail at several scales, and each is scaled down until it varies only as much
-as its real structure does. In a deep map that changes next to nothing.
+as its real structure does. In a deep map that changes next to nothing. Farther pixels hold
+little but noise, and are drawn once.
 """
 
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from scipy import sparse
 
 from napari_hic.matrix.symmetric import from_band, without_diagonals
 from napari_hic.matrix.thinning import resample
-from napari_hic.model.arrays import FloatArray, kernel
+from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.parallel import derived_seed, random_stream
 
@@ -58,8 +59,7 @@ class OtherSamples:
         true = self._structure + (self._kept_noise * noise).sum(axis=0)
         upper = from_band(random.poisson(self._usual * true.clip(0)).astype(np.float64))
         if self._far.upper.nnz:
-            far = resample(self._far, seed=derived_seed(seed, 0))
-            upper = sparse.csr_array(upper + resample(far, seed=derived_seed(seed, 1)).upper)
+            upper = sparse.csr_array(upper + resample(self._far, seed=derived_seed(seed, 0)).upper)
         return replace(self._counts, upper=upper)
 
     def _details(self, band: FloatArray) -> FloatArray:
@@ -81,16 +81,14 @@ def _blurs(band: FloatArray) -> Iterator[FloatArray]:
     """The band, and ever wider blurs of it."""
     yield band
     for step in _BLUR_STEPS:
-        band = _with_neighbors(_with_neighbors(band, 0, step), -step, step)
+        band = _with_neighbors(_with_neighbors(band, 0, step), step, step)
         yield band
 
 
-@kernel
-def _with_neighbors(band: FloatArray, down: int, right: int) -> FloatArray:
+def _with_neighbors(band: FloatArray, up: int, right: int) -> FloatArray:
     """Each cell plus half of its two neighbors at this offset. The main diagonal stays apart."""
-    sums = band.copy()
-    for i in range(max(-down, 0), len(band)):
-        for d in range(1, band.shape[1] - right):
-            sums[i, d] += band[i + down, d + right] / 2
-            sums[i + down, d + right] += band[i, d] / 2
+    lower, higher = np.s_[up:, 1:-right], np.s_[: -up or None, 1 + right :]
+    sums, halves = band.copy(), band / 2
+    sums[lower] += halves[higher]
+    sums[higher] += halves[lower]
     return sums

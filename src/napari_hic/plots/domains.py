@@ -66,6 +66,8 @@ def plot_likelihood(domains: HicsegDomains, axes: Axes) -> Hotspots:
     axes.plot(numbers, gains, color=_LINE_COLOR)
     chosen = numbers == domains.segments
     label = f"{domains.segments:,} segments"
+    if len(domains) != domains.segments:
+        label += f", which leave {len(domains):,} domains"
     axes.plot(numbers[chosen], gains[chosen], "o", color=rcParams["text.color"], label=label)
     axes.set(xlabel="Segments", ylabel="Gain in\nlog-likelihood")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
