@@ -26,20 +26,17 @@ contributions:
       display_name: Hi-C
   readers:
     - command: napari-hic.read
+      # None that napari itself reads (.csv, .npy, .npz, .h5, .bw, .nii.gz), or it would ask which
+      # reader to use for every such file. The panel opens those that hold Hi-C data.
       filename_patterns:
         # Maps
         - "*.cool"
         - "*.mcool"
         - "*.scool"
         - "*.hic"
-        - "*.h5"
-        - "*.hdf5"
-        - "*.npy"
-        - "*.npz"
         - "*.mat"
         - "*.txt"
         - "*.tsv"
-        - "*.csv"
         - "*.dat"
         - "*.matrix"
         - "*.coo"
@@ -49,28 +46,63 @@ contributions:
         - "*.pairs"
         - "*.validPairs"
         - "*.allValidPairs"
-        - "*.gz"
+        - "*.mtx"
+        - "*.con"
         # Tracks, domains and loops
         - "*.bed"
         - "*.bedpe"
         - "*.bedGraph"
         - "*.bg"
-        - "*.bw"
         - "*.bigWig"
         - "*.narrowPeak"
         - "*.broadPeak"
         - "*.gtf"
         - "*.domain"
+        - "*.gff"
+        - "*.gff3"
+        - "*.bdg"
+        - "*.wig"
+        - "*.bb"
+        - "*.bigBed"
+        # Compressed text
+        - "*.txt.gz"
+        - "*.tsv.gz"
+        - "*.csv.gz"
+        - "*.dat.gz"
+        - "*.matrix.gz"
+        - "*.coo.gz"
+        - "*.bg2.gz"
+        - "*.homer.gz"
+        - "*.RAWobserved.gz"
+        - "*.pairs.gz"
+        - "*.validPairs.gz"
+        - "*.allValidPairs.gz"
+        - "*.mtx.gz"
+        - "*.con.gz"
+        - "*.bed.gz"
+        - "*.bedpe.gz"
+        - "*.bedGraph.gz"
+        - "*.bg.gz"
+        - "*.bdg.gz"
+        - "*.wig.gz"
+        - "*.narrowPeak.gz"
+        - "*.broadPeak.gz"
+        - "*.gtf.gz"
+        - "*.gff.gz"
+        - "*.gff3.gz"
+        - "*.domain.gz"
         # Saved work
         - "*.hicproj"
+  # napari takes the writer with the fewest layer types for its default. The optional second type
+  # keeps ours behind its own.
   writers:
     - command: napari-hic.write_shapes
       display_name: Hi-C domains or communities
-      layer_types: [shapes]
+      layer_types: [shapes, "tracks?"]
       filename_extensions: [.bed, .bedpe, .tsv]
     - command: napari-hic.write_map
       display_name: Hi-C map
-      layer_types: [image]
+      layer_types: [image, "tracks?"]
       filename_extensions: [.cool]
   sample_data:
     - key: genome

@@ -10,6 +10,7 @@ from napari.utils.notifications import show_error
 
 from napari_hic.gui.canvas.map_layers import METADATA_KEY, map_layer_data
 from napari_hic.gui.canvas.map_picture import first_picture
+from napari_hic.gui.files.claims import has_anyones_suffix, holds_our_data
 from napari_hic.gui.files.opening import holds_map
 from napari_hic.gui.panel import show_panel
 from napari_hic.io.example_data import sample_path
@@ -25,8 +26,11 @@ _MOST_TEXT_BYTES_READ_AT_ONCE = 5_000_000
 _INDEXED_SUFFIXES = (".cool", ".mcool", ".scool", ".hic")
 
 
-def get_reader(path: str | list[str]) -> Callable[[Any], list[Any]]:
-    return read_layers
+def get_reader(path: str | list[str]) -> Callable[[Any], list[Any]] | None:
+    """A file whose suffix only Hi-C uses is ours even if it is damaged, so that we can say so."""
+    first = fspath(path[0] if isinstance(path, list) else path)
+    is_ours = holds_our_data(first) if has_anyones_suffix(first) else not Path(first).is_dir()
+    return read_layers if is_ours else None
 
 
 def read_layers(path: str | list[str]) -> list[Any]:
@@ -59,9 +63,9 @@ def cells_sample() -> list[Any]:
     return read_layers(str(sample_path("simulated_cells.scool")))
 
 
-def write_layer(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
+def write_layer(path: str, layers: list[tuple[Any, dict[str, Any], str]]) -> list[str]:
     """Export the value behind a layer, not its pixels or its shapes."""
-    shown = attributes.get("metadata", {}).get(METADATA_KEY)
+    shown = layers[0][1].get("metadata", {}).get(METADATA_KEY) if len(layers) == 1 else None
     try:
         if isinstance(shown, Entry):
             export(shown.value, path)

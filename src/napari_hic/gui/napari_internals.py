@@ -1,11 +1,11 @@
 """The parts of napari's window for which it has no public names, and its theme's colors."""
 
-from typing import Any
-
 from napari import Viewer
 from napari.utils.theme import get_theme
 from npe2 import PluginManager
 from qtpy.QtWidgets import QMainWindow, QWidget
+
+from napari_hic.plots.theme import Theme
 
 
 def unwrapped(viewer: Viewer) -> Viewer:
@@ -26,6 +26,12 @@ def drop_targets(viewer: Viewer) -> tuple[QWidget, QWidget]:
     return viewer.window._qt_viewer, viewer.window._qt_viewer._welcome_widget
 
 
+def open_as_napari_does(viewer: Viewer, paths: list[str]) -> None:
+    """With its own questions about which reader to use."""
+    for path in paths:
+        viewer.window._qt_viewer._qt_open([path], stack=False)
+
+
 def readers_of(path: str) -> set[str]:
     """The plugins that offer to read a file."""
     return {one.plugin_name for one in PluginManager.instance().iter_compatible_readers([path])}
@@ -39,13 +45,7 @@ def load_shape_code() -> None:
     warmup_numba_cache()
 
 
-def plot_colors(viewer: Viewer) -> dict[Any, Any]:
-    """matplotlib settings that make a plot look like part of the window."""
+def plot_colors(viewer: Viewer) -> Theme:
+    """The colors that make a plot look like part of the window."""
     theme = get_theme(viewer.theme)
-    background, text = theme.background.as_hex(), theme.text.as_hex()
-    surfaces = ("figure.facecolor", "axes.facecolor", "legend.facecolor")
-    inks = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
-    lines = ("lines.color", "patch.edgecolor", "grid.color")
-    return (
-        dict.fromkeys(surfaces, background) | dict.fromkeys(inks + lines, text) | {"font.size": 8}
-    )
+    return Theme(theme.background.as_hex(), theme.text.as_hex())

@@ -28,7 +28,8 @@ class Outlines:
     """Boxes as (top, bottom, left, right) in bp, with RGBA colors for their edges and faces.
 
     With a ``side``, only the half of a box on that side of the diagonal is drawn. ``color``
-    stands for them all in a legend, unless they are of many.
+    stands for them all in a legend, unless they are of many. ``weak`` says for each box whether
+    its start and its end are boundaries of low confidence, whose sides are dashed.
     """
 
     boxes: IntArray
@@ -36,12 +37,15 @@ class Outlines:
     faces: FloatArray
     side: Side = "both"
     color: str = ""
+    weak: BoolArray | None = None
 
     def __len__(self) -> int:
         return len(self.boxes)
 
     def __getitem__(self, kept: BoolArray | IntArray | slice) -> "Outlines":
-        return replace(self, boxes=self.boxes[kept], edges=self.edges[kept], faces=self.faces[kept])
+        boxes, edges, faces = self.boxes[kept], self.edges[kept], self.faces[kept]
+        weak = None if self.weak is None else self.weak[kept]
+        return replace(self, boxes=boxes, edges=edges, faces=faces, weak=weak)
 
     def near(self, start: float, end: float) -> BoolArray:
         """Which boxes reach into a stretch of the diagonal."""

@@ -1,6 +1,6 @@
 """What the plots share: colors, genomic axes and literal text.
 
-Plots take the colors of text, lines and backgrounds from ``rcParams``, so they follow a theme.
+Plots draw their guides in the color of text from ``rcParams``, which `recolor` then finds.
 """
 
 import numpy as np

@@ -32,9 +32,27 @@ _PIXELS_PER_GENE = 3
 
 @dataclass(frozen=True, eq=False)
 class TrackRow:
+    """A row under the map.
+
+    Attributes
+    ----------
+    color
+        Empty for a kind that has colors of its own, such as communities or A and B.
+    height
+        As a multiple of what its kind usually gets.
+    limits
+        Those of its y axis. Without them, they are fitted to what is in view.
+    key
+        The id of the entry that it comes from, and the title of its part there.
+    """
+
     name: str
     content: Track | Annotation | Partition | Marks
     from_zero: bool = True
+    color: str = ""
+    height: float = 1
+    limits: tuple[float, float] | None = None
+    key: tuple[str, str] = ("", "")
 
 
 def draw_ruler(

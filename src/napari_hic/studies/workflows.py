@@ -9,6 +9,7 @@ _CONFIDENCE = (
     "confidence",
     "Redraw the reads to give each boundary a confidence, and keep the confident ones.",
 )
+_FOR_DOMAINS = "tads.bin_size:bin_size_for_domains"
 _CHECK = Step("assess_smoothing", main=("replicates",))
 
 WORKFLOWS = {
@@ -72,6 +73,7 @@ WORKFLOWS = {
             "confident": Step("confident_domains", switch=_CONFIDENCE),
         },
         values="either",
+        bin_size=_FOR_DOMAINS,
         formats="bed,bedpe,bedgraph",
         figures="none",
         tab=None,
@@ -83,6 +85,7 @@ WORKFLOWS = {
         "Call nested domains: several levels of CaTCH's hierarchy at once.",
         "catch_levels",
         main=("levels",),
+        bin_size=_FOR_DOMAINS,
         tab=None,
         button="Draw nested levels",
     ),

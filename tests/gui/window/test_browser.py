@@ -161,13 +161,3 @@ def test_a_track_of_another_assembly_is_refused(user, tmp_path):
     user.drop(tmp_path / "long.bed")
     assert "another genome assembly" in user.message
     assert not user.workspace.entries
-
-
-def test_files_dropped_on_the_panel_or_shared_with_naparis_readers_open(user, answers, tmp_path):
-    paths = [tmp_path / f"chr{n}_10kb.npy" for n in (1, 2, 3, 4)]
-    for path in paths:
-        np.save(path, np.ones((20, 20)))
-    answers.choices.append("No, open each")
-    user.drop(*paths[:3], on=user.panel)
-    user.drop(paths[3])
-    assert sorted(user.workspace.names.values()) == [path.stem for path in paths]

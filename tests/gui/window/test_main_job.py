@@ -41,9 +41,8 @@ def test_one_click_draws_tads_and_one_more_the_cores(on_coarse, coarse):
 
 def test_peaks_can_be_clicked_compared_and_regrouped_without_sampling(on_coarse, answers, tmp_path):
     user, tab = on_coarse, on_coarse.panel.communities_tab
-    for name, text in {"alpha": 1.08, "gamma": 0.8, "runs": 100}.items():
+    for name, text in {"alpha": 1.08, "gamma": 0.6, "runs": 100}.items():
         user.type(tab.form.fields[name], text)
-    tab.peak_form.set_values({"d_max": 0.25})
     user.click(tab.run_button)
     runs = user.result("Landscape").ensemble
     largest, second = np.argsort(-user.result("Landscape").cluster_sizes, kind="stable")[:2]

@@ -12,11 +12,11 @@ from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from napari_hic.gui.jobs.runner import Job, Runner
 from napari_hic.gui.widgets.controls import tooltip
-from napari_hic.io.exports.figure import new_figure
 from napari_hic.plots.by_result import Drawing
 from napari_hic.plots.click_targets import Hotspots
+from napari_hic.plots.theme import Theme, recolor
 
-_DPI = 100
+_DPI = 80  # At which the usual 10 points match the window's text.
 
 
 class Rendered(NamedTuple):
@@ -36,14 +36,14 @@ class PlotCanvas(QWidget):
         super().__init__()
         self.runner = Runner(self)
         self.rendered: Rendered | None = None
-        self._wanted: tuple[Drawing, Any, dict[Any, Any]] | None = None
+        self._wanted: tuple[Drawing, Any, Theme] | None = None
         self.setMouseTracking(True)
         self.setMinimumHeight(150)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.runner.failed.connect(self._forget)
 
-    def show_plot(self, draw: Drawing, subject: Any, settings: dict[Any, Any]) -> None:
-        self._wanted = draw, subject, settings
+    def show_plot(self, draw: Drawing, subject: Any, theme: Theme) -> None:
+        self._wanted = draw, subject, theme
         self._render()
 
     def sizeHint(self) -> QSize:
@@ -93,18 +93,17 @@ class PlotCanvas(QWidget):
 
 
 def _rendered(
-    draw: Drawing, subject: Any, settings: dict[Any, Any], pixels: tuple[int, int], ratio: float
+    draw: Drawing, subject: Any, theme: Theme, pixels: tuple[int, int], ratio: float
 ) -> Rendered:
-    with new_figure(settings) as figure:
-        figure.set_dpi(_DPI * ratio)
-        figure.set_size_inches(pixels[0] / _DPI, pixels[1] / _DPI)
-        hotspots = draw(figure)
-        # Laid out first, because matplotlib lets only one figure render at a time.
-        if (engine := figure.get_layout_engine()) is not None:
-            engine.execute(figure)
-            figure.set_layout_engine("none")
-        canvas = FigureCanvasAgg(figure)
-        canvas.draw()
+    figure = Figure((pixels[0] / _DPI, pixels[1] / _DPI), _DPI * ratio, layout="constrained")
+    hotspots = draw(figure)
+    recolor(figure, theme)
+    # Laid out first, because matplotlib lets only one figure render at a time.
+    if (engine := figure.get_layout_engine()) is not None:
+        engine.execute(figure)
+        figure.set_layout_engine("none")
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
     rgba = np.asarray(canvas.buffer_rgba())
     image = QImage(rgba.tobytes(), rgba.shape[1], rgba.shape[0], QImage.Format.Format_RGBA8888)
     return Rendered(figure, hotspots, image.copy(), subject)

@@ -16,6 +16,7 @@ from napari_hic.plots.tracks import draw_ruler, draw_track_rows
 
 _RULER_PIXELS, _ROW_PIXELS, _LEAST_ROW_PIXELS = 20, 46, 34
 _ROW_SHARE_OF_HEIGHT = 0.18
+_RULER_POINTS = 8
 _PIXELS_PER_NAME, _HALF_LABEL_PIXELS = 14, 22
 
 
@@ -48,13 +49,13 @@ class TrackPanel(QWidget):
     def _restyle(self) -> None:
         colors, figure = plot_colors(self._session.viewer), self.canvas.figure
         figure.clear()
-        figure.set_facecolor(colors["figure.facecolor"])
-        self._ink = colors["text.color"]
+        figure.set_facecolor(colors.paper)
+        self._ink = colors.ink
         self.axes = figure.add_axes((0, 0, 1, 1), facecolor="none")
         self.axes.spines[["left", "right", "bottom"]].set_visible(False)
         self.axes.spines["top"].set_color(self._ink)
         self.axes.xaxis.tick_top()
-        self.axes.tick_params(pad=1, labelsize=colors["font.size"], colors=self._ink)
+        self.axes.tick_params(pad=1, labelsize=_RULER_POINTS, colors=self._ink)
         self._redraw.start()
 
     def _draw(self) -> None:
@@ -79,7 +80,7 @@ class TrackPanel(QWidget):
                 draw_track_rows(self.axes, track_rows if shown.start < shown.end else [], shown)
             except HicError as error:
                 session.complain(str(error))
-            for text in self.axes.texts:  # Workers change matplotlib's global colors as they plot.
+            for text in self.axes.texts:
                 text.set_color(self._ink)
         self.canvas.draw_idle()
 

@@ -30,6 +30,11 @@ class View:
     scope: Literal["chromosome", "visible region", "all chromosomes"] = "chromosome"
     normalization: Mapping[str, Any] = field(default_factory=dict)
 
+    marked: str = ""
+    """The name of the gene that was searched for."""
+    bookmarks: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By name, the fields of a `Place`."""
+
     @property
     def is_cis(self) -> bool:
         """Whether one chromosome is shown against itself, as results need."""

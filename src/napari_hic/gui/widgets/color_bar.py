@@ -33,7 +33,7 @@ class ColorBar(QWidget):
         colors = layers.layer.colormap.map(np.linspace(0, 1, width) ** layers.layer.gamma)
         for x, color in enumerate(colors):
             painter.fillRect(x, line, 1, _BAR_PIXELS, QColor.fromRgbF(*color[:3].tolist()))
-        painter.setPen(QColor(plot_colors(self._session.viewer)["text.color"]))
+        painter.setPen(QColor(plot_colors(self._session.viewer).ink))
         painter.drawText(QRect(0, 0, width, line), Qt.AlignmentFlag.AlignLeft, scale.label)
         for shown, text in scale.ticks().items():
             x = round((shown - scale.low) / (scale.high - scale.low) * (width - 1))

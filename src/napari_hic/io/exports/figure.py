@@ -1,4 +1,4 @@
-"""Making matplotlib figures on any thread, and saving them."""
+"""Saving matplotlib figures, from any thread."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,25 +6,34 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from matplotlib import rc_context
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 from napari_hic.io.safe_writing import replacing
 
 _INCHES, _DPI = (7.1, 4.2), 300
-_EDITABLE_TEXT = {"pdf.fonttype": 42, "svg.fonttype": "none"}
-_SETTINGS_IN_USE = Lock()
-
-
-@contextmanager
-def new_figure(settings: dict[Any, Any]) -> Iterator[Figure]:
-    """A figure under these matplotlib settings. Those are global, so figures take turns."""
-    with _SETTINGS_IN_USE, rc_context(settings):
-        yield Figure(_INCHES, layout="constrained")
+_EDITABLE_TEXT: dict[str, Any] = {".pdf": ("pdf.fonttype", 42), ".svg": ("svg.fonttype", "none")}
+_ONE_AT_A_TIME = Lock()
 
 
 def save_figure(draw: Callable[[Figure], object], path: Path) -> None:
     """In black on white, and in the format that the suffix names."""
-    with new_figure(_EDITABLE_TEXT) as figure, replacing(path) as scratch:
-        draw(figure)
-        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=_DPI)
+    figure, suffix = Figure(_INCHES, layout="constrained"), path.suffix.lower()
+    draw(figure)
+    with replacing(path) as scratch, _text_as_text(suffix):
+        figure.savefig(scratch, format=suffix[1:], dpi=_DPI)
+
+
+@contextmanager
+def _text_as_text(suffix: str) -> Iterator[None]:
+    """Only a global setting keeps text editable. rc_context would also undo others' changes."""
+    if suffix not in _EDITABLE_TEXT:
+        yield
+        return
+    name, wanted = _EDITABLE_TEXT[suffix]
+    with _ONE_AT_A_TIME:
+        before, rcParams[name] = rcParams[name], wanted
+        try:
+            yield
+        finally:
+            rcParams[name] = before
