@@ -9,7 +9,7 @@ from napari_hic.communities.ensemble import Ensemble, run_louvain
 from napari_hic.communities.gamma_search import default_size, gamma_for_size
 from napari_hic.communities.network import Network, NullModel
 from napari_hic.communities.redrawing import run_on_redrawn_reads
-from napari_hic.communities.scale_check import ScaleCheck
+from napari_hic.communities.scale_check import CHECK_WORDS, ScaleCheck
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.model.citations import BLONDEL
 from napari_hic.model.contacts import ContactMap
@@ -29,6 +29,7 @@ Gamma = Annotated[float, Gt(0), Le(1e9)]
     f"the Louvain method ({BLONDEL}) with a distance-dependent null model",
     BLONDEL,
     findings=("wanted_size", "redraws"),
+    words=CHECK_WORDS,
     formerly={"check": False},
 )
 def louvain(

@@ -9,6 +9,12 @@ from napari_hic.model.arrays import IntArray
 HOLDS, MOSTLY_HOLDS = 0.9, 0.75
 NOT_REDRAWN = "not checked on redrawn reads"
 UNCHECKED = "Not checked against distance alone or on redrawn reads; run it again for that."
+CHECK_WORDS = {
+    "True": "a robust scale needed more contact within its communities than distance and noise "
+    "explain, and was run again on Poisson redraws of the read counts, if the map had them",
+    "False": "none",
+}
+"""How the methods text puts the setting ``check``."""
 
 # Each community can place its edges where the noise happens to favor it. On shuffled maps that
 # gains it about two standard deviations of a bin's contact, and seldom three.

@@ -3,6 +3,7 @@
 from napari_hic.communities.distances import check_pairs_fit
 from napari_hic.communities.landscape import ROBUST_DISTANCE
 from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.scale_check import CHECK_WORDS
 from napari_hic.communities.sweeps.scheduler import QUICK_RUNS, Method
 from napari_hic.communities.sweeps.setting import is_informative, robust_scales
 from napari_hic.communities.sweeps.sweep import (
@@ -33,6 +34,7 @@ _PROMISING_DISTANCE = 2 * ROBUST_DISTANCE
     f"distance-dependent null model agree ({HOLMGREN})",
     BLONDEL,
     HOLMGREN,
+    words=CHECK_WORDS,
     formerly={"check": False},
 )
 @documented_like(sweep)

@@ -13,7 +13,7 @@ from napari_hic.communities.distances import check_pairs_fit
 from napari_hic.communities.landscape import landscape
 from napari_hic.communities.louvain import Alpha, Gamma, louvain
 from napari_hic.communities.network import Network, NullModel
-from napari_hic.communities.scale_check import missing_checks, survival_phrase
+from napari_hic.communities.scale_check import CHECK_WORDS, missing_checks, survival_phrase
 from napari_hic.communities.sweeps.scheduler import QUICK_RUNS, Method, SweepScheduler
 from napari_hic.communities.sweeps.setting import Setting, robust_scales
 from napari_hic.matrix.normalize import balances_first
@@ -136,6 +136,7 @@ class Sweep(BinnedResult):
     BLONDEL,
     HOLMGREN,
     findings=("chosen_gammas",),
+    words=CHECK_WORDS,
     formerly={"check": False},
 )
 @documented_like(louvain)
