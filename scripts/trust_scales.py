@@ -1,11 +1,10 @@
 """Measure how far robust scales and the smoothing verdict can be trusted, as rows of a table.
 
-Run it from the project's folder, as `python -m scripts.trust_scales GM12878_FOLDER`.
+Run ``python -m scripts.trust_scales``. It needs the real data that the tests use.
 """
 
 import argparse
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,11 @@ from napari_hic.model.names import title_of
 from napari_hic.tads.callers import CALLERS
 from tests import controls
 from tests.communities.independent_reads import calibration_error, stated_and_found
+from tests.shared_data import SHARED
 from tests.studies.smoothing_check.following import follow_verdicts
 
-FIVE, CHR20 = "GM12878_100kb_cis_5chroms.cool", "GM12878_replicate_chr20_25kb.cool"
+FIVE = SHARED / "data/gm12878/GM12878_100kb_cis_5chroms.cool"
+CHR20 = SHARED / "data/gm12878/GM12878_replicate_chr20_25kb.cool"
 CONTROL_DEPTHS = (100, 500, 2_500, 10_000, 50_000)
 # The alphas and gammas of the scales of TADs and of compartments.
 SETTINGS = [(0.75, 1.45), (1.08, 0.65)]
@@ -34,23 +35,23 @@ def control_maps(path, regions, repeats):
         yield controls.control(kind, real, depth, seed=seed)
 
 
-def scales_on_controls(folder):
+def scales_on_controls():
     regions = ("chr3:110M-116M", "chr10:95M-110M", "chr3:120M-160M")  # 60, 150 and 400 bins.
     found = [
         [bool(hic.find_robust_scales(one, check=on, workers=1).scales) for on in (True, False)]
-        for one in control_maps(folder / FIVE, regions, repeats=2)
+        for one in control_maps(FIVE, regions, repeats=2)
     ]
     checked, unchecked = np.sum(found, axis=0)
     row("Controls with a robust scale", f"{checked} of {len(found)} (unchecked: {unchecked})")
 
 
-def scales_of_chr10(folder):
-    for scale in hic.find_robust_scales(hic.read(folder / FIVE, region="chr10"), workers=1).scales:
+def scales_of_chr10():
+    for scale in hic.find_robust_scales(hic.read(FIVE, region="chr10"), workers=1).scales:
         row("A scale of chr10", scale.headline, scale.check.explanation.partition(". ")[0])
 
 
-def support(folder):
-    maps = [hic.read(folder / FIVE, region=name) for name in ("chr10", "chr19", "chr21", "chr22")]
+def support():
+    maps = [hic.read(FIVE, region=name) for name in ("chr10", "chr19", "chr21", "chr22")]
     for depth in (100, 250, 1_000, 5_000):
         redrawn, plain, found = np.hstack([stated_and_found(one, depth, SETTINGS) for one in maps])
         row(
@@ -60,22 +61,22 @@ def support(folder):
         )
 
 
-def smoothing_on_controls(folder):
+def smoothing_on_controls():
     regions = ("chr20:40M-42.5M", "chr20:44M-51.5M")  # 100 and 300 bins.
     advised = []
-    for one in control_maps(folder / CHR20, regions, repeats=1):
+    for one in control_maps(CHR20, regions, repeats=1):
         verdicts = hic.assess_smoothing(one, callers=list(CALLERS), workers=1).verdicts
         advised.append(any(verdict.advice == "smooth" for verdict in verdicts.values()))
     row('Controls with "smooth" for any caller', f"{sum(advised)} of {len(advised)}")
 
 
-def following_the_verdict(folder):
+def following_the_verdict():
     regions = [f"chr20:{start}M-{start + 12.5}M" for start in (0.5, 13, 35, 47.5)]  # 500 bins.
     rows = [
         (depth, *outcome)
         for seed, (region, depth) in enumerate(product(regions, (20, 30, 40, 50, 60)))
         for outcome in follow_verdicts(
-            hic.read(folder / CHR20, region=region), depth, seed=seed, callers=list(CALLERS)
+            hic.read(CHR20, region=region), depth, seed=seed, callers=list(CALLERS)
         )
     ]
     table = pd.DataFrame(rows, columns=["depth", "caller", "advice", "followed", "KR", "best"])
@@ -100,11 +101,10 @@ def main():
     )
     by_name = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help=f"the folder with {FIVE} and {CHR20}")
     parser.add_argument("--only", nargs="+", choices=by_name, default=by_name)
     options = parser.parse_args()
     for name in options.only:
-        by_name[name](options.folder)
+        by_name[name]()
 
 
 if __name__ == "__main__":
