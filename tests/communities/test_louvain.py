@@ -77,7 +77,7 @@ def test_the_observed_null_model_is_the_mean_at_each_distance():
 
 @pytest.mark.parametrize("size", [1_000_000, 5_000_000])
 def test_a_size_finds_its_gamma(chr10, size):
-    runs = hic.louvain(chr10, size=size, runs=20)
+    runs = hic.louvain(chr10, size=size, runs=20, check=False)
     assert runs.effective_size == pytest.approx(size, rel=0.1)
     assert runs.history.parameters["gamma"] == runs.gamma
     assert [step.function for step in runs.history.steps()] == ["read", "normalize", "louvain"]

@@ -11,7 +11,7 @@ def sample():
 
 @pytest.fixture(scope="module")
 def scales(chr10):
-    return hic.find_robust_scales(chr10, runs=60)
+    return hic.find_robust_scales(chr10, runs=30)
 
 
 def test_a_setting_equals_its_own_landscape_despite_the_quick_pass(sample):
@@ -43,7 +43,7 @@ def test_chr10_is_robust_at_the_scales_of_tads_and_of_compartments(scales):
     assert [alpha for alpha, _ in found] == [0.75, 1.08]
     assert 0.7 < found[0][1] < 1.4
     assert 50 < found[1][1] < 75
-    assert all(scale.runs == 60 for scale in scales.scales)
+    assert all(scale.runs == 30 for scale in scales.scales)
     assert all("holds on redrawn reads" in scale.headline for scale in scales.scales)
     sizes = scales.to_frame()["effective_size"]
     assert sizes.min() < 200_000

@@ -122,4 +122,4 @@ def test_memory_does_not_grow_with_the_cells():
         return highest
 
     peak(2)
-    assert peak(32) - peak(8) < 8 * matrix.data.nbytes
+    assert peak(60) - peak(15) < 15 * matrix.data.nbytes

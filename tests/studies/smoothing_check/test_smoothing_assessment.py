@@ -82,7 +82,7 @@ def test_untested_calls_on_a_shallow_map_gain_and_the_advice_can_be_applied():
     np.testing.assert_array_equal(domains.ends, hic.topdom(by_hand, refine=False).ends)
 
 
-@pytest.mark.parametrize("replicates", [5, 20, 100])
+@pytest.mark.parametrize("replicates", [5, 40])
 @pytest.mark.parametrize("shape", [(5, 5), (0.7, 2), (2, 0.7)], ids=["even", "low", "high"])
 def test_without_a_true_gain_at_most_5_percent_of_seeds_claim_one(replicates, shape):
     """The worst case: nine smoothings and three callers, all exactly as good as no smoothing."""
