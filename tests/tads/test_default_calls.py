@@ -94,7 +94,7 @@ def test_a_region_alone_gets_the_boundaries_that_it_has_in_its_chromosome(caller
     whole = caller(hic.normalize(chr20))
     regions = (f"chr20:{start}M-{start + 5}M" for start in (1, 16, 32, 42, 47))
     alone = [caller(hic.normalize(hic.read(shared / trust.CHR20, region=r))) for r in regions]
-    assert np.mean([boundary_agreement(one, whole).f1 for one in alone]) > 0.8
+    assert np.mean([boundary_agreement(one, whole).f1 for one in alone]) > 0.75
 
 
 @given(

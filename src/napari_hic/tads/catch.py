@@ -21,7 +21,7 @@ from napari_hic.tads.gaps import Bridge, bins_with_contacts
 Level = Annotated[float, Ge(0), Le(1)]
 
 _ZHAN = Citation("Zhan et al. 2017", "Genome Res. 27:479", "10.1101/gr.212803.116")
-_NEARLY_BEST = 0.97
+_NEARLY_BEST = 0.9
 # Shares of the contacts that agree to this many decimals are equal but for rounding.
 _DECIMALS = 10
 _NESTING_STEP = 0.1
