@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from napari_hic.model.errors import HicError, TooLargeError
 from napari_hic.model.runtime.memory import fits, shortage
@@ -14,6 +15,7 @@ DAMAGE = (KeyError, ValueError, TypeError, IndexError, RuntimeError, OverflowErr
 """What the libraries for binary formats raise on a damaged file."""
 
 BIGWIG_SIGNATURES = (b"\x26\xfc\x8f\x88", b"\x88\x8f\xfc\x26")
+BIGBED_SIGNATURES = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")
 
 
 @contextmanager
@@ -40,6 +42,29 @@ def reading(path: str | Path, *damage: type[Exception]) -> Iterator[None]:
         raise HicError(
             f"{name} cannot be read; it may be damaged or cut short ({detail})."
         ) from error
+
+
+class FileState(NamedTuple):
+    """A file as it was when it was opened."""
+
+    path: Path
+    stamp: tuple[int, int, int]
+
+    @classmethod
+    def of(cls, path: Path) -> "FileState":
+        with reading(path, ValueError):
+            status = path.stat()
+        return cls(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+    def unchanged(self) -> Path:
+        """The path, unless the file was rewritten: its old table would misplace the new data."""
+        if self.of(self.path) != self:
+            raise changed(self.path)
+        return self.path
+
+
+def changed(path: str | Path) -> HicError:
+    return HicError(f"{Path(path).name} has changed since it was opened; open it again.")
 
 
 def checked_path(path: object) -> Path:

@@ -42,7 +42,7 @@ class MemorySource(RowSource):
     def weight_names(self, bin_size: int) -> tuple[str, ...]:
         return tuple(self.stored_weights) if bin_size in self.resolutions else ()
 
-    def _weights(self, name: str, bins: Bins) -> FloatArray:
+    def _weights(self, name: str, bins: Bins, cell: str | None) -> FloatArray:
         return self.stored_weights[name]()[self._span(bins)]
 
     def _upper(self, bins: Bins, cell: str | None) -> sparse.csr_array:
@@ -76,6 +76,6 @@ class MapSource(MemorySource):
         part = super().read(bins, cell)
         parameters = {"region": str(bins.region), "bin_size": bins.bin_size}
         history = History("MapSource.read", parameters, {"contacts": self.contacts.history})
-        # Neither a part of a balanced map nor a sum of its cells has equal row sums.
+        # Neither a part of a balanced map nor a sum of its pixels has equal row sums.
         kind = "stored" if self.contacts.kind == "balanced" else self.contacts.kind
         return replace(part, kind=kind, history=history)

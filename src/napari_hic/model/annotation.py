@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History, Result
 from napari_hic.model.loops import Loops
-from napari_hic.model.region import Region, list_names, match_chrom
+from napari_hic.model.region import ByChrom, Region, list_names, match_chrom
 from napari_hic.model.track import Track
 
 if TYPE_CHECKING:
@@ -31,20 +31,28 @@ class Annotation(Result):
     table
         ``chrom``, ``start`` and ``end`` (zero-based, half-open), sorted. Where the file has them:
         ``name`` (text), ``value``, ``strand``, ``summit`` (bp), ``color`` ("#rrggbb"), and for
-        loops the second anchor's ``start2`` and ``end2``.
+        loops the second anchor's ``start2`` and ``end2``. Genes may have ``exon_starts`` and
+        ``exon_sizes`` as BED12 writes them, which `exons_of` turns into positions.
+    described
+        What the file was taken for, such as "a narrowPeak file".
     """
 
     name: str
     kind: AnnotationKind
     table: "pd.DataFrame"
+    described: str = ""
 
     @cached_property
-    def _by_chrom(self) -> dict[str, "pd.DataFrame"]:
-        return {str(chrom): rows for chrom, rows in self.table.groupby("chrom", sort=False)}
+    def _by_chrom(self) -> ByChrom[IntArray]:
+        """The numbers of each chromosome's rows."""
+        groups = self.table.groupby("chrom", sort=False).indices
+        return ByChrom({str(chrom): rows for chrom, rows in groups.items()})
 
     @property
     def summary(self) -> str:
-        return f"{len(self.table):,} rows of {self.kind} on {list_names(self.extents())}."
+        taken_for = f", read as {self.described}" if self.described else ""
+        where = list_names(self._by_chrom)
+        return f"{len(self.table):,} rows of {self.kind} on {where}{taken_for}."
 
     def parts(self) -> Mapping[str, "Annotation | Loops"]:
         return {self.name: self._loops if self.kind == "loops" else self}
@@ -63,25 +71,28 @@ class Annotation(Result):
 
     def extents(self) -> dict[str, int]:
         """How far the features reach on each chromosome."""
-        return {chrom: int(rows["end"].max()) for chrom, rows in self._by_chrom.items()}
+        ends = self.table["end"].to_numpy()
+        return {chrom: int(ends[rows].max()) for chrom, rows in self._by_chrom.items()}
 
     def within(self, region: Region) -> "pd.DataFrame":
         """The rows that overlap ``region``, however the file spells its chromosome."""
         chrom = match_chrom(region.chrom, self._by_chrom)
-        rows = self.table.iloc[:0] if chrom is None else self._by_chrom[chrom]
+        rows = self.table.iloc[slice(0) if chrom is None else self._by_chrom[chrom]]
         return rows[(rows["start"] < region.end) & (rows["end"] > region.start)]
 
     def check_fits(self, chromosomes: Mapping[str, Region], *, lengths_known: bool = True) -> None:
         """Raise `HicError`, with the reason, if these features cannot belong to a map."""
-        extents = self.extents()
-        shared = {own: match for own in extents if (match := match_chrom(own, chromosomes))}
+        extents, known = self.extents(), ByChrom(chromosomes)
+        shared = {own: at for own in extents if (at := match_chrom(own, known, self._by_chrom))}
         if not shared:
             raise HicError(
                 f"{self.name} shares no chromosome with the map: it has {list_names(extents)}, "
                 f"and the map has {list_names(chromosomes)}."
             )
         for own, chrom in shared.items() if lengths_known else ():
-            rows, length = self._by_chrom[own], chromosomes[chrom].end
+            if extents[own] <= (length := chromosomes[chrom].end):
+                continue
+            rows = self.table.iloc[self._by_chrom[own]]
             # A binned annotation may give its last bin in full, with a round end.
             beyond = (rows["end"] > length) & ((rows["start"] >= length) | (rows["end"] % 1000 > 0))
             # Mitochondrial lengths differ even between builds of one assembly.
@@ -115,6 +126,14 @@ class Annotation(Result):
 
     def _history_of(self, method: str, bins: Bins) -> History:
         return History(f"Annotation.{method}", {"bins": bins}, {"self": self.history})
+
+
+def exons_of(gene: Any) -> list[tuple[int, int]]:
+    """The start and end in bp of each exon, for a row of a table. Empty where none are known."""
+    texts = [getattr(gene, name, None) for name in ("exon_starts", "exon_sizes")]
+    offsets, sizes = ([int(n) for n in str(text).split(",") if n.isdecimal()] for text in texts)
+    starts = [int(gene.start) + offset for offset in offsets]
+    return [(start, start + size) for start, size in zip(starts, sizes, strict=False)]
 
 
 def _bases_per_bin(bins: Bins, starts: IntArray, ends: IntArray, levels: FloatArray) -> FloatArray:

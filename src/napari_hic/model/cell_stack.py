@@ -1,7 +1,7 @@
 """Single cells as one stack, each read only when it is needed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult, History
 from napari_hic.model.names import file_title
-from napari_hic.model.region import Region, list_names, match_chrom
+from napari_hic.model.region import Chromosomes, Region, list_names, match_chrom
 from napari_hic.model.runtime.parallel import parallel_map
 from napari_hic.model.source import Pixels, Source
 
@@ -41,8 +41,12 @@ class CellStack(BinnedResult):
         """All cells of the sources. A source without cells is one cell, named after its file."""
         if not sources:
             raise HicError("A stack of cells needs at least one file.")
-        bins = padded(sources[0], common_extents(sources)).bins(region, bin_size)
-        _check_alike(sources, bins)
+        # Only the region's chromosome is compared, since a genome may have thousands.
+        text = str(region or "").strip()
+        extents = common_extents(sources, like=(text, text.rpartition(":")[0]))
+        extents = extents or common_extents(sources)
+        bins = padded(sources[0], extents).bins(region, bin_size)
+        _check_alike(sources, bins, extents)
         parameters = {
             "paths": [source.path for source in sources],
             **sources[0].options,
@@ -77,7 +81,7 @@ class CellStack(BinnedResult):
         source, cell = self._location(name)
         own = source.chromosomes.get(self.bins.chrom)
         if own is None or own.start > self.bins.start or own.end < self.bins.end:
-            source = padded(source, {self.bins.chrom: self.bins.region})
+            source = padded(source, self._extents)
         history = History("CellStack.cell", {"name": name}, {"self": self.history})
         return source.read(self.bins, cell).with_history(history)
 
@@ -88,6 +92,14 @@ class CellStack(BinnedResult):
         history = History("CellStack.select", {"names": list(names)}, {"self": self.history})
         return CellStack(self.bins, {name: self._location(name) for name in names}, history=history)
 
+    @cached_property
+    def _extents(self) -> Chromosomes:
+        """The region, beside the chromosomes that must not be taken for its own."""
+        sources = list(dict.fromkeys(source for source, _ in self.locations.values()))
+        alike = common_extents(sources, like=[self.bins.chrom]) if len(sources) > 1 else {}
+        others = alike if self.bins.chrom in alike else {}
+        return Chromosomes({**others, self.bins.chrom: self.bins.region})
+
     def _location(self, name: str) -> CellLocation:
         if name not in self.locations:
             raise HicError(f"There is no cell '{name}'; the stack has {list_names(self.names)}.")
@@ -97,11 +109,11 @@ class CellStack(BinnedResult):
         return float(self.cell(name).upper.data.sum())
 
 
-def _check_alike(sources: Sequence[Source], bins: Bins) -> None:
+def _check_alike(sources: Sequence[Source], bins: Bins, extents: Chromosomes) -> None:
     lengths = set()
     for source in sources:
         source.stored_resolution(bins.bin_size)
-        if (chrom := match_chrom(bins.chrom, source.chromosomes)) is None:
+        if (chrom := match_chrom(bins.chrom, source.chromosomes, extents)) is None:
             continue
         extent = source.chromosomes[chrom]
         if (extent.start - bins.start) % bins.bin_size:
@@ -140,8 +152,7 @@ class _Padded(Source):
         top, left = self._part(rows), self._part(columns)
         if top is None or left is None:
             return
-        order = list(self.inner.chromosomes)
-        is_swapped = order.index(top.chrom) > order.index(left.chrom)
+        is_swapped = self.inner.comes_before(left.chrom, top.chrom)
         sides = (left, top) if is_swapped else (top, left)
         for i, j, values in self.inner.stored_pixels(*sides, cell):
             i, j = (j, i) if is_swapped else (i, j)
@@ -154,22 +165,32 @@ class _Padded(Source):
         return flags
 
     def _part(self, bins: Bins) -> Bins | None:
-        if (chrom := match_chrom(bins.chrom, self.inner.chromosomes)) is None:
+        if (chrom := match_chrom(bins.chrom, self.inner.chromosomes, self.chromosomes)) is None:
             return None
         extent = self.inner.chromosomes[chrom]
         start, end = max(bins.start, extent.start), min(bins.end, extent.end)
         return Bins(chrom, start, end, bins.bin_size) if start < end else None
 
 
-def common_extents(sources: Sequence[Source]) -> dict[str, Region]:
-    """All that any of the sources covers."""
+def common_extents(sources: Sequence[Source], like: Sequence[str] | None = None) -> Chromosomes:
+    """All that any of the sources covers, or only the chromosomes with names ``like`` these."""
+    tables = [Chromosomes.of(source.chromosomes) for source in sources]
+    if like is not None:
+        tables = [
+            Chromosomes({chrom: own[chrom] for name in like for chrom in own.like(name)})
+            for own in tables
+        ]
     extents: dict[str, Region] = {}
-    for extent in dict.fromkeys(part for source in sources for part in source.chromosomes.values()):
-        chrom = match_chrom(extent.chrom, extents) or extent.chrom
-        known = extents.get(chrom, extent)
-        start, end = min(known.start, extent.start), max(known.end, extent.end)
-        extents[chrom] = replace(known, start=start, end=end)
-    return extents
+    earlier = Chromosomes()
+    for own in tables:
+        earlier = earlier if len(earlier) == len(extents) else Chromosomes(extents)
+        for name, extent in own.items():
+            chrom = match_chrom(name, earlier, own) or name
+            known = extents.setdefault(chrom, extent)
+            if extent.start < known.start or extent.end > known.end:
+                start, end = min(known.start, extent.start), max(known.end, extent.end)
+                extents[chrom] = Region(chrom, start, end)
+    return Chromosomes(extents)
 
 
 def padded(source: Source, extents: Mapping[str, Region]) -> Source:
@@ -184,4 +205,5 @@ def padded(source: Source, extents: Mapping[str, Region]) -> Source:
         cells=source.cells,
         lengths_known=False,
         options=source.options,
+        described=source.described,
     )

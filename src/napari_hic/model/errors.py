@@ -13,6 +13,10 @@ class MissingArgumentError(HicError):
         self.arguments = arguments
 
 
+class UnknownLayoutError(HicError):
+    """A text file's layout is unknown or in doubt. Naming its format or columns is the way out."""
+
+
 class TooLargeError(HicError):
     """A job was refused because it would not fit in memory."""
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
+from typing import TypeVar
 
 from napari_hic.model.errors import HicError
 
@@ -15,6 +17,8 @@ SMALLEST_BIN_BP = 100
 _LENGTH = re.compile(r"((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e\+?\d\d?)?)([kmg]?)(?:bp?)?")
 _UNIT_BP = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _MOST_NAMES_LISTED = 12
+_CHROM_NAME = re.compile(r"([a-z]+\d+_(?=chr))?(?:chr)?0*(\d+(?=\.0$)|.+|$)", re.DOTALL)
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -53,18 +57,78 @@ def parse_length(text: str) -> int:
 
 
 def chrom_key(name: str) -> str:
-    """What the spellings of one chromosome share: 10, chr10, Chr10 and mm10_chr10 give '10'."""
-    key = re.sub(r"^(?:[a-z]+\d+_(?=chr))?(?:chr)?0*(?=.)", "", name.strip().lower())
-    return "m" if key == "mt" else key
+    """What the spellings of one chromosome share: 10, chr10, Chr10 and mm10_chr10 give '10'.
+
+    Distinct chromosomes may share it too, so only `match_chrom` can pair names.
+    """
+    return _assembly_and_key(name)[1]
 
 
-def match_chrom(name: str, known: Iterable[str]) -> str | None:
-    """The spelling of chromosome ``name`` among ``known``, or None."""
-    names = list(known)
+def _assembly_and_key(name: str) -> tuple[str, str]:
+    match = _CHROM_NAME.match(name.strip().lower())
+    assert match
+    return match[1] or "", "m" if match[2] == "mt" else match[2]
+
+
+class ByChrom(dict[str, _Value]):
+    """A table by chromosome, in which `match_chrom` takes constant time. It must not be edited."""
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self:
+            names.setdefault(chrom_key(name), []).append(name)
+        return names
+
+    def like(self, name: str) -> list[str]:
+        """The names that may be spellings of ``name``."""
+        return self._by_key.get(chrom_key(name), [])
+
+
+class Chromosomes(ByChrom[Region]):
+    """What a map covers of each chromosome, in the map's order."""
+
+    @classmethod
+    def of(cls, extents: Mapping[str, Region]) -> "Chromosomes":
+        return extents if isinstance(extents, cls) else cls(extents)
+
+    @cached_property
+    def order(self) -> dict[str, int]:
+        return {chrom: at for at, chrom in enumerate(self)}
+
+    @cached_property
+    def _first_bins(self) -> dict[int, dict[str, int]]:
+        return {}
+
+    def first_bins(self, bin_size: int) -> dict[str, int]:
+        """The genome-wide number of each chromosome's first bin."""
+        if bin_size not in self._first_bins:
+            firsts, count = {}, 0
+            for chrom, extent in self.items():
+                firsts[chrom] = count
+                count += -((extent.start - extent.end) // bin_size)
+            self._first_bins[bin_size] = firsts
+        return self._first_bins[bin_size]
+
+
+def match_chrom(name: str, known: Iterable[str], own: Iterable[str] = ()) -> str | None:
+    """The spelling of chromosome ``name`` among ``known``, or None if there is none or several.
+
+    Names in one file are distinct chromosomes. So with ``own``, the names in the file that ``name``
+    is from, a spelling that suits another of those as well is no match. Many names are looked up
+    fastest in a `ByChrom`, as the chromosomes of a source are.
+    """
+    names = known if isinstance(known, Mapping) else dict.fromkeys(known)
     if name in names:
         return name
-    key = chrom_key(name)
-    return next((other for other in names if chrom_key(other) == key), None)
+    assembly = _assembly_and_key(name)[0]
+    alike = (names if isinstance(names, ByChrom) else ByChrom(names)).like(name)
+    assemblies = {other: _assembly_and_key(other)[0] for other in alike}
+    found = [other for other in alike if assemblies[other] == assembly]
+    found = found or [other for other in alike if not (assemblies[other] and assembly)]
+    if len(found) != 1 or (own and match_chrom(found[0], own) != name):
+        return None
+    return found[0]
 
 
 def natural_order(chroms: Iterable[str]) -> list[str]:
@@ -91,6 +155,8 @@ def parse_region(text: str, chromosomes: Mapping[str, Region]) -> Region:
     name, _, span = text.strip().rpartition(":") if ":" in text else (text.strip(), "", "")
     chrom = match_chrom(name, chromosomes)
     if chrom is None:
+        if len(alike := Chromosomes.of(chromosomes).like(name)) > 1:
+            raise HicError(f"The map has {list_names(alike)}; name one of them, not '{name}'.")
         raise HicError(f"There is no chromosome '{name}'; the map has {list_names(chromosomes)}.")
     limits = re.split(r"-|–|\.\.", span)
     if len(limits) != 2:

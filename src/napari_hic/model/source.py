@@ -13,7 +13,7 @@ from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.history import History
-from napari_hic.model.region import Region, format_length, list_names, parse_region
+from napari_hic.model.region import Chromosomes, Region, format_length, list_names, parse_region
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.progress import check_cancelled
 
@@ -23,7 +23,7 @@ _PIXELS_BEFORE_MERGING = 1 << 24
 
 
 class Pixels(NamedTuple):
-    """Cells of a rectangle, counted from its corner."""
+    """Entries of a rectangle, counted from its corner."""
 
     rows: IntArray
     columns: IntArray
@@ -49,6 +49,8 @@ class Source(ABC):
         Whether the chromosomes end where the file says, rather than at their last contact.
     options
         What `open_source` needed beside ``path``, to open the file again.
+    described
+        What the file was taken for, such as "Juicer's medium list of read pairs".
     """
 
     path: str
@@ -57,10 +59,14 @@ class Source(ABC):
     cells: tuple[str, ...] = ()
     lengths_known: bool = True
     options: Mapping[str, Any] = field(default_factory=dict)
+    described: str = ""
+
+    def __post_init__(self) -> None:
+        self.chromosomes = Chromosomes.of(self.chromosomes)
 
     @abstractmethod
     def stored_pixels(self, rows: Bins, columns: Bins, cell: str | None) -> Iterator[Pixels]:
-        """In chunks of bounded size, a rectangle's cells that lie in the genome's upper triangle.
+        """In chunks of bounded size, a rectangle's pixels that lie in the genome's upper triangle.
 
         Both `Bins` are at one stored resolution, and ``rows`` start no later in the file's order.
         """
@@ -69,16 +75,17 @@ class Source(ABC):
         """The normalizations that the file stores at this bin size."""
         return ()
 
-    def weights(self, name: str, bins: Bins) -> FloatArray:
+    def weights(self, name: str, bins: Bins, cell: str | None = None) -> FloatArray:
         """Stored weights as factors that multiply rows and columns; NaN masks a bin."""
-        names = self.weight_names(bins.bin_size)
+        cell = self._checked(cell)
+        names = self._possible_weights(bins.bin_size, cell)
         spelled = {stored.lower(): stored for stored in names}.get(name.lower())
         if spelled is None:
             raise HicError(
                 f"The file has no weights named '{name}' at {format_length(bins.bin_size)}; "
                 + (f"it has {list_names(names)}." if names else "use normalize instead.")
             )
-        weights = self._weights(name if name in names else spelled, bins)
+        weights = self._weights(name if name in names else spelled, bins, cell)
         return np.where(np.isfinite(weights) & (weights > 0), weights, np.nan)
 
     def missing(self, bins: Bins) -> BoolArray:
@@ -123,15 +130,14 @@ class Source(ABC):
         window = np.zeros((len(rows), len(columns)))
         cell = self._checked(cell)
         if rows.chrom != columns.chrom:
-            order = list(self.chromosomes)
-            if order.index(rows.chrom) < order.index(columns.chrom):
+            if self.comes_before(rows.chrom, columns.chrom):
                 for i, j, values in self._pixels(rows, columns, cell):
                     _add_pixels(window, i, j, values)
             else:
                 for j, i, values in self._pixels(columns, rows, cell):
                     _add_pixels(window, i, j, values)
             return window
-        # One rectangle of the upper triangle holds the cells on both sides of the diagonal.
+        # One rectangle of the upper triangle holds the pixels on both sides of the diagonal.
         top = replace(rows, start=min(rows.start, columns.start), end=min(rows.end, columns.end))
         right = replace(rows, start=max(rows.start, columns.start), end=max(rows.end, columns.end))
         first_row, first_column = int(top.index(rows.start)), int(top.index(columns.start))
@@ -139,6 +145,10 @@ class Source(ABC):
         for i, j, values in self._pixels(top, right, cell):
             _add_mirrored(window, first_row, first_column, i, j + shift, values)
         return window
+
+    def comes_before(self, chrom: str, other: str) -> bool:
+        order = Chromosomes.of(self.chromosomes).order
+        return order[chrom] < order[other]
 
     def _read(self, bins: Bins, cell: str | None) -> ContactMap:
         upper = self._upper(bins, cell)
@@ -148,7 +158,11 @@ class Source(ABC):
         """A reader overrides this where it has a faster way."""
         return sum_pixels(self._pixels(bins, bins, cell), bins)
 
-    def _weights(self, name: str, bins: Bins) -> FloatArray:
+    def _possible_weights(self, bin_size: int, cell: str | None) -> tuple[str, ...]:
+        """What may be asked for by name, which can be more than `weight_names` offers."""
+        return self.weight_names(bin_size)
+
+    def _weights(self, name: str, bins: Bins, cell: str | None) -> FloatArray:
         """A reader that lists `weight_names` supplies this."""
         raise NotImplementedError
 
@@ -162,7 +176,7 @@ class Source(ABC):
         return next(iter(self.cells), None) if cell is None else cell
 
     def _pixels(self, rows: Bins, columns: Bins, cell: str | None) -> Iterator[Pixels]:
-        """`stored_pixels` at any bin size, as float64. A cell may come more than once."""
+        """`stored_pixels` at any bin size, as float64. A pixel may come more than once."""
         stored = self.stored_resolution(rows.bin_size)
         factor = min(rows.bin_size // stored, np.iinfo(np.int32).max)
         fine = replace(rows, bin_size=stored), replace(columns, bin_size=stored)
@@ -178,7 +192,7 @@ class Source(ABC):
 
 
 def sum_pixels(chunks: Iterable[Pixels], bins: Bins) -> sparse.csr_array:
-    """The square matrix over ``bins`` in which pixels that share a cell are added up."""
+    """The square matrix over ``bins`` in which pixels in one place are added up."""
     shape = (len(bins), len(bins))
     parts, count, merged = [sparse.coo_array(shape)], 0, 0
     for rows, columns, values in chunks:
@@ -186,9 +200,8 @@ def sum_pixels(chunks: Iterable[Pixels], bins: Bins) -> sparse.csr_array:
         parts.append(sparse.csr_array((values, (rows, columns)), shape).tocoo())
         count += parts[-1].nnz
         require_memory(_BYTES_PER_SUMMED_PIXEL * count, "A map", bins, growth=1)
-        if (
-            count > 4 * merged + _PIXELS_BEFORE_MERGING
-        ):  # Unsorted chunks repeat each other's cells.
+        # Unsorted chunks repeat each other's pixels.
+        if count > 4 * merged + _PIXELS_BEFORE_MERGING:
             parts.append(_merged(parts, shape).tocoo())
             count = merged = parts[0].nnz
     return _merged(parts, shape)

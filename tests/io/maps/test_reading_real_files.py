@@ -139,7 +139,7 @@ def test_threads_get_the_same_windows_from_juicer_as_from_cooler(formats):
 
 
 def test_a_juicer_map_read_in_stripes(formats, monkeypatch):
-    monkeypatch.setattr("napari_hic.io.maps.juicer._MOST_CELLS_AT_ONCE", 5000)
+    monkeypatch.setattr("napari_hic.io.maps.juicer._LARGEST_AREA_AT_ONCE", 5000)
     monkeypatch.setattr("napari_hic.io.maps.juicer.available_bytes", lambda: 400_000)
     maps = [
         hic.read(formats / name, region="chr2R:3M-30M", bin_size=100_000).to_dense()

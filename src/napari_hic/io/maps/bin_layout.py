@@ -10,11 +10,10 @@ from scipy import sparse
 
 from napari_hic.io.in_memory import MemorySource
 from napari_hic.io.maps.hints import FileHints
-from napari_hic.io.maps.row_source import first_bins
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError, TooLargeError
-from napari_hic.model.region import LONGEST_BP, SMALLEST_BIN_BP, Region, round_up
+from napari_hic.model.region import LONGEST_BP, SMALLEST_BIN_BP, Chromosomes, Region, round_up
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.source import BYTES_PER_BIN, Pixels, sum_pixels
 
@@ -185,7 +184,7 @@ def layout_of_bins(
     firsts = firsts % size if from_zero else firsts
     np.maximum.at(lasts, codes, ends)
     extents = {name: Region(name, int(firsts[at]), int(lasts[at])) for name, at in numbers.items()}
-    offsets = np.array(list(first_bins(extents, size).values()))
+    offsets = np.array(list(Chromosomes(extents).first_bins(size).values()))
     targets = offsets[codes] + (middles - firsts[codes]) // size
     # Only a chromosome's own end cuts a bin short.
     lengths_known = not options and bool(((lasts - firsts) % size > 0).all())

@@ -5,6 +5,7 @@ than reading a chromosome.
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from napari_hic.io.files import DAMAGE, reading, require_room
+from napari_hic.io.files import DAMAGE, FileState, reading, require_room
 from napari_hic.io.maps.bin_layout import layout_of_bins
 from napari_hic.io.maps.hints import FileHints
 from napari_hic.io.maps.row_source import Rows, RowSource, bin_numbers, within_reach
@@ -27,7 +28,7 @@ from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.source import Source
 from napari_hic.model.upper_triangle import one_triangle, triangles_of
 
-_NOT_WEIGHTS = {"chrom", "start", "end", "gc", "cov_cis_raw", "cov_tot_raw"}
+_WEIGHT_NAME = re.compile(r"weight|bias|norm|balanc|correct|(?<![a-z])(kr|vc|ice|scale)", re.I)
 _DIVISIVE_BY_CUSTOM = {"KR", "VC", "VC_SQRT", "SCALE"}
 _CLEARLY_FLATTER = 0.8
 _FEWEST_ROWS_TO_JUDGE = 200
@@ -35,7 +36,7 @@ _FEWEST_ROWS_TO_JUDGE = 200
 
 @dataclass(eq=False, kw_only=True)
 class CoolerSource(RowSource):
-    """Opens its file for each hints, so it holds no lock and shares no handle between threads.
+    """Opens its file for each request, so it holds no lock and shares no handle between threads.
 
     Attributes
     ----------
@@ -43,26 +44,37 @@ class CoolerSource(RowSource):
         The HDF5 group of each resolution, or for single cells the group that holds them.
     """
 
-    file: Path
+    file: FileState
     groups: Mapping[int, str]
     names_of_weights: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
-    _factors: dict[tuple[str, int], FloatArray] = field(default_factory=dict, repr=False)
+    _factors: dict[tuple[str, str], FloatArray] = field(default_factory=dict, repr=False)
 
     @contextmanager
     def rows(self, bin_size: int, cell: str | None) -> Iterator[Rows]:
-        with open_hdf5(self.file) as file:
-            group = file[self.groups[bin_size]]
-            yield _rows_of(group if cell is None else group[cell])
+        with open_hdf5(self.file.unchanged()) as file:
+            yield _rows_of(file[self._group(bin_size, cell)])
 
     def weight_names(self, bin_size: int) -> tuple[str, ...]:
         return self.names_of_weights.get(bin_size, ())
 
-    def _weights(self, name: str, bins: Bins) -> FloatArray:
-        key = name, bins.bin_size
-        if key not in self._factors:
-            self._factors[key] = _factors(self.file, self.groups[bins.bin_size], name)
+    def _group(self, bin_size: int, cell: str | None) -> str:
+        return self.groups[bin_size] + ("" if cell is None else f"/{cell}")
+
+    def _possible_weights(self, bin_size: int, cell: str | None) -> tuple[str, ...]:
+        if bin_size not in self.groups:
+            return ()
+        with open_hdf5(self.file.unchanged()) as file:
+            return _float_columns(file[self._group(bin_size, cell)])
+
+    def _weights(self, name: str, bins: Bins, cell: str | None) -> FloatArray:
+        key = self._group(bins.bin_size, cell), name
+        factors = self._factors.get(key)
+        if factors is None:
+            factors = _factors(self.file, *key)
+        if cell is None:  # Those of thousands of cells would fill the memory.
+            self._factors[key] = factors
         numbers = bin_numbers(self.chromosomes, bins)
-        return self._factors[key][numbers.start : numbers.stop]
+        return factors[numbers.start : numbers.stop]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -128,15 +140,16 @@ def open_cooler(hints: FileHints, file: h5py.File, inner_path: str) -> Source | 
         if len(cells) > 1:
             raise HicError(f"The cells' bins vary in width; add '::/cells/{cells[0]}' to the path.")
         finest = max(coolers, key=lambda group: len(group["bins/start"]))
-        return _read_whole(hints, finest)
+        return replace(_read_whole(hints, finest), described="a cooler")
     source = CoolerSource(
         path=str(hints.path),
-        file=hints.path,
+        file=FileState.of(hints.path),
         chromosomes=_chromosomes(coolers[0]),
         resolutions=tuple(sorted(regular)),
         cells=cells,
         groups={size: (root["cells"] if cells else group).name for size, group in regular.items()},
-        names_of_weights={} if cells else {size: _weight_names(regular[size]) for size in regular},
+        names_of_weights={size: _weight_names(regular[size]) for size in regular},
+        described="a cooler" + (" of single cells" if cells else ""),
     )
     is_ours = coolers == [root] and str(root.attrs.get("generated-by")).startswith("napari-hic")
     return _OwnExport.of(source, root) if is_ours else source
@@ -168,12 +181,18 @@ def _regular_bin_size(cooler: h5py.Group) -> int | None:
     return int(size) if matches and size > 0 else None
 
 
+def _float_columns(cooler: h5py.Group) -> tuple[str, ...]:
+    columns = cooler["bins"].items()
+    return tuple(n for n, one in columns if one.dtype.kind == "f" and n not in ("start", "end"))
+
+
 def _weight_names(cooler: h5py.Group) -> tuple[str, ...]:
-    columns = cooler["bins"]
+    """Bins may also have GC content or coverage. Weights show by name, or by cooler's record."""
     return tuple(
         name
-        for name in columns
-        if name.lower() not in _NOT_WEIGHTS and columns[name].dtype.kind == "f"
+        for name in _float_columns(cooler)
+        if _WEIGHT_NAME.search(name)
+        or {"divisive_weights", "converged"} & set(cooler["bins"][name].attrs)
     )
 
 
@@ -183,9 +202,10 @@ def _read_whole(hints: FileHints, cooler: h5py.Group) -> Source:
     chroms = np.repeat(list(chromosomes), np.diff(cooler["indexes/chrom_offset"][:]))
     layout = layout_of_bins(hints, chroms, cooler["bins/start"][:], cooler["bins/end"][:])
     every, none_missing = range(len(chroms)), np.zeros(len(chroms), bool)
+    state = FileState.of(hints.path)
     weights = {
         name: partial(
-            lambda group, name: layout.gather_weights(_factors(hints.path, group, name)),
+            lambda group, name: layout.gather_weights(_factors(state, group, name)),
             cooler.name,
             name,
         )
@@ -201,9 +221,9 @@ def _read_whole(hints: FileHints, cooler: h5py.Group) -> Source:
     return layout.gathered_source(hints, upper, none_missing, stored_weights=weights)
 
 
-def _factors(path: Path, group: str, name: str) -> FloatArray:
+def _factors(state: FileState, group: str, name: str) -> FloatArray:
     """A column of weights as multiplying factors, whichever way the file means it."""
-    with open_hdf5(path) as file:
+    with open_hdf5(state.unchanged()) as file:
         column = file[group]["bins"][name]
         stored = column[:].astype(np.float64)
         stored[~(np.isfinite(stored) & (stored > 0))] = np.nan

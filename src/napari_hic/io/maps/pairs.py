@@ -10,12 +10,11 @@ import pandas as pd
 from napari_hic.io.maps.bin_layout import Layout, whole_chromosomes
 from napari_hic.io.maps.bin_tables import chromosome_sizes
 from napari_hic.io.maps.hints import FileHints
-from napari_hic.io.maps.row_source import first_bins
 from napari_hic.io.text.formats import TextFile, declared_columns
 from napari_hic.io.text.numbers import names, numbers, positions, refuse
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.errors import HicError, MissingArgumentError
-from napari_hic.model.region import LONGEST_BP, match_chrom, natural_order
+from napari_hic.model.region import LONGEST_BP, Chromosomes, match_chrom, natural_order
 from napari_hic.model.source import Pixels, Source
 
 _UNMAPPED = ["!", "*"]
@@ -109,7 +108,7 @@ def _reach(blocks: Iterable[_Contacts], size: int) -> dict[str, int]:
 def _binned(
     hints: FileHints, block: _Contacts, lengths: Mapping[str, int], layout: Layout
 ) -> Pixels:
-    firsts = first_bins(layout.chromosomes, layout.bin_size)
+    firsts = Chromosomes.of(layout.chromosomes).first_bins(layout.bin_size)
     bins, kept = [], np.ones(len(block.counts), bool)
     for end in block.ends:
         spelled = [name if name in lengths else match_chrom(name, lengths) for name in end.chroms]

@@ -14,7 +14,7 @@ from scipy import sparse
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
-from napari_hic.model.region import Region
+from napari_hic.model.region import Chromosomes, Region
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.progress import report
 from napari_hic.model.source import Pixels, Source
@@ -46,7 +46,7 @@ class Rows(NamedTuple):
     values: Any
 
     def blocks(self, rows: range, columns: range, *, upper_only: bool = True) -> Iterator[Block]:
-        """The non-zero cells of a rectangle, counted from its corner, without NaN."""
+        """The non-zero pixels of a rectangle, counted from its corner, without NaN."""
         offsets = np.asarray(self.offsets[rows.start : rows.stop + 1], np.int64)
         if len(offsets) != len(rows) + 1 or (np.diff(offsets, prepend=0) < 0).any():
             raise ValueError("its index of rows is broken")
@@ -71,19 +71,10 @@ class Rows(NamedTuple):
             first = stop
 
 
-def first_bins(chromosomes: Mapping[str, Region], bin_size: int) -> dict[str, int]:
-    """The genome-wide number of each chromosome's first bin."""
-    firsts, count = {}, 0
-    for chrom, extent in chromosomes.items():
-        firsts[chrom] = count
-        count += -((extent.start - extent.end) // bin_size)
-    return firsts
-
-
 def bin_numbers(chromosomes: Mapping[str, Region], bins: Bins) -> range:
     """The genome-wide numbers of ``bins``."""
     skipped = (bins.start - chromosomes[bins.chrom].start) // bins.bin_size
-    first = first_bins(chromosomes, bins.bin_size)[bins.chrom] + skipped
+    first = Chromosomes.of(chromosomes).first_bins(bins.bin_size)[bins.chrom] + skipped
     return range(first, first + len(bins))
 
 
@@ -92,7 +83,7 @@ def within_reach(contacts: ContactMap, reach: int | None, stored_size: int) -> C
     bins = contacts.bins
     if reach is None or bins.end - bins.start <= reach * stored_size:
         return contacts
-    # Coarser cells at the band's edge are only partly measured.
+    # Coarser pixels at the band's edge are only partly measured.
     reach = max(reach * stored_size // bins.bin_size, 1)
     return replace(contacts, upper=sparse.tril(contacts.upper, reach - 1, "csr"), reach=reach)
 

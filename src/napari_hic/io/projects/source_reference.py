@@ -5,11 +5,13 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
+from napari_hic.io.files import changed
 from napari_hic.io.read import open_source
 from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
+from napari_hic.model.paths import split_path
 from napari_hic.model.source import Pixels, Source
 
 
@@ -31,7 +33,10 @@ class SourceReference(Source):
 
     @cached_property
     def _opened(self) -> Source:
-        return open_source(self.path, **self.options)
+        source = open_source(self.path, **self.options)
+        if source.chromosomes != self.chromosomes:
+            raise changed(split_path(self.path)[0])
+        return source
 
     def read(self, bins: Bins, cell: str | None = None) -> ContactMap:
         return self._opened.read(bins, cell)
@@ -45,8 +50,8 @@ class SourceReference(Source):
     def weight_names(self, bin_size: int) -> tuple[str, ...]:
         return self._opened.weight_names(bin_size)
 
-    def weights(self, name: str, bins: Bins) -> FloatArray:
-        return self._opened.weights(name, bins)
+    def weights(self, name: str, bins: Bins, cell: str | None = None) -> FloatArray:
+        return self._opened.weights(name, bins, cell)
 
 
 def _description(source: Source) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 import csv
 import re
 from collections.abc import Callable, Sequence
+from os import PathLike
 from pathlib import Path
 from statistics import median_low
 
 import numpy as np
 
-from napari_hic.io.files import reading
+from napari_hic.io.files import checked_path, reading
 from napari_hic.io.text.numbers import (
     is_number,
     points_mark_thousands,
@@ -24,6 +25,7 @@ _SAMPLE_LINES = 100
 _SAMPLE_LETTERS = 100_000
 _FEWEST_SAMPLE_LINES = 8
 _FIELDS_COMPARED = 12
+_PREVIEW_LETTERS = 200
 _COORDINATES = {"start", "start1", "chromstart", "x1", "pos1", "txstart", "bin1id"}
 _TWO_NUMBERS = re.compile(r"(?:^|\s)[\d.]+\s+[\d.]+(?:\s|$)")
 _IS_REMARK = re.compile(REMARK)
@@ -52,6 +54,15 @@ def sniff(path: Path) -> Table:
     if grouped := points_mark_thousands(rows, path):
         rows = {number: list(map(without_points, fields)) for number, fields in rows.items()}
     return Table(path, separator, comments, above, rows, header, is_complete, width, grouped)
+
+
+def preview(path: str | PathLike[str], lines: int = 8) -> str:
+    """The first lines of a text file, cut short where they are long or mostly comments."""
+    file = checked_path(path)
+    remarks, others, _ = _first_lines(file)
+    shown = dict(list(remarks.items())[: max(lines - len(others), lines // 3)]) | others
+    texts = [shown[number] for number in sorted(shown)[:lines]]
+    return "\n".join(t[:_PREVIEW_LETTERS] + "…" * (len(t) > _PREVIEW_LETTERS) for t in texts)
 
 
 def _first_lines(path: Path) -> tuple[dict[int, str], dict[int, str], bool]:
