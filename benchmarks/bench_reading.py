@@ -17,6 +17,7 @@ from scipy import sparse
 
 import napari_hic as hic
 from benchmarks.harness import Row, best_time
+from napari_hic.model.cell_stack import common_extents
 
 BIN_SIZE = 10_000
 DIAGONALS = 500
@@ -116,6 +117,25 @@ def panning(path):
     return Row("Pan a .hic file: 20 windows of 256 × 256", ours, "hictkpy", theirs, WITHIN)
 
 
+def scaffolds(folder, count):
+    """Seconds to open a draft assembly as a cooler and as text, and to stack each scaffold."""
+    bins = cooler.binnify(pd.Series({f"s{n}": 2 * BIN_SIZE for n in range(count)}), BIN_SIZE)
+    pixels = pd.DataFrame({"bin1_id": bins.index, "bin2_id": bins.index, "count": 3})
+    paths = folder / f"{count}.cool", folder / f"{count}.bg2.gz"
+    cooler.create_cooler(str(paths[0]), bins, pixels)
+    _text(paths[1], pd.concat([bins, bins, pixels["count"]], axis="columns"))
+    sources = [hic.open_source(path) for path in paths]
+
+    def stack():
+        return [hic.CellStack.from_sources(sources, chrom) for chrom in common_extents(sources)]
+
+    return {
+        "Open a cooler": best_time(partial(hic.open_source, paths[0]), 3),
+        "Open bedGraph2": best_time(partial(hic.open_source, paths[1]), 3),
+        "Stack two files": best_time(stack, 3),
+    }
+
+
 FORMATS = {
     ".cool": cool,
     ".hic": juicer,
@@ -128,6 +148,10 @@ FORMATS = {
 
 
 def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        few, many = (scaffolds(Path(folder), count) for count in (2_000, 20_000))
+    for job, seconds in many.items():
+        yield Row(f"{job} of 20,000 scaffolds", seconds, "2,000 scaffolds", few[job], LINEAR)
     for name, write in FORMATS.items():
         with tempfile.TemporaryDirectory() as folder:
             path, peer_name, peer = write(Path(folder), BINS)

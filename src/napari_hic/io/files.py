@@ -1,11 +1,14 @@
 """Turning the ways in which reading a file can fail into sentences."""
 
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from napari_hic.model.errors import HicError, TooLargeError
@@ -72,6 +75,20 @@ def checked_path(path: object) -> Path:
     if not isinstance(path, str | PathLike):
         raise HicError(f"Give the path of a file, not {type(path).__name__} data.")
     return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises on "~$a.csv")
+
+
+def plain_path(path: Path) -> Path:
+    """The path or a link to it, for libraries that split it at ``::`` or need it in UTF-8."""
+    is_plain = "::" not in str(path) and not re.search("[\ud800-\udfff]", str(path))
+    return path if is_plain else _link_to(path)[0]
+
+
+@cache
+def _link_to(path: Path) -> tuple[Path, TemporaryDirectory[str]]:
+    folder = TemporaryDirectory()  # It is removed when the program ends.
+    link = Path(folder.name) / ("map.gz" if path.suffix == ".gz" else "map")
+    link.symlink_to(path)
+    return link, folder
 
 
 def first_bytes(path: str | Path) -> bytes:

@@ -1,5 +1,6 @@
 """Opening any contact file, whose format is told from its content."""
 
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -7,13 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from napari_hic.io.files import BIGWIG_SIGNATURES, checked_path, first_bytes
+from napari_hic.io.files import (
+    BIGBED_SIGNATURES,
+    BIGWIG_SIGNATURES,
+    FileState,
+    checked_path,
+    first_bytes,
+)
 from napari_hic.io.maps import binary_matrices
 from napari_hic.io.maps.cool import open_cooler, open_hdf5
 from napari_hic.io.maps.hints import FileHints
+from napari_hic.io.text.layouts import stated_layout
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
-from napari_hic.model.errors import HicError
+from napari_hic.model.errors import HicError, UnknownLayoutError
 from napari_hic.model.history import History
 from napari_hic.model.paths import split_path
 from napari_hic.model.region import LONGEST_BP, Region, parse_length
@@ -21,7 +29,7 @@ from napari_hic.model.source import Source
 
 _ANNOTATION = "a track or a list of features, not a contact map; open it with read_annotation"
 _UNREAD_FORMATS = {
-    BIGWIG_SIGNATURES: _ANNOTATION,
+    BIGWIG_SIGNATURES + BIGBED_SIGNATURES: _ANNOTATION,
     (b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "compressed, but not by gzip; unpack it first",
     (b"\xd0\xcf\x11\xe0",): "an Excel workbook; save it as CSV",
 }
@@ -35,9 +43,12 @@ def open_source(
     bin_table: str | PathLike[str] | None = None,
     stored_bin_size: int | None = None,
     start: int | None = None,
+    format: str | None = None,
+    columns: str | Sequence[str] | None = None,
 ) -> Source:
     """Open a contact file. The settings are those of `read`, for files that leave them out."""
-    return _open(path, chrom, bin_size, bin_table, stored_bin_size, start, None)
+    stated = stated_layout(format, columns)
+    return _open(path, chrom, bin_size, bin_table, stored_bin_size, start, stated, None)
 
 
 def read(
@@ -51,6 +62,8 @@ def read(
     bin_table: str | PathLike[str] | None = None,
     stored_bin_size: int | None = None,
     start: int | None = None,
+    format: str | None = None,
+    columns: str | Sequence[str] | None = None,
 ) -> ContactMap:
     """Read one region of a contact file.
 
@@ -74,9 +87,14 @@ def read(
         The size of the file's own bins, if it does not say so and bin_size is to be larger.
     start
         The position of the first bin, for a bare matrix that starts mid-chromosome.
+    format
+        The layout of a text file, such as juicer-medium, if its content does not tell.
+    columns
+        What each column of a text file holds, such as chrom1,pos1,-,chrom2,pos2,count.
     """
     wanted = None if region is None else str(region)
-    source = _open(path, chrom, bin_size, bin_table, stored_bin_size, start, wanted)
+    stated = stated_layout(format, columns)
+    source = _open(path, chrom, bin_size, bin_table, stored_bin_size, start, stated, wanted)
     if wanted is None and chrom is not None:
         wanted = chrom
     bins = source.bins(wanted, _length("bin_size", bin_size))
@@ -106,6 +124,7 @@ def _open(
     bin_table: Any,
     stored_bin_size: Any,
     start: Any,
+    stated: Mapping[str, str],
     region: str | None,
 ) -> Source:
     file, inner_path = split_path(checked_path(path))
@@ -118,7 +137,9 @@ def _open(
         _length("start", start, least=0),
         region,
     )
-    source = _open_by_content(hints, inner_path)
+    state = FileState.of(hints.path)
+    source = _open_by_content(hints, inner_path, stated)
+    state.unchanged()  # Some files are read twice, and a program may still be writing this one.
     if hints.start and "start" not in source.options:
         raise HicError(f"{hints.path.name} has positions of its own, so it takes no start.")
     return source
@@ -133,7 +154,7 @@ def _length(name: str, value: Any, least: int = 1) -> int | None:
     return int(float(length))
 
 
-def _open_by_content(hints: FileHints, inner_path: str) -> Source:
+def _open_by_content(hints: FileHints, inner_path: str, stated: Mapping[str, str]) -> Source:
     """Each reader is imported when it is needed: pandas and hictkpy are slow to load."""
     signature = first_bytes(hints.path)
     for start, advice in _UNREAD_FORMATS.items():
@@ -154,7 +175,10 @@ def _open_by_content(hints: FileHints, inner_path: str) -> Source:
     elif signature.startswith(b"\x93NUMPY"):
         source = binary_matrices.open_npy(hints)
     else:
-        source = _open_text(hints)
+        source = _open_text(hints, stated)
+    if not stated.items() <= source.options.items():
+        raise HicError(f"{hints.path.name} is not text, so it takes no {' or '.join(stated)}.")
+    source.described = source.described or "a matrix in a binary file"
     source.path = f"{hints.path}::{inner_path}" if inner_path else str(hints.path)
     return source
 
@@ -164,7 +188,9 @@ def _open_hdf5(hints: FileHints, inner_path: str) -> Source:
         if source := open_cooler(hints, file, inner_path):
             return source
         if "intervals" in file and "matrix" in file:
-            return binary_matrices.open_hicexplorer(hints, file)
+            source = binary_matrices.open_hicexplorer(hints, file)
+            source.described = "a HiCExplorer matrix"
+            return source
         if "edges" in file and "regions" in file:
             raise HicError(
                 f"{hints.path.name} is a FAN-C file, which cannot be read; "
@@ -173,19 +199,17 @@ def _open_hdf5(hints: FileHints, inner_path: str) -> Source:
         return binary_matrices.open_hdf5_array(hints, file, inner_path)
 
 
-def _open_text(hints: FileHints) -> Source:
-    from napari_hic.io.maps import dense_text, pairs, sparse_text
-    from napari_hic.io.text.formats import identify
+def _open_text(hints: FileHints, stated: Mapping[str, str]) -> Source:
+    from napari_hic.io.maps.text_maps import open_text_map
+    from napari_hic.io.text.formats import WAY_OUT, identify
 
-    file = identify(hints.path)
-    if any(line.startswith("%%MatrixMarket") for line in file.table.comments):
-        return binary_matrices.open_matrix_market(hints)
-    if file.shape == "dense":
-        return dense_text.open_dense(hints, file.table)
-    if file.shape == "triples":
-        return sparse_text.open_triples(hints, file)
-    if file.shape == "pixels":
-        return sparse_text.open_pixels(hints, file)
-    if file.shape == "pairs":
-        return pairs.open_pairs(hints, file)
-    raise HicError(f"{hints.path.name} is {_ANNOTATION}.")
+    file = identify(hints.path, stated, is_map=True)
+    if not file.is_map:
+        raise UnknownLayoutError(
+            f"{hints.path.name} is {_ANNOTATION}. "
+            f"If it is a map, and not {file.described}, {WAY_OUT}."
+        )
+    with file.borne_out():
+        source = open_text_map(hints, file)
+    source.described, source.options = file.described, {**source.options, **stated}
+    return source

@@ -5,6 +5,7 @@ import pytest
 import napari_hic as hic
 from napari_hic.io.annotations.read import is_annotation
 from napari_hic.io.exports.formats import export
+from napari_hic.model.annotation import exons_of
 from tests.io.written import TEXT_ANNOTATIONS, write
 
 
@@ -50,7 +51,10 @@ def test_gtf_counts_from_one_and_gives_a_row_per_gene(tmp_path):
 def test_bed12_and_names_that_look_like_numbers(tmp_path):
     row = ("chr1", 100, 5000, "007", 0, "+", 200, 4000, "255,0,16", 2, "50,60,", "0,4840,")
     more = {"name": "007", "value": 0, "strand": "+", "color": "#ff0010"}
+    more |= {"exon_sizes": "50,60,", "exon_starts": "0,4840,"}
     assert records(tmp_path, [row]) == ("genes", [place(100, 5000, **more)])
+    gene = hic.read_annotation(tmp_path / "list.txt").table.iloc[0]
+    assert exons_of(gene) == [(100, 150), (4940, 5000)]
 
 
 def test_summits_are_positions_and_an_uncalled_one_is_the_middle(tmp_path):

@@ -119,4 +119,4 @@ def test_variable_bins_and_missing_ones(tmp_path):
 )
 def test_what_names_say(tmp_path, name, chrom, size):
     request = FileHints(tmp_path / name)
-    assert (request.stated_chrom, request.stated_bin_size) == (chrom, size)
+    assert (request.stated_chrom, request.named_bin_size) == (chrom, size)

@@ -164,7 +164,8 @@ def test_unusual_values(tmp_path, form, matrix):
 def test_coarser_bins_hold_each_contact_once(tmp_path, form):
     matrix = random_counts(6)
     path = write(tmp_path / "chr1_100kb.txt", TEXT_MAPS[form](matrix))
-    coarse = hic.read(path, region="chr1:600k-1.2M", bin_size=3 * SIZE)
+    own = {"stored_bin_size": SIZE} if form == "bare" else {}
+    coarse = hic.read(path, region="chr1:600k-1.2M", bin_size=3 * SIZE, **own)
     expected = np.triu(matrix).reshape(4, 3, 4, 3).sum(axis=(1, 3))[2:, 2:]
     assert (coarse.bins.start, coarse.bins.end) == (600_000, 1_200_000)
     np.testing.assert_array_equal(coarse.upper.toarray(), expected)

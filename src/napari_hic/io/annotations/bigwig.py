@@ -1,6 +1,7 @@
-"""bigWig signals."""
+"""bigWig signals and bigBed features."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -24,11 +25,27 @@ _MEANS_AT_ONCE = 2_000
 
 def read_bigwig(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The intervals, and notes for the history. Those of a large file are averaged in steps."""
+    with _opened(path) as file:
+        return _read(file)
+
+
+def unpack_bigbed(path: Path, bed: Path) -> None:
+    """Write the BED file that a bigBed holds."""
+    with _opened(path) as file, bed.open("w", encoding="utf-8") as text:
+        for done, chrom in enumerate(chroms := file.chroms()):
+            report("Reading", done, len(chroms))
+            text.writelines(
+                "\t".join(map(str, (chrom, *row))) + "\n" for row in file.records(chrom)
+            )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     # Opened by us, since pybigtools would choose the format by the file's suffix.
     with reading(path, *DAMAGE, pybigtools.BBIReadError), path.open("rb") as raw:
         try:
             with pybigtools.open(raw) as file:
-                return _read(file)
+                yield file
         except BaseException as error:
             if type(error).__name__ != "PanicException":  # Rust's, which no module exports.
                 raise

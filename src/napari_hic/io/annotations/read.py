@@ -1,62 +1,107 @@
 """Opening tracks, domains and loops, whose format is told from their content."""
 
+from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import get_args
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, get_args
 
-from napari_hic.io.files import BIGWIG_SIGNATURES, checked_path, first_bytes
-from napari_hic.io.text.formats import ANNOTATION_SHAPES, identify, is_named_as_annotation
+from napari_hic.io.files import BIGBED_SIGNATURES, BIGWIG_SIGNATURES, checked_path, first_bytes
+from napari_hic.io.text.formats import WAY_OUT, identify, is_named_as_annotation
+from napari_hic.io.text.layouts import LAYOUTS, stated_layout
 from napari_hic.model.annotation import Annotation, AnnotationKind
-from napari_hic.model.errors import HicError
+from napari_hic.model.errors import HicError, UnknownLayoutError
 from napari_hic.model.history import History
+
+if TYPE_CHECKING:
+    from napari_hic.io.annotations.bed_like import Features
 
 _NEEDED_COLUMN = {"signal": ("value", "values"), "loops": ("start2", "pairs of anchors")}
 
 
-def is_annotation(path: str | PathLike[str]) -> bool:
+def is_annotation(
+    path: str | PathLike[str],
+    *,
+    format: str | None = None,
+    columns: str | Sequence[str] | None = None,
+) -> bool:
     """Whether a file is for `read_annotation`, rather than a contact map. It never raises."""
     try:
-        file = checked_path(path)
-        if first_bytes(file).startswith(BIGWIG_SIGNATURES):
+        file, stated = checked_path(path), stated_layout(format, columns)
+        if "format" in stated:
+            return not LAYOUTS[stated["format"]].is_map
+        if first_bytes(file).startswith(BIGWIG_SIGNATURES + BIGBED_SIGNATURES):
             return True
-        return identify(file).shape in ANNOTATION_SHAPES
+        return not identify(file, stated).is_map
     except HicError:  # The reader that is tried next says what is wrong.
         return isinstance(path, str | PathLike) and is_named_as_annotation(path)
 
 
-def read_annotation(path: str | PathLike[str], *, kind: AnnotationKind | None = None) -> Annotation:
+def read_annotation(
+    path: str | PathLike[str],
+    *,
+    kind: AnnotationKind | None = None,
+    format: str | None = None,
+    columns: str | Sequence[str] | None = None,
+) -> Annotation:
     """Read a track, or a list of genes, peaks, domains or loops.
 
     Parameters
     ----------
     path
-        A BED, bedGraph, bigWig, narrowPeak, broadPeak, GTF or BEDPE file, or what Arrowhead,
-        HiCCUPS or TopDom wrote. Text may be gzipped.
+        A BED, bigBed, bedGraph, wig, bigWig, narrowPeak, broadPeak, GTF, GFF or BEDPE file, or
+        what Arrowhead, HiCCUPS or TopDom wrote. Text may be gzipped.
     kind
         What the features are. By default their columns and lengths tell.
+    format
+        The layout of a text file, such as bedpe, if its content does not tell.
+    columns
+        What each column of a text file holds, such as chrom,start,end,-,value.
     """
     file, kinds = checked_path(path), get_args(AnnotationKind)
     if kind is not None and kind not in kinds:
         raise HicError(f"kind must be one of {', '.join(kinds)}, not {kind!r}.")
-    found: AnnotationKind = "signal"
-    if first_bytes(file).startswith(BIGWIG_SIGNATURES):
-        from napari_hic.io.annotations.bigwig import read_bigwig
-
-        table, notes = read_bigwig(file)
-    else:
-        from napari_hic.io.annotations.bed_like import read_features
-
-        text = identify(file, annotation=kind is not None)
-        if text.shape not in ANNOTATION_SHAPES:
-            raise HicError(f"{file.name} holds a contact map, not a track; open it with read.")
-        table, found, notes = read_features(text)
+    stated = stated_layout(format, columns)
+    table, found, described, notes = _features(file, stated, kind)
     kind = kind or found
     if table.empty:
         raise HicError(f"{file.name} holds no features that lie on one chromosome.")
     if kind in _NEEDED_COLUMN and _NEEDED_COLUMN[kind][0] not in table:
-        raise HicError(f"{file.name} has no {_NEEDED_COLUMN[kind][1]}, so it is no {kind} file.")
+        raise UnknownLayoutError(
+            f"{file.name} has no {_NEEDED_COLUMN[kind][1]}, so it is no {kind} file. "
+            f"If it has some, name its columns."
+        )
     if found == "loops" and kind == "domains":  # The loop marks the domain's corner.
-        table = table[["chrom", "start"]].assign(end=table[["end", "end2"]].max(axis=1))
+        table = table.assign(end=table[["end", "end2"]].max(axis=1)).drop(
+            columns=["start2", "end2"]
+        )
     table = table.sort_values(["chrom", "start", "end"], kind="stable", ignore_index=True)
-    history = History("read_annotation", {"path": str(file), "kind": kind}, notes=notes)
+    history = History("read_annotation", {"path": str(file), "kind": kind, **stated}, notes=notes)
     name = file.with_name(file.name.removesuffix(".gz") or file.name).stem
-    return Annotation(name, kind, table, history=history)
+    return Annotation(name, kind, table, described, history=history)
+
+
+def _features(file: Path, stated: Mapping[str, str], kind: AnnotationKind | None) -> "Features":
+    from napari_hic.io.annotations.bed_like import Features, read_features
+
+    signature = first_bytes(file)
+    if signature.startswith(BIGWIG_SIGNATURES + BIGBED_SIGNATURES):
+        from napari_hic.io.annotations.bigwig import read_bigwig, unpack_bigbed
+
+        if stated:
+            raise HicError(f"{file.name} is not text, so it takes no {' or '.join(stated)}.")
+        if signature.startswith(BIGWIG_SIGNATURES):
+            table, notes = read_bigwig(file)
+            return Features(table, "signal", "a bigWig file", notes)
+        with TemporaryDirectory() as folder:
+            unpack_bigbed(file, bed := Path(folder) / f"{file.stem}.bed")
+            text = identify(bed, {}, kind=kind or "intervals")
+            return read_features(text, kind)._replace(described="a bigBed file")
+    text = identify(file, stated, is_map=False, kind=kind)
+    if text.is_map:
+        raise UnknownLayoutError(
+            f"{file.name} holds a contact map, not a track; open it with read. "
+            f"If it is not {text.described}, {WAY_OUT}."
+        )
+    with text.borne_out():
+        return read_features(text, kind)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,10 @@ class Layout:
             raise HicError(f"With bins of {self.bin_size:,} bp, the map is longer than any genome.")
 
     def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
         return sum(
             -((part.start - part.end) // self.bin_size) for part in self.chromosomes.values()
         )
@@ -81,10 +86,14 @@ class Layout:
         With ``missing``, a flag per bin of the file, bins that the file leaves out are missing too,
         unless ``unlisted_are_missing`` is False.
         """
-        if self.targets is not None and not np.array_equal(self.targets, np.arange(len(self))):
-            cells = upper.tocoo()
-            upper = self.gather([Pixels(cells.row, cells.col, cells.data.astype(np.float64))])
-        return self.gathered_source(hints, upper, missing, **more)
+        return self.gathered_source(hints, self.moved(upper), missing, **more)
+
+    def moved(self, upper: sparse.csr_array) -> sparse.csr_array:
+        """An upper triangle over the file's bins, as one over these."""
+        if self.targets is None or np.array_equal(self.targets, np.arange(len(self))):
+            return upper
+        pixels = upper.tocoo()
+        return self.gather([Pixels(pixels.row, pixels.col, pixels.data.astype(np.float64))])
 
     def gathered_source(
         self,
@@ -101,16 +110,17 @@ class Layout:
         elif self.targets is not None:
             missing = np.bincount(self.targets[~missing], minlength=len(self)) == 0
             missing &= unlisted_are_missing | (np.bincount(self.targets, minlength=len(self)) > 0)
-        return MemorySource(
-            path=str(hints.path),
-            chromosomes=self.chromosomes,
-            resolutions=(self.bin_size,),
-            lengths_known=self.lengths_known,
-            options=self.options,
-            upper=upper,
-            missing_bins=missing,
-            **more,
-        )
+        return MemorySource(upper=upper, missing_bins=missing, **self.description(hints), **more)
+
+    def description(self, hints: FileHints) -> dict[str, Any]:
+        """The fields that every `Source` has."""
+        return {
+            "path": str(hints.path),
+            "chromosomes": self.chromosomes,
+            "resolutions": (self.bin_size,),
+            "lengths_known": self.lengths_known,
+            "options": self.options,
+        }
 
     def _moved(self, pixels: Pixels) -> Pixels:
         rows, columns, values = pixels
@@ -129,7 +139,7 @@ def single_chromosome(chrom: str, bin_size: int, start: int, bin_count: int) -> 
 def whole_chromosomes(
     lengths: Mapping[str, int], bin_size: int, *, lengths_known: bool, **options: Any
 ) -> Layout:
-    extents = {chrom: Region(chrom, 0, length) for chrom, length in lengths.items()}
+    extents = Chromosomes({chrom: Region(chrom, 0, size) for chrom, size in lengths.items()})
     return Layout(extents, bin_size, None, lengths_known, {"stored_bin_size": bin_size, **options})
 
 
@@ -138,10 +148,15 @@ def grid_size(hints: FileHints, positions: IntArray) -> int | None:
     step = int(np.gcd.reduce(positions - positions[0])) or int(positions[0])
     if step < SMALLEST_BIN_BP:
         return None
+    distinct, stored = len(np.unique(positions)), hints.stored_bin_size
+    if stored and step % stored and distinct > 1:
+        raise HicError(
+            f"The positions in {hints.path.name} are {step:,} bp apart, so its bins cannot be "
+            f"{stored:,} bp; leave out stored_bin_size."
+        )
     # A few positions may all skip bins; many do not.
-    are_few = len(np.unique(positions)) < _FEWEST_ON_GRID
-    stated = (hints.stated_bin_size, hints.bin_size) if are_few else ()
-    return next((size for size in stated if size and step % size == 0), step)
+    stated = (hints.bin_size, hints.named_bin_size) if distinct < _FEWEST_ON_GRID else ()
+    return stored or next((size for size in stated if size and step % size == 0), step)
 
 
 def layout_of_bins(

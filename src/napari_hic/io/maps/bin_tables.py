@@ -10,6 +10,7 @@ import pandas as pd
 from napari_hic.io.maps.bin_layout import Layout, layout_of_bins, whole_chromosomes
 from napari_hic.io.maps.hints import FileHints
 from napari_hic.io.text.first_lines import are_equal, holds_whole, sampled, sniff
+from napari_hic.io.text.headers import named_columns
 from napari_hic.io.text.table import Table
 from napari_hic.io.text.typed_columns import read_columns
 from napari_hic.model.arrays import FloatArray, IntArray
@@ -23,7 +24,8 @@ _MATRIX_ENDING = re.compile(
 _TABLE_ENDINGS = ("_abs.bed", "_ord.bed", "_regions.bed", "_bins.bed", ".bins.bed", ".bed")
 _CLEARLY_MORE_CIS = 1.02
 _CLEARLY_ONE_READING = 3
-_MOST_CELLS_COMPARED = 2_000_000
+_CLEARLY_MISNUMBERED = 10
+_MOST_PIXELS_COMPARED = 2_000_000
 
 
 def find_bin_table(matrix: Path) -> Path | None:
@@ -53,21 +55,21 @@ def chromosome_sizes(path: Path) -> dict[str, int]:
     """The lengths in a file of chromosome sizes, or those that a file of bins reaches."""
     table = sniff(path).without_margins()
     rows = read_columns(table, {"chrom": 0, "start": 2 if _is_bed(table) else 1})
-    return {str(c): int(end) for c, end in rows.groupby("chrom", sort=False)["start"].max().items()}
+    return dict(rows.groupby("chrom", sort=False)["start"].max().to_dict())
 
 
 def placed_by_table(
-    hints: FileHints, path: Path, ids: IntArray, cells: Pixels
+    hints: FileHints, path: Path, ids: IntArray, pixels: Pixels
 ) -> tuple[Layout, IntArray]:
     """The layout that a bin table gives, and its bin for each of a matrix's ``ids``.
 
-    The rows and columns of ``cells`` point into ``ids``.
+    The rows and columns of ``pixels`` point into ``ids``.
     """
     table = sniff(path).without_margins()
-    if _is_bed(table):
-        layout, bins = _placed_by_bins(hints, table, ids, cells)
+    if _named_bins(table) or _is_bed(table):
+        layout, bins = _placed_by_bins(hints, table, ids, pixels)
     else:
-        layout, bins = _placed_by_sizes(hints, path, ids, cells)
+        layout, bins = _placed_by_sizes(hints, path, ids, pixels)
     return replace(layout, options={**layout.options, "bin_table": str(path)}), bins
 
 
@@ -78,13 +80,19 @@ def layout_for_rows(hints: FileHints, path: Path, size: int) -> Layout:
         bins = read_columns(table, {"chrom": 0, "start": 1, "end": 2})
         layout = layout_of_bins(hints, bins["chrom"].to_numpy(), bins["start"], bins["end"])
     else:
-        _, bin_size = hints.require("any", hints.stated_bin_size or hints.bin_size)
+        _, bin_size = hints.require("any", hints.own_bin_size())
         layout = whole_chromosomes(chromosome_sizes(path), bin_size, lengths_known=True)
     if layout.file_bins != size:
         raise HicError(
             f"{hints.path.name} has {size:,} rows, but {path.name} {layout.file_bins:,} bins."
         )
     return replace(layout, options={**layout.options, "bin_table": str(path)})
+
+
+def _named_bins(table: Table) -> dict[str, int]:
+    """The columns of a table whose bins do not come first, as in hicstuff's list of fragments."""
+    columns = named_columns(table, "chrom", "start", "end")
+    return columns if len(columns) == 3 and columns["chrom"] else {}
 
 
 def _is_bed(table: Table) -> bool:
@@ -94,50 +102,52 @@ def _is_bed(table: Table) -> bool:
 
 
 def _placed_by_bins(
-    hints: FileHints, table: Table, ids: IntArray, cells: Pixels
+    hints: FileHints, table: Table, ids: IntArray, pixels: Pixels
 ) -> tuple[Layout, IntArray]:
-    columns = {"chrom": 0, "start": 1, "end": 2}
+    columns = _named_bins(table) or {"chrom": 0, "start": 1, "end": 2}
     fourth = sampled(table, 3)
-    if holds_whole(table, 3) and len(set(fourth)) == len(fourth):
+    if not columns["chrom"] and holds_whole(table, 3) and len(set(fourth)) == len(fourth):
         columns["id"] = 3
     bins = read_columns(table, columns)
     layout = layout_of_bins(hints, bins["chrom"].to_numpy(), bins["start"], bins["end"])
     stops = np.flatnonzero(np.diff(pd.factorize(bins["chrom"])[0], append=-1)) + 1
-    first = 0 if "id" in bins else _first_number(hints, stops, ids, cells)
+    first = 0 if "id" in bins else _first_number(hints, stops, ids, pixels)
     index = pd.Index(bins["id"]) if "id" in bins else pd.RangeIndex(first, first + len(bins))
     if not index.is_unique:
         raise HicError(f"{table.path.name} gives one number to several bins.")
     found = index.get_indexer(ids)
+    is_from_one = "id" in bins and index.equals(pd.RangeIndex(1, len(bins) + 1))
+    if is_from_one and _counts_from_zero(stops, ids, pixels):
+        found = ids
     if (found < 0).any():
         raise _mismatch(hints, table.path, int(ids[found.argmin()]))
     return layout, found
 
 
 def _placed_by_sizes(
-    hints: FileHints, path: Path, ids: IntArray, cells: Pixels
+    hints: FileHints, path: Path, ids: IntArray, pixels: Pixels
 ) -> tuple[Layout, IntArray]:
     """Sizes do not say that the map had the same order.
 
     Contacts are commonest within chromosomes, so the order that puts most there is the right one.
     """
-    _, bin_size = hints.require("any", hints.stated_bin_size or hints.bin_size)
+    _, bin_size = hints.require("any", hints.own_bin_size())
     listed = chromosome_sizes(path)
     orders = listed, {chrom: listed[chrom] for chrom in natural_order(listed)}
     stops = [np.cumsum([-(-length // bin_size) for length in one.values()]) for one in orders]
-    as_listed, natural = (_in_cis(ends, ids, cells).sum() for ends in stops)
+    as_listed, natural = (_in_cis(ends, ids, pixels).sum() for ends in stops)
     best = int(natural > _CLEARLY_MORE_CIS * as_listed)
-    bins = ids - _first_number(hints, stops[best], ids, cells)
+    bins = ids - _first_number(hints, stops[best], ids, pixels)
     if bins.max() >= stops[best][-1]:
         raise _mismatch(hints, path, int(ids.max()))
     return whole_chromosomes(orders[best], bin_size, lengths_known=True), bins
 
 
-def _first_number(hints: FileHints, stops: IntArray, ids: IntArray, cells: Pixels) -> int:
+def _first_number(hints: FileHints, stops: IntArray, ids: IntArray, pixels: Pixels) -> int:
     """Whether bins count from 0 or 1. The wrong one puts a bin on its neighbor's chromosome."""
     if ids.min() == 0 or ids.max() >= stops[-1]:
         return int(ids.min() > 0)
-    gains = _in_cis(stops, ids - 1, cells) - _in_cis(stops, ids, cells)
-    for_one, for_zero = gains[gains > 0].sum(), -gains[gains < 0].sum()
+    for_one, for_zero = (gains.sum() for gains in _gains(stops, ids, pixels))
     if max(for_one, for_zero) < _CLEARLY_ONE_READING * min(for_one, for_zero):
         raise HicError(
             f"The bins of {hints.path.name} may count from 0 or from 1; give a bin_table that "
@@ -146,9 +156,27 @@ def _first_number(hints: FileHints, stops: IntArray, ids: IntArray, cells: Pixel
     return int(for_one > for_zero)
 
 
-def _in_cis(stops: IntArray, bins: IntArray, cells: Pixels) -> FloatArray:
-    """The contacts of a sample of the cells, or 0 where they are between chromosomes."""
-    rows, columns, values = (axis[:: len(axis) // _MOST_CELLS_COMPARED + 1] for axis in cells)
+def _counts_from_zero(stops: IntArray, ids: IntArray, pixels: Pixels) -> bool:
+    """Some versions of iced number a matrix from 0, though HiC-Pro's table counts from 1."""
+    if ids.min() == 0 or ids.max() >= stops[-1]:
+        return bool(ids.max() < stops[-1])
+    for_one, for_zero = _gains(stops, ids, pixels)
+    return len(for_zero) > 2 and bool(for_zero.sum() > _CLEARLY_MISNUMBERED * for_one.sum())
+
+
+def _gains(stops: IntArray, ids: IntArray, pixels: Pixels) -> tuple[FloatArray, FloatArray]:
+    """The contacts that lie within a chromosome only if bins count from 1, and only if from 0."""
+    from_one, from_zero = (np.searchsorted(stops, bins, "right") for bins in (ids - 1, ids))
+    moves = from_one != from_zero
+    at_edge = np.flatnonzero(moves[pixels.rows] | moves[pixels.columns])
+    edge = Pixels(*(axis[at_edge] for axis in pixels))
+    gains = _in_cis(stops, ids - 1, edge) - _in_cis(stops, ids, edge)
+    return gains[gains > 0], -gains[gains < 0]
+
+
+def _in_cis(stops: IntArray, bins: IntArray, pixels: Pixels) -> FloatArray:
+    """The contacts of a sample of the pixels, or 0 where they are between chromosomes."""
+    rows, columns, values = (axis[:: len(axis) // _MOST_PIXELS_COMPARED + 1] for axis in pixels)
     chroms = np.searchsorted(stops, bins, "right")
     return np.where((chroms[rows] == chroms[columns]) & (values > 0), values, 0)
 

@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 from scipy import sparse
 
-from napari_hic.io.files import DAMAGE, reading, require_room
+from napari_hic.io.files import DAMAGE, plain_path, reading, require_room
 from napari_hic.io.maps.bin_layout import Layout, layout_of_bins, single_chromosome
 from napari_hic.io.maps.hints import FileHints
 from napari_hic.io.maps.pixel_lists import upper_of_pixels
@@ -20,7 +20,7 @@ from napari_hic.model.region import list_names
 from napari_hic.model.source import Pixels, Source
 from napari_hic.model.upper_triangle import upper_of
 
-_BYTES_PER_CELL = 32
+_BYTES_PER_DENSE_PIXEL = 32
 _BYTES_PER_PIXEL = 40
 _NUMPY_DAMAGE = (*DAMAGE, BadZipFile, SyntaxError, TokenError)
 
@@ -57,8 +57,8 @@ def open_matrix_market(hints: FileHints) -> Source:
     from scipy.io import mminfo, mmread
 
     with reading(hints.path, *DAMAGE):
-        require_room(_BYTES_PER_PIXEL * mminfo(hints.path)[2], hints.path)
-        return array_source(hints, mmread(hints.path, spmatrix=False))
+        require_room(_BYTES_PER_PIXEL * mminfo(path := plain_path(hints.path))[2], hints.path)
+        return array_source(hints, mmread(path, spmatrix=False))
 
 
 def open_hdf5_array(hints: FileHints, file: h5py.File, name: str) -> Source:
@@ -89,7 +89,7 @@ def bare_layout(hints: FileHints, size: int, chrom: str | None = None) -> Layout
         from napari_hic.io.maps.bin_tables import layout_for_rows
 
         return layout_for_rows(hints, hints.bin_table, size)
-    bin_size = hints.stated_bin_size or hints.bin_size
+    bin_size = hints.own_bin_size()
     chrom, bin_size = hints.require(chrom or hints.any_chrom, bin_size)
     return single_chromosome(chrom, bin_size, hints.start or 0, size)
 
@@ -115,8 +115,8 @@ def _upper_of_sparse(hints: FileHints, matrix: Any) -> tuple[sparse.csr_array, B
     if matrix.format == "csr" and _is_plain_upper(matrix):
         upper = matrix if isinstance(matrix, sparse.csr_array) else sparse.csr_array(matrix)
         return upper, np.zeros(matrix.shape[0], bool)
-    cells = matrix.astype(np.float64).tocsr().tocoo() if matrix.format == "coo" else matrix.tocoo()
-    pixels = Pixels(cells.row, cells.col, cells.data.astype(np.float64, copy=False))
+    listed = matrix.astype(np.float64).tocsr().tocoo() if matrix.format == "coo" else matrix.tocoo()
+    pixels = Pixels(listed.row, listed.col, listed.data.astype(np.float64, copy=False))
     return upper_of_pixels(pixels, matrix.shape[0], hints.path)
 
 
@@ -141,7 +141,7 @@ def _with_nan_for_placeholders(values: FloatArray) -> FloatArray:
 
 
 def _reach(values: FloatArray, missing: BoolArray) -> int | None:
-    """The number of diagonals of a band, if every cell beyond it is NaN."""
+    """The number of diagonals of a band, if every pixel beyond it is NaN."""
     present = np.flatnonzero(~missing)
     if len(present) < 2:
         return None
@@ -184,5 +184,5 @@ def _choose(
             f"{file} holds several matrices; add '::' and one of {list_names(squares)} to its path."
         )
     if squares[0] not in sparse_ones:
-        require_room(_BYTES_PER_CELL * prod(shapes[squares[0]]), hints.path)
+        require_room(_BYTES_PER_DENSE_PIXEL * prod(shapes[squares[0]]), hints.path)
     return squares[0]

@@ -50,7 +50,7 @@ def labeled_layout(hints: FileHints, rows: list[str], columns: list[str], size: 
         raise HicError(f"The labels of {hints.path.name} are neither base pairs nor bin numbers.")
     if step and first[0] % step == step // 2:  # Some programs give a bin's middle.
         first = first - step // 2
-    bin_size = step or hints.stated_bin_size or hints.bin_size
+    bin_size = step or hints.own_bin_size()
     chrom, bin_size = hints.require(chroms[0] or hints.any_chrom, bin_size)
     # Labels that count from 1 are R's row numbers, less those of the bins that were removed.
     first = first if step else (first - (first.min() == 1)) * bin_size

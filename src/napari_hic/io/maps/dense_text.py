@@ -15,17 +15,17 @@ from napari_hic.io.text.first_lines import are_equal, holds_interval, is_value, 
 from napari_hic.io.text.numbers import is_number, names, numbers, positions, rough_number
 from napari_hic.io.text.table import Table
 from napari_hic.model.arrays import FloatArray
-from napari_hic.model.errors import HicError
+from napari_hic.model.errors import HicError, UnknownLayoutError
 from napari_hic.model.region import SMALLEST_BIN_BP
 from napari_hic.model.source import Source
 
-_BYTES_PER_CELL = 40
+_BYTES_PER_PIXEL = 40
 _TOTALS = ("all", "total", "sum")
 
 
 def open_dense(hints: FileHints, table: Table) -> Source:
     table, header = _split_header(table)
-    require_room(_BYTES_PER_CELL * table.width**2, table.path)
+    require_room(_BYTES_PER_PIXEL * table.width**2, table.path)
     interval = _interval_column(table)
     lead = interval + 3 if interval is not None else _label_columns(table, header)
     if lead >= table.width:
@@ -36,13 +36,13 @@ def open_dense(hints: FileHints, table: Table) -> Source:
     chroms, starts, ends, labels = [], [], [], []
     for block in table.blocks(text=text):
         if (height := height + len(block)) > len(values):
-            raise HicError(
+            raise UnknownLayoutError(
                 f"{table.path.name} has more rows than columns, so it is not a matrix. If it lists "
-                "a map's cells, name its columns in a header, such as bin1, bin2 and count."
+                "a map's pixels, give its format, or name its columns, such as bin1,bin2,count."
             )
-        values[height - len(block) : height] = numbers(block.iloc[:, lead:], table.path)
+        values[height - len(block) : height] = numbers(block.iloc[:, lead:], table.notation)
         if interval is not None:
-            found, codes = names(block[interval], table.path)
+            found, codes = names(block[interval], table.notation)
             chroms += [found[code] for code in codes]
             starts += positions(block[interval + 1], table.path).tolist()
             ends += positions(block[interval + 2], table.path).tolist()
@@ -66,7 +66,7 @@ def _split_header(table: Table) -> tuple[Table, list[str]]:
     """The table from its first row of data on, and the labels of its columns, if it has any."""
     lines = table.above | table.rows
     first = min(table.rows)
-    # Rows of empty cells after a label pass for titles, and labels that are numbers for data.
+    # Rows of empty fields after a label pass for titles, and labels that are numbers for data.
     while (before := max((n for n in lines if n < first), default=0)) and _is_empty_row(
         lines[before], table
     ):
@@ -145,7 +145,7 @@ def _squared(values: FloatArray, table: Table, *, restore_rows: bool) -> FloatAr
     """Drop the column of a trailing separator, and put back the rows that looked blank."""
     has_trailing = not any(table.column(table.width - 1)) and np.isnan(values[:, -1]).all()
     if values.shape[1] > len(values) and has_trailing and table.width > 1:
-        # It may also be a masked last bin, if other masked bins have empty cells too.
+        # It may also be a masked last bin, if other masked bins have empty fields too.
         gaps = np.flatnonzero(np.isnan(values[:, :-1]).all(axis=0)) + table.width - values.shape[1]
         ends_in_gap = restore_rows and len(gaps) and not any(table.column(gaps[0]))
         values = values if ends_in_gap else values[:, :-1]
@@ -156,8 +156,8 @@ def _squared(values: FloatArray, table: Table, *, restore_rows: bool) -> FloatAr
         restored[filled] = values
         return restored
     if height != width:
-        raise HicError(
+        raise UnknownLayoutError(
             f"{table.path.name} has {height:,} rows and {width:,} columns of numbers, "
-            "but a map must be square."
+            "but a map must be square. If it is a list, give its format, or name its columns."
         )
     return values

@@ -34,17 +34,32 @@ class FileHints:
         return self.chrom or (named.pop() if len(named) == 1 else None)
 
     @property
-    def stated_bin_size(self) -> int | None:
-        """The size of the file's own bins that ``stored_bin_size`` or its name gives."""
+    def named_bin_size(self) -> int | None:
+        """The length in the file's name, if there is just one."""
         name = _RANGE.sub("_", _CHROM.sub("_", self.path.name.lower()))
         sizes = {parse_length(text) for text in _SIZE.findall(name)}
         sizes = {size for size in sizes if 0 < size <= _LARGEST_BIN_BP}
-        return self.stored_bin_size or (sizes.pop() if len(sizes) == 1 else None)
+        return sizes.pop() if len(sizes) == 1 else None
+
+    def own_bin_size(self) -> int | None:
+        """The size of the bins of a file that does not show it. A name may mean another length."""
+        named = self.named_bin_size
+        if not self.stored_bin_size and named and self.bin_size not in (None, named):
+            raise MissingArgumentError(
+                f"The name of {self.path.name} suggests bins of {named:,} bp, not the "
+                f"{self.bin_size:,} bp asked for; give stored_bin_size, the size of its own bins.",
+                ("stored_bin_size",),
+            )
+        return self.stored_bin_size or self.bin_size or named
 
     @property
     def any_chrom(self) -> str | None:
         """The stated chromosome, or else the region's."""
-        return self.stated_chrom or (self.region or "").partition(":")[0].strip() or None
+        return self.stated_chrom or self.region_chrom or None
+
+    @property
+    def region_chrom(self) -> str:
+        return re.sub(r":[^:]*(?:-|–|\.\.)[^:]*$", "", self.region or "").strip()
 
     def require(self, chrom: str | None, bin_size: int | None) -> tuple[str, int]:
         """Both values, or a `MissingArgumentError` that asks for those that are None."""

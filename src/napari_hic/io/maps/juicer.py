@@ -10,7 +10,7 @@ from typing import Any
 import hictkpy
 import numpy as np
 
-from napari_hic.io.files import DAMAGE, FileState, reading
+from napari_hic.io.files import DAMAGE, FileState, plain_path, reading
 from napari_hic.io.maps.row_source import bin_numbers
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import Bins
@@ -81,13 +81,13 @@ class JuicerSource(Source):
         """This thread's handle."""
         handles, path = vars(self._local), self.file.unchanged()
         if (key := str(bin_size)) not in handles:
-            handles[key] = hictkpy.File(path, bin_size)
+            handles[key] = hictkpy.File(plain_path(path), bin_size)
         return handles[key]
 
 
 def open_juicer(path: Path, inner_path: str) -> JuicerSource:
     state = FileState.of(path)
-    with reading(path, *DAMAGE), hictkpy.MultiResFile(path) as file:
+    with reading(path, *DAMAGE), hictkpy.MultiResFile(plain_path(path)) as file:
         resolutions = tuple(sorted(int(size) for size in file.resolutions()))
         lengths = file.chromosomes(include_ALL=False)
     if not (resolutions and lengths and resolutions[0] > 0):

@@ -1,4 +1,4 @@
-"""What all formats that list a matrix's cells share: one triangle or both, and unmeasured bins."""
+"""What all formats that list a matrix's pixels share: one triangle or both, and unmeasured bins."""
 
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from napari_hic.model.source import Pixels
 from napari_hic.model.upper_triangle import one_triangle, triangles_of
 
 
-def upper_of_pixels(cells: Pixels, size: int, path: Path) -> tuple[sparse.csr_array, BoolArray]:
-    """The upper triangle of cells that are each listed once, and the bins marked as unmeasured."""
-    rows, columns, values = cells
+def upper_of_pixels(pixels: Pixels, size: int, path: Path) -> tuple[sparse.csr_array, BoolArray]:
+    """The upper triangle of pixels that are each listed once, and the bins marked as unmeasured."""
+    rows, columns, values = pixels
     missing = np.zeros(size, bool)
     if not values.min(initial=0) >= 0:  # NaN fails this too.
         values, missing = _without_placeholders(rows, columns, values, size)
@@ -29,14 +29,14 @@ def upper_of_pixels(cells: Pixels, size: int, path: Path) -> tuple[sparse.csr_ar
     _check_listed_once(upper.nnz + mirrored.nnz - on_diagonal, int(np.count_nonzero(values)), path)
     either = upper + sparse.triu(mirrored, 1, "csr")
     if either.nnz == upper.nnz + mirrored.nnz - on_diagonal:
-        return either, missing  # No cell is on both sides, so each pair is in an arbitrary order.
+        return either, missing  # No pixel is on both sides, so each pair is in an arbitrary order.
     return one_triangle(upper, mirrored), missing
 
 
 def _check_listed_once(distinct: int, listed: int, path: Path) -> None:
     if distinct < listed:
         raise HicError(
-            f"{path.name} lists {listed - distinct:,} of its cells more than once, so it may hold "
+            f"{path.name} lists {listed - distinct:,} of its pixels more than once, so it may hold "
             "several chromosomes or samples; give each its own file."
         )
 

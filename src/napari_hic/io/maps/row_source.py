@@ -71,10 +71,15 @@ class Rows(NamedTuple):
             first = stop
 
 
+def first_bins(chromosomes: Mapping[str, Region], bin_size: int) -> dict[str, int]:
+    """The genome-wide number of each chromosome's first bin."""
+    return Chromosomes.of(chromosomes).first_bins(bin_size)
+
+
 def bin_numbers(chromosomes: Mapping[str, Region], bins: Bins) -> range:
     """The genome-wide numbers of ``bins``."""
     skipped = (bins.start - chromosomes[bins.chrom].start) // bins.bin_size
-    first = Chromosomes.of(chromosomes).first_bins(bins.bin_size)[bins.chrom] + skipped
+    first = first_bins(chromosomes, bins.bin_size)[bins.chrom] + skipped
     return range(first, first + len(bins))
 
 

@@ -1,7 +1,7 @@
-"""Text with a line per cell: triples of positions or bin numbers, CaTCH's columns and bedGraph2."""
+"""Text with a line per pixel: triples of positions or bin numbers, CaTCH's and bedGraph2."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
@@ -10,34 +10,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from napari_hic.io.files import reading, require_room
 from napari_hic.io.maps.bin_layout import Layout, grid_size, layout_of_bins
 from napari_hic.io.maps.bin_tables import find_bin_table, placed_by_table
+from napari_hic.io.maps.cell_lists import CellColumn
 from napari_hic.io.maps.hints import FileHints
 from napari_hic.io.maps.pixel_lists import upper_of_pixels
 from napari_hic.io.maps.row_source import GrowingArray
-from napari_hic.io.text.formats import TextFile
-from napari_hic.io.text.numbers import names, numbers, positions
+from napari_hic.io.text.formats import WAY_OUT, TextFile
+from napari_hic.io.text.numbers import Notation, names, numbers, positions
 from napari_hic.io.text.table import Table
-from napari_hic.model.arrays import FloatArray, IntArray
-from napari_hic.model.errors import HicError, MissingArgumentError
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
 from napari_hic.model.region import LONGEST_BP, Region
 from napari_hic.model.source import Pixels, Source
 
 _BYTES_PER_LINE = 64
+_FEWEST_TO_SEE_ORDER = 10
 _KEYS_PER_CHROM = LONGEST_BP + 1
 _NORM_SUFFIXES = {"KR": ".KRnorm", "VC": ".VCnorm", "VC_SQRT": ".SQRTVCnorm"}
 _GENOME_WIDE_NAME = re.compile(r"\.(matrix|coo)(\.|_|$)", re.IGNORECASE)
 _BETWEEN_CHROMOSOMES = re.compile(r"chr(\d+|[XY])_(?!\1_)(\d+|[XY])_\d+[km]b\.RAWobserved")
-
-
-class Side(NamedTuple):
-    """The columns that say where a cell's row, or its column, is."""
-
-    chrom: int | None
-    start: int
-    end: int | None = None
 
 
 class Places(NamedTuple):
@@ -54,25 +49,32 @@ class _Distinct(NamedTuple):
     ends: IntArray
 
 
-def read_pixels(table: Table, sides: Sequence[Side], value_column: int) -> tuple[Places, Pixels]:
-    """The places, and the cells with their rows and columns numbered by them."""
+def read_pixels(file: TextFile, cells: CellColumn) -> tuple[Places, Pixels]:
+    """The places, and the pixels with their rows and columns numbered by them."""
+    table, count = file.table, file.columns.get("count")
+    place = next(word for word in ("bin", "pos", "start") if f"{word}1" in file.columns)
+    sides = [
+        (file.side("chrom", n), file.columns[f"{place}{n}"], file.side("end", n)) for n in (1, 2)
+    ]
+    text = {*cells.columns, *(side[0] for side in sides if side[0] is not None)}
     chroms: dict[str, int] = {}
     axes, values = [GrowingArray(np.int32) for _ in sides], GrowingArray(np.float64)
     of_blocks: list[list[_Distinct]] = [[] for _ in sides]
     edges = [0]
-    for block in table.blocks(text={side.chrom for side in sides if side.chrom is not None}):
+    for block in table.blocks(text=text):
         require_room(_BYTES_PER_LINE * (len(values) + len(block)), table.path)
-        for side, axis, seen in zip(sides, axes, of_blocks, strict=True):
-            keys = positions(block[side.start], table.path)
-            if side.chrom is not None:
-                named, codes = names(block[side.chrom], table.path)
+        for (chrom, start, end), axis, seen in zip(sides, axes, of_blocks, strict=True):
+            keys = positions(block[start], table.path)
+            if chrom is not None:
+                named, codes = names(block[chrom], table.notation)
                 firsts = [chroms.setdefault(name, len(chroms)) * _KEYS_PER_CHROM for name in named]
                 keys = keys + np.array(firsts)[codes]
-            ends = None if side.end is None else positions(block[side.end], table.path)
+            ends = None if end is None else positions(block[end], table.path)
             in_block, distinct = _numbered(keys, ends, table)
             axis.add(in_block)
             seen.append(distinct)
-        values.add(numbers(block[value_column], table.path))
+        values.add(np.ones(len(block)) if count is None else numbers(block[count], table.notation))
+        cells.add(block)
         edges.append(len(values))
 
     parts = [distinct for seen in of_blocks for distinct in seen]
@@ -87,10 +89,10 @@ def read_pixels(table: Table, sides: Sequence[Side], value_column: int) -> tuple
     return places, Pixels(rows, columns, values.whole())
 
 
-def renumber(cells: Pixels, bins: IntArray) -> None:
-    """Number the cells by the bin of each place, in place."""
-    narrow = bins.astype(cells.rows.dtype)
-    for axis in (cells.rows, cells.columns):
+def renumber(pixels: Pixels, bins: IntArray) -> None:
+    """Number the pixels by the bin of each place, in place."""
+    narrow = bins.astype(pixels.rows.dtype)
+    for axis in (pixels.rows, pixels.columns):
         axis[:] = narrow[axis]
 
 
@@ -105,43 +107,73 @@ def _numbered(keys: IntArray, ends: IntArray | None, table: Table) -> tuple[IntA
 
 
 def open_triples(hints: FileHints, file: TextFile) -> Source:
-    """Two coordinates and a value, with or without a chromosome before them."""
-    if _BETWEEN_CHROMOSOMES.match(hints.path.name):
+    """Two coordinates and a value, with or without their chromosomes."""
+    has_chroms = file.side("chrom", 1) is not None
+    if not has_chroms and _BETWEEN_CHROMOSOMES.match(hints.path.name):
         raise HicError(
             f"{hints.path.name} holds contacts between two chromosomes; open the .hic file."
         )
-    *chrom, first, second, value = file.columns
-    sides = [Side(chrom[0] if chrom else None, at) for at in (first, second)]
-    places, cells = read_pixels(file.table, sides, value)
-    size = grid_size(hints, places.starts)
-    if not (chrom or size) and (bin_table := hints.bin_table or find_bin_table(hints.path)):
-        return _source(hints, *placed_by_table(hints, bin_table, places.starts, cells), cells)
+    cells, bin_table = CellColumn(file), hints.bin_table
+    if file.layout == "hicstuff":
+        places, pixels, bin_count = _read_under_sizes(file, cells)
+        beside = hints.path.with_name("fragments_list.txt")
+        bin_table = bin_table or (beside if beside.is_file() and not hints.chrom else None)
+        size = None
+    else:
+        places, pixels = read_pixels(file, cells)
+        size, bin_count = grid_size(hints, places.starts), 0
+    if not (has_chroms or size) and (bin_table := bin_table or find_bin_table(hints.path)):
+        placed = placed_by_table(hints, bin_table, places.starts, pixels)
+        return _source(hints, file, *placed, pixels, cells)
     options = {}
-    if not chrom:
+    if not has_chroms:
         options["chrom"] = _chrom_of(hints, size)
         places = places._replace(chroms=[options["chrom"]])
-    layout, bins = _placed(hints, places, size)
+    layout, bins = _placed(hints, places, size, bin_count)
     layout = replace(layout, options={**options, **layout.options})
     weights = _norm_vectors(hints.path, layout) if len(places.chroms) == 1 else {}
-    return _source(hints, layout, bins, cells, stored_weights=weights)
+    return _source(hints, file, layout, bins, pixels, cells, stored_weights=weights)
 
 
-def open_pixels(hints: FileHints, file: TextFile) -> Source:
-    """Two bins and a value: bedGraph2, or the same with a position for each bin."""
-    *where, value = file.columns
-    half = len(where) // 2
-    places, cells = read_pixels(file.table, [Side(*where[:half]), Side(*where[half:])], value)
-    starts, ends = places.starts, places.ends
-    if half == 2:
-        size = grid_size(hints, starts) or 1
+def _read_under_sizes(file: TextFile, cells: CellColumn) -> tuple[Places, Pixels, int]:
+    """hicstuff's pixels, and the number of bins that its first line gives."""
+    (_, sizes), *rows = file.table.rows.items()
+    if not (rows and all(map(str.isdecimal, sizes[:3]))):
+        raise UnknownLayoutError(f"{file.table.path.name} has no line of sizes; {WAY_OUT}.")
+    places, pixels = read_pixels(replace(file, table=replace(file.table, rows=dict(rows))), cells)
+    bin_count, _, listed = map(int, sizes[:3])
+    if len(pixels.values) != listed or places.starts.max() >= bin_count:
+        raise UnknownLayoutError(
+            f"The first line of {file.table.path.name} promises {listed:,} pixels in {bin_count:,} "
+            "bins, which the rest does not hold, so the file may be cut short. If that line is a "
+            "pixel itself, give the format triples."
+        )
+    return places, pixels, bin_count
+
+
+def open_pixels(hints: FileHints, file: TextFile) -> Source | None:
+    """Two bins and a value: bedGraph2, or the same with a position for each bin.
+
+    None if those positions turn out not to lie on a grid.
+    """
+    cells = CellColumn(file)
+    places, pixels = read_pixels(file, cells)
+    starts, ends, options = places.starts, places.ends, {}
+    if "end1" not in file.columns:
+        if not (size := grid_size(replace(hints, stored_bin_size=None), starts)):
+            return None
+        size = options["stored_bin_size"] = grid_size(hints, starts) or size
         starts = starts // size * size  # Some programs give a bin's middle.
         ends = starts + size
     chroms = np.array(places.chroms, object)[places.codes]
     layout = layout_of_bins(hints, chroms, starts, ends, from_zero=True)
-    if (bins := layout.targets) is not None and len(np.unique(bins)) == len(bins):
-        return _source(hints, replace(layout, targets=None), bins, cells)  # No sums to make.
-    upper, missing = upper_of_pixels(cells, len(starts), hints.path)
-    return layout.source(hints, upper, missing, unlisted_are_missing=False)
+    layout = replace(layout, options={**layout.options, **options})
+    bins = layout.targets
+    if bins is not None and len(np.unique(bins)) == len(bins):
+        layout = replace(layout, targets=None)  # No sums to make.
+    else:
+        bins = np.arange(len(starts))
+    return _source(hints, file, layout, bins, pixels, cells, unlisted_are_missing=False)
 
 
 def _chrom_of(hints: FileHints, size: int | None) -> str:
@@ -152,7 +184,7 @@ def _chrom_of(hints: FileHints, size: int | None) -> str:
     is_genome_wide = _GENOME_WIDE_NAME.search(hints.path.name)
     chrom = hints.stated_chrom if is_genome_wide else hints.any_chrom
     try:
-        return hints.require(chrom, hints.stated_bin_size or hints.bin_size)[0]
+        return hints.require(chrom, hints.own_bin_size())[0]
     except MissingArgumentError as lack:
         raise MissingArgumentError(
             f"{hints.path.name} numbers its bins; give bin_table (the BED file of bins, or "
@@ -161,10 +193,12 @@ def _chrom_of(hints: FileHints, size: int | None) -> str:
         ) from None
 
 
-def _placed(hints: FileHints, places: Places, grid: int | None) -> tuple[Layout, IntArray]:
+def _placed(
+    hints: FileHints, places: Places, grid: int | None, bin_count: int
+) -> tuple[Layout, IntArray]:
     """The layout and each place's bin. Places are base pairs on a ``grid``, or bin numbers."""
     chroms, codes, bins, _ = places
-    _, size = hints.require("any", grid or hints.stated_bin_size or hints.bin_size)
+    _, size = hints.require("any", grid or hints.own_bin_size())
     options, origin = {"stored_bin_size": size}, 0
     if grid:
         offset = int(bins[0]) % size
@@ -172,11 +206,11 @@ def _placed(hints: FileHints, places: Places, grid: int | None) -> tuple[Layout,
         bins = bins // size
     elif hints.start:
         origin = options["start"] = hints.start
-    firsts, lasts = np.full(len(chroms), bins.max()), np.zeros(len(chroms), np.int64)
+    firsts, lasts = np.full(len(chroms), bins.max()), np.full(len(chroms), max(bin_count - 1, 0))
     np.minimum.at(firsts, codes, bins)
     np.maximum.at(lasts, codes, bins)
     # Bin numbers that start further in than they reach are an excerpt of the chromosome.
-    firsts[(2 * firsts <= lasts + 1) | bool(grid or origin) | (lasts < 10)] = 0
+    firsts[(2 * firsts <= lasts + 1) | bool(grid or origin or bin_count) | (lasts < 10)] = 0
     extents = {
         chrom: Region(chrom, origin + first * size, origin + (last + 1) * size)
         for chrom, first, last in zip(chroms, firsts.tolist(), lasts.tolist(), strict=True)
@@ -186,10 +220,38 @@ def _placed(hints: FileHints, places: Places, grid: int | None) -> tuple[Layout,
     return Layout(extents, size, options=options), bins + shifts
 
 
-def _source(hints: FileHints, layout: Layout, bins: IntArray, cells: Pixels, **more: Any) -> Source:
-    renumber(cells, bins)
-    upper, missing = upper_of_pixels(cells, layout.file_bins, hints.path)
-    return layout.source(hints, upper, missing, **more)
+def _source(
+    hints: FileHints,
+    file: TextFile,
+    layout: Layout,
+    bins: IntArray,
+    pixels: Pixels,
+    cells: CellColumn,
+    **more: Any,
+) -> Source:
+    def upper_of(part: Pixels) -> tuple[sparse.csr_array, BoolArray | None]:
+        if "count" in file.columns:
+            return upper_of_pixels(part, layout.file_bins, hints.path)
+        return layout.gather([part]), None  # Each line is one contact.
+
+    renumber(pixels, bins)
+    if len(cells.numbers) > 1:
+        return cells.source(hints, layout, pixels, lambda part: layout.moved(upper_of(part)[0]))
+    if file.table.lacks_last_line_end() and _stops_early(pixels):
+        raise file.table.cut_short("is not that of its last bin")
+    return layout.source(hints, *upper_of(pixels), **more)
+
+
+def _stops_early(pixels: Pixels) -> bool:
+    """Whether a sorted list, whose rows have their diagonal pixel, ends on another."""
+    rows, columns, _ = pixels
+    if len(rows) < _FEWEST_TO_SEE_ORDER or rows[-1] == columns[-1] == max(
+        rows.max(), columns.max()
+    ):
+        return False
+    on_diagonal = np.count_nonzero(rows == columns)
+    steps = (np.diff(axis) for axis in (rows, columns))
+    return any((step >= 0).all() and on_diagonal >= 0.9 * np.count_nonzero(step) for step in steps)
 
 
 def _norm_vectors(matrix: Path, layout: Layout) -> dict[str, Callable[[], FloatArray]]:
@@ -206,7 +268,7 @@ def _norm_vectors(matrix: Path, layout: Layout) -> dict[str, Callable[[], FloatA
 def _factors(path: Path, layout: Layout) -> FloatArray:
     with reading(path, ValueError):
         lines = pd.read_csv(path, header=None, usecols=[0], sep="\t", comment="#")[0]
-    divisors = numbers(lines.set_axis(lines.index + 1), path)
+    divisors = numbers(lines.set_axis(lines.index + 1), Notation(path))
     first = next(iter(layout.chromosomes.values())).start // layout.bin_size
     if len(divisors) < first + len(layout):
         raise HicError(

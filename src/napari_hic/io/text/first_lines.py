@@ -11,12 +11,13 @@ import numpy as np
 
 from napari_hic.io.files import checked_path, reading
 from napari_hic.io.text.numbers import (
+    Notation,
     is_number,
     points_mark_thousands,
     rough_number,
     without_points,
 )
-from napari_hic.io.text.table import REMARK, SPACES, Table, open_text, read_line
+from napari_hic.io.text.table import IS_REMARK, SEQUENCES, SPACES, Table, open_text, read_line
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import SMALLEST_BIN_BP
@@ -28,13 +29,19 @@ _FIELDS_COMPARED = 12
 _PREVIEW_LETTERS = 200
 _COORDINATES = {"start", "start1", "chromstart", "x1", "pos1", "txstart", "bin1id"}
 _TWO_NUMBERS = re.compile(r"(?:^|\s)[\d.]+\s+[\d.]+(?:\s|$)")
-_IS_REMARK = re.compile(REMARK)
+_DIPC_LINE = re.compile(r"[^\s,]+,\d+,[01.]\s+[^\s,]+,\d+,[01.]\s*")
+_DOTTED_NAME = re.compile(r"[1-9]\d?\.\d{1,3}|NA")
 
 
 def sniff(path: Path) -> Table:
     """Read the first lines of a text file, which may be gzipped."""
     remarks, lines, is_complete = _first_lines(path)
-    separator = _separator(list(lines.values())[-20:])
+    # Dip-C sets the ends of a contact apart by a tab, and the fields of each by commas.
+    is_dipc = 2 * sum(map(bool, map(_DIPC_LINE.fullmatch, lines.values()))) > len(lines)
+    lines = (
+        {number: line.replace(",", SPACES) for number, line in lines.items()} if is_dipc else lines
+    )
+    separator = SPACES if is_dipc else _separator(list(lines.values())[-20:])
     with reading(path, csv.Error):
         split = {number: _fields(line, separator) for number, line in lines.items()}
         split = {number: fields for number, fields in split.items() if any(fields)}
@@ -53,7 +60,22 @@ def sniff(path: Path) -> Table:
     header = next(filter(None, headers), ())
     if grouped := points_mark_thousands(rows, path):
         rows = {number: list(map(without_points, fields)) for number, fields in rows.items()}
-    return Table(path, separator, comments, above, rows, header, is_complete, width, grouped)
+    numeric = [field for field in rows[first] if not np.isnan(rough_number(field))]
+    all_floats = len(numeric) > 2 and all(re.search(r"[.,]\d", field) for field in numeric)
+    notation = Notation(path, "," if grouped else None, all_floats)
+    return Table(
+        path,
+        separator,
+        comments,
+        above,
+        rows,
+        header,
+        is_complete,
+        width,
+        notation,
+        grouped,
+        is_dipc,
+    )
 
 
 def preview(path: str | PathLike[str], lines: int = 8) -> str:
@@ -74,9 +96,11 @@ def _first_lines(path: Path) -> tuple[dict[int, str], dict[int, str], bool]:
         for number, line in enumerate(iter(lambda: read_line(file, path), ""), 1):
             if "\0" in line:
                 raise HicError(f"{path.name} is neither a known binary format nor UTF-8 text.")
+            if line.startswith(SEQUENCES):
+                break
             if len(lines) >= (_SAMPLE_LINES if letters < _SAMPLE_LETTERS else _FEWEST_SAMPLE_LINES):
                 return remarks, lines, False
-            if _IS_REMARK.match(line):
+            if IS_REMARK.match(line):
                 remarks[number] = line.strip()
             elif line.strip():
                 lines[number] = line.rstrip("\n")
@@ -153,7 +177,7 @@ def holds_interval(table: Table, chrom: int, start: int, end: int) -> bool:
     if not (mostly(table, chrom, is_chrom) and holds_whole(table, start, end)):
         return False
     starts, ends = sampled(table, start), sampled(table, end)
-    # A sorted list of a map's cells opens with many lines of its first bin.
+    # A sorted list of a map's pixels opens with many lines of its first bin.
     is_first_bin = (
         np.ptp(starts) == np.ptp(ends) == 0 and ends[0] >= SMALLEST_BIN_BP and not table.is_complete
     )
@@ -167,8 +191,10 @@ def _is_whole(field: str) -> bool:
 
 
 def is_chrom(field: str) -> bool:
-    return (
-        0 < rough_number(field) < 100 and _is_whole(field) if is_number(field) else len(field) > 0
+    if not is_number(field):
+        return len(field) > 0
+    return bool(_DOTTED_NAME.fullmatch(field)) or (
+        0 < rough_number(field) < 100 and _is_whole(field)
     )
 
 

@@ -1,77 +1,49 @@
-"""Telling from a table's first rows which format it is, and which column holds what.
+"""Which layout a text file has, and which column holds what.
 
-The file's name decides only between formats whose rows can look the same.
+What the user says comes first, then the header, then the first rows. The file's name decides only
+between layouts whose rows can look the same.
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
-import numpy as np
-
+from napari_hic.io.text import evidence
 from napari_hic.io.text.first_lines import (
-    are_equal,
     holds_interval,
     holds_whole,
-    is_chrom,
     is_value,
     mostly,
-    sampled,
     sniff,
 )
-from napari_hic.io.text.numbers import is_number, rough_number
+from napari_hic.io.text.headers import named_columns
+from napari_hic.io.text.layouts import (
+    ANCHORS,
+    LAYOUTS,
+    LISTS_OF_READS,
+    MAP_SHAPES,
+    TITLES,
+    Shape,
+    shape_of,
+)
+from napari_hic.io.text.numbers import LineError, is_number
 from napari_hic.io.text.table import WIDEST_LIST, Table
-from napari_hic.model.errors import HicError
-from napari_hic.model.region import LONGEST_BP, SMALLEST_BIN_BP
+from napari_hic.model.errors import HicError, UnknownLayoutError
 
-Shape = Literal["dense", "triples", "pixels", "pairs", "intervals", "anchors", "gtf"]
-ANNOTATION_SHAPES = ("intervals", "anchors", "gtf")
-
-_ANNOTATION_SUFFIXES = {
-    "bed",
-    "bedpe",
-    "bedgraph",
-    "bg",
-    "bdg",
-    "narrowpeak",
-    "broadpeak",
-    "domain",
-}
-_MOST_LABEL_COLUMNS = 4
-_CHROM = ("chrom", "chr", "chromosome", "seqnames", "seqname", "chromosomename", "contig")
-_START = (
-    "start",
-    "chromstart",
-    "fromcoord",
-    "txstart",
-    "startbp",
-    "startposition",
-    "begin",
-    "from",
+WAY_OUT = "give its format, or name its columns"
+_ANNOTATION_SUFFIX = re.compile(
+    "bed|bedpe|bedgraph|bg|bdg|narrowpeak|broadpeak|domain|wig|g[tf]f3?"
 )
-_END = ("end", "chromend", "tocoord", "txend", "endbp", "endposition", "stop", "to")
-_CHROM1, _CHROM2 = (
-    (f"chrom{n}", f"chr{n}", f"chromosome{n}", f"seqnames{n}", f"bin{n}chr", f"bin{n}chromosome")
-    for n in "12"
-)
-_COUNT = ("count", "counts", "contacts", "contactcount", "if", "value")
-_NAMED_COLUMNS: dict[Shape, tuple[tuple[str, ...], ...]] = {
-    "anchors": (
-        *(_CHROM1, ("start1", "x1", "bin1start"), ("end1", "x2", "bin1end")),
-        *(_CHROM2, ("start2", "y1", "bin2start"), ("end2", "y2", "bin2end")),
-    ),
-    "pairs": (_CHROM1, ("pos1", "position1", "coord1"), _CHROM2, ("pos2", "position2", "coord2")),
-    "intervals": (_CHROM, _START, _END),
-    "triples": (
-        ("bin1id", "bin1", "binx", "i", "x", "row"),
-        ("bin2id", "bin2", "biny", "j", "y", "col"),
-        _COUNT,
-    ),
+_WORDS: dict[Shape, tuple[str, ...]] = {
+    "anchors": (*ANCHORS, "count", "cell"),
+    "pairs": ("chrom1", "pos1", "chrom2", "pos2", "count", "cell"),
+    "intervals": ("chrom", "start", "end"),
+    "triples": ("chrom1", "bin1", "chrom2", "bin2", "count", "cell"),
+    "points": ("chrom", "pos"),
 }
-# Chromosome and position of both ends in: a bare list, 4DN, HiC-Pro, and Juicer's short and medium.
-_PAIR_COLUMNS = ((0, 1, 2, 3), (1, 2, 3, 4), (1, 2, 4, 5), (1, 2, 5, 6), (2, 3, 6, 7))
 
 
 @dataclass(frozen=True)
@@ -81,47 +53,73 @@ class TextFile:
     Attributes
     ----------
     columns
-        Where the coordinates are, in the usual order of the shape, and then the count if it has
-        one. Triples may have a column of chromosomes first.
+        The column of each word of the layout.
+    layout
+        Its name in `LAYOUTS`. Empty where the header or the user names the columns.
+    stated
+        The user's ``format`` and ``columns``.
     """
 
     table: Table
     shape: Shape
-    columns: tuple[int, ...] = ()
+    columns: Mapping[str, int]
+    layout: str = ""
+    stated: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, table: Table, layout: str) -> "TextFile":
+        return cls(table, LAYOUTS[layout].shape, LAYOUTS[layout].places(table.width), layout)
+
+    @property
+    def is_map(self) -> bool:
+        return self.shape in MAP_SHAPES
+
+    @property
+    def described(self) -> str:
+        return LAYOUTS[self.layout].title if self.layout else TITLES[self.shape]
+
+    def side(self, word: str, number: int) -> int | None:
+        """The column of chrom1, say, or else of the chromosome that both sides share."""
+        shared = ("chrom", "chrom1") if word == "chrom" else ()
+        held = (name for name in (f"{word}{number}", *shared) if name in self.columns)
+        return self.columns.get(next(held, ""))
+
+    @contextmanager
+    def borne_out(self) -> Iterator[None]:
+        """A line that does not fit may be damaged, or may show that the layout is another."""
+        try:
+            yield
+        except LineError as error:
+            if error.path != self.table.path:
+                raise
+            raise UnknownLayoutError(
+                f"{error} The file was taken for {self.described}; if that is wrong, {WAY_OUT}."
+            ) from None
 
 
-def identify(path: Path, *, annotation: bool = False) -> TextFile:
-    """The shape of a text file. ``annotation`` settles doubt in favor of one."""
+def identify(
+    path: Path, stated: Mapping[str, str], *, is_map: bool | None = None, kind: str | None = None
+) -> TextFile:
+    """The layout of a text file.
+
+    ``is_map`` is what the caller expects, and settles doubt. Any ``kind`` rules out maps.
+    """
     whole = sniff(path)
-    table = whole.without_margins()
-    annotation = annotation or is_named_as_annotation(path)
-    if table.width in (2, 6) and not (annotation or table.is_complete):
-        table = whole.without_margins(spare=1)  # The values of a masked first bin may be empty.
-    if declared := _declared_pairs(whole):
-        return declared
-    if not annotation and _is_matrix(whole):
-        return TextFile(whole, "dense")
-    found = _by_header(table) or _by_rows(table, annotation)
-    if found and found.shape == "anchors" and not annotation and _holds_pixels(found):
-        count = table.named(*_COUNT)
-        return TextFile(table, "pixels", (*found.columns, 6 if count is None else count))
-    if found and found.shape == "pairs" and len(found.columns) > 4 and _are_binned(found):
-        return TextFile(table, "pixels", found.columns)
-    # Few lists of intervals are wider than BED12, without a header and all numbers.
-    is_wide = whole.width > 12 and not whole.header and _ends_in_numbers(whole, _MOST_LABEL_COLUMNS)
-    if found and (annotation or not is_wide or found.shape != "intervals"):
+    if "columns" in stated:
+        return replace(_by_user(whole, stated, is_map), stated=stated)
+    if "format" in stated:
+        return replace(_by_format(whole, stated["format"]), stated=stated)
+    if found := _declared(whole) or _detected(whole, is_map, kind):
         return found
-    if not annotation and whole.width > 2 and _ends_in_numbers(whole, min(whole.width - 2, 2)):
-        return TextFile(whole, "dense")
-    line, fields = next(iter(table.rows.items()))
-    raise HicError(
+    line, fields = next(iter(whole.rows.items()))
+    raise UnknownLayoutError(
         f"{path.name} is not a contact map, a track or a list of domains in a known format; "
-        f"line {line:,} starts with '{' '.join(fields[:6])[:60]}'."
+        f"line {line:,} starts with '{' '.join(fields[:6])[:60]}'. If it is one, {WAY_OUT}."
     )
 
 
 def is_named_as_annotation(path: str | PathLike[str]) -> bool:
-    return suffix_of(Path(path)) in _ANNOTATION_SUFFIXES
+    return bool(_ANNOTATION_SUFFIX.fullmatch(suffix_of(Path(path))))
 
 
 def suffix_of(path: Path) -> str:
@@ -129,154 +127,177 @@ def suffix_of(path: Path) -> str:
     return re.sub(r"(\.(txt|tsv|csv))?(\.gz)?$", "", path.name.lower()).rpartition(".")[2]
 
 
-def _ends_in_numbers(table: Table, first: int) -> bool:
-    return all(mostly(table, at, is_value) for at in range(first, min(table.width, WIDEST_LIST)))
+def _by_user(table: Table, stated: Mapping[str, str], is_map: bool | None) -> TextFile:
+    columns = {word: at for at, word in enumerate(stated["columns"].split(",")) if word != "-"}
+    shape = shape_of(columns)
+    assert shape  # stated_layout saw to that.
+    layout = LAYOUTS.get(stated.get("format", ""))
+    is_map = layout.is_map if layout else is_map
+    if shape == "anchors" and (is_map or {"count", "cell"} & {*columns}):
+        shape = "pixels" if "count" in columns else "pairs"
+    if layout and layout.shape != shape:
+        raise UnknownLayoutError(f"Those are not the columns of {layout.title}; give only them.")
+    if shape in MAP_SHAPES and "value" in columns:
+        raise UnknownLayoutError("In a map's columns, the value is named count.")
+    if (width := max(columns.values()) + 1) > table.width and table.is_complete:
+        raise UnknownLayoutError(f"{table.path.name} has only {table.width} columns.")
+    return TextFile(replace(table, width=max(table.width, width)), shape, columns)
 
 
-def _declared_pairs(table: Table) -> TextFile | None:
-    if not any(line.lower().startswith(("## pairs", "#columns:")) for line in table.comments):
+def _by_format(whole: Table, name: str) -> TextFile:
+    layout = LAYOUTS[name]
+    if not layout.columns:
+        return TextFile.of(whole, name)
+    table = whole.without_margins()
+    if not layout.takes(table.width):  # Its last columns may be empty so far.
+        table = whole.without_margins(spare=1)
+    named = _by_header(_with_declared_header(table))
+    family = "anchors" if layout.shape == "pixels" else layout.shape
+    if named and named.shape == family and name != "hicstuff":
+        columns = {**layout.places(table.width), **named.columns} if not layout.is_map else {}
+        columns = columns or {word: at for word, at in layout.places().items() if word == "count"}
+        return TextFile(named.table, layout.shape, {**columns, **named.columns}, name)
+    fitting = evidence.lists_that_fit(table) if layout.shape == "pairs" else []
+    if not layout.takes(table.width) or (fitting and not evidence.fits(table, name)):
+        other = f"; it looks like {LAYOUTS[fitting[0]].title}" if fitting else ""
+        raise UnknownLayoutError(
+            f"{table.path.name}, with its {table.width} columns, is not {layout.title}{other}. "
+            "Give another format, or name its columns."
+        )
+    return TextFile.of(table, name)
+
+
+def _declared(table: Table) -> TextFile | None:
+    """The formats that name themselves."""
+    comments = [line.lower() for line in table.comments]
+    if any(line.startswith("%%matrixmarket") for line in comments):
+        return TextFile.of(table, "matrix-market")
+    if any(fields[0].startswith(("fixedStep", "variableStep")) for fields in table.above.values()):
+        return TextFile.of(table, "wig")
+    if not any(line.startswith(("## pairs", "#columns:")) for line in comments):
         return None
     if table.width < 4:
         raise HicError(f"{table.path.name} has too few columns for a list of pairs.")
-    declared = declared_columns(table)
-    wanted = _NAMED_COLUMNS["pairs"]
-    found = [at for names in wanted for at, name in enumerate(declared) if name in names]
-    usual = _PAIR_COLUMNS[table.width > 4]
-    return TextFile(table, "pairs", tuple(found) if len(found) == len(wanted) else usual)
+    named = _by_header(table := _with_declared_header(table))
+    usual = TextFile.of(table, "pairs" if table.width > 4 else "contacts")
+    return replace(named, layout="pairs") if named and named.shape == "pairs" else usual
 
 
-def declared_columns(table: Table) -> list[str]:
-    """The names in the ``#columns:`` line of a .pairs file."""
-    lines = (line.lower() for line in table.comments if line.lower().startswith("#columns:"))
-    return re.findall(r"\w+", next(lines, ""))[1 : table.width + 1]
+def _with_declared_header(table: Table) -> Table:
+    """With the names in the ``#columns:`` line of a .pairs file."""
+    for line in map(str.lower, table.comments):
+        if line.startswith("#columns:"):
+            names = re.findall(r"\w+", line.replace("_", ""))[1 : table.width + 1]
+            return replace(table, header=tuple(names))
+    return table
 
 
-def _is_matrix(table: Table) -> bool:
-    """Too wide for a list, or labeled alike on both axes, or ending in a map's square."""
-    if table.width > WIDEST_LIST:
-        return _ends_in_numbers(table, _MOST_LABEL_COLUMNS)
-    labels = set(table.column(0))
-    if len(labels) == len(table.rows) > 2 and any(labels <= set(f) for f in table.above.values()):
-        return True
-    if not table.is_complete or (table.width == 3 and _by_header(table)):
-        return False
-    rows = list(table.rows.values())
-    has_trailing_separator = not any(table.column(table.width - 1))
-    return any(
-        _ends_in_square(body, least_size)
-        for cut in ([rows, [row[:-1] for row in rows]] if has_trailing_separator else [rows])
-        # A header of numbers passes for the first row.
-        for body, least_size in ((cut, 1), (cut[1:], 4 if len(cut[-1]) != len(cut) else 2))
-    )
-
-
-def _ends_in_square(rows: list[list[str]], least_size: int) -> bool:
-    """Whether the last columns make a square that is symmetric or a triangle."""
-    size = len(rows)
-    if size < least_size or len(set(map(len, rows))) > 1:
-        return False
-    lead = len(rows[0]) - size
-    if not 0 <= lead <= (_MOST_LABEL_COLUMNS if size > 1 else 0):
-        return False
-    if not all(is_value(field) for row in rows for field in row[lead:]):
-        return False
-    cells = np.nan_to_num([[rough_number(field) for field in row[lead:]] for row in rows]) / 2
-    is_triangle = not (np.tril(cells, -1).any() and np.triu(cells, 1).any())
-    return np.allclose(cells, cells.T) or (is_triangle and (size > 3 or not lead))
+def _detected(whole: Table, is_map: bool | None, kind: str | None) -> TextFile | None:
+    table = whole.without_margins()
+    leans_to_annotation = bool(kind) or is_named_as_annotation(whole.path)
+    if table.width in (2, 6) and not table.is_complete:
+        table = whole.without_margins(spare=1)  # The values of a masked first bin may be empty.
+    is_bed = evidence.is_bed(table, is_expected=leans_to_annotation)
+    is_square_by_chance = leans_to_annotation and is_bed and len(table.rows) <= 4
+    if not (kind or is_square_by_chance) and evidence.is_matrix(whole):
+        return TextFile.of(whole, "dense")
+    found = _by_header(table) or _by_rows(table, is_bed, leans_to_annotation, kind)
+    if found and found.shape == "intervals":
+        if not leans_to_annotation and evidence.is_too_wide_for_bed(whole):
+            return TextFile.of(whole, "dense")
+        # Columns that are empty so far may be filled further down.
+        found = _with_second_anchor(found, kind)
+        return replace(found, table=whole.without_margins(spare=WIDEST_LIST))
+    if found and found.shape == "anchors" and not kind:
+        return _loops_or_pixels(found, is_map)
+    if found and found.layout not in LISTS_OF_READS and evidence.numbers_bins(table, found.columns):
+        columns = {word.replace("pos", "bin"): at for word, at in found.columns.items()}
+        return TextFile(table, "triples", columns, "bin-pairs")
+    if not (found or leans_to_annotation) and evidence.ends_in_numbers(whole, 2):
+        return TextFile.of(whole, "dense")
+    return found
 
 
 def _by_header(table: Table) -> TextFile | None:
-    for shape, wanted in _NAMED_COLUMNS.items():
-        columns = tuple(at for names in wanted if (at := table.named(*names)) is not None)
-        if len(columns) == len(wanted):
-            extra = table.named(*(_CHROM if shape == "triples" else _COUNT))
-            if extra is not None and shape in ("pairs", "triples"):
-                columns = (*columns, extra) if shape == "pairs" else (extra, *columns)
-            return TextFile(table, shape, columns)
-    return None
+    named = named_columns(table) if table.header else {}
+    if {"start2", "end2"} <= {*named} and "start2" in table.header:
+        named = {f"{word}1": named[word] for word in ("start", "end") if word in named} | named
+    if (shape := shape_of(named)) is None or (shape == "triples" and "count" not in named):
+        return None
+    if shape in MAP_SHAPES and "count" not in named and (at := table.named("score")) is not None:
+        named["count"] = at
+    if "chrom1" in _WORDS[shape] and (first := named.get("chrom1", named.get("chrom"))) is not None:
+        # The second chromosome may be there under a name that we do not know.
+        others = (at for at in range(table.width) if at not in named.values())
+        second = next((at for at in others if evidence.repeats_column(table, first, at)), first)
+        named = {"chrom1": first, "chrom2": second} | named
+    return TextFile(table, shape, {word: named[word] for word in _WORDS[shape] if word in named})
 
 
-def _by_rows(table: Table, annotation: bool) -> TextFile | None:
+def _by_rows(
+    table: Table, is_bed: bool, leans_to_annotation: bool, kind: str | None
+) -> TextFile | None:
     is_stranded = mostly(table, 6, "+-.?".count) and not mostly(table, 2, is_number)
     if table.width >= 9 and is_stranded and holds_whole(table, 3, 4):
-        return TextFile(table, "gtf", (0, 3, 4))
+        return TextFile.of(table, "gtf")
     if mostly(table, 5, ("domain", "gap", "boundary").count) and holds_whole(table, 1, 2, 3, 4):
-        return TextFile(table, "intervals", (0, 2, 4))  # TopDom's table without its header.
-    is_bed = holds_interval(table, 0, 1, 2) or (annotation and holds_whole(table, 1, 2))
-    is_bedpe = suffix_of(table.path) == "bedpe" and table.width > 5
-    if is_bed and (is_bedpe or holds_interval(table, 3, 4, 5)):
-        return TextFile(table, "anchors", tuple(range(6)))
-    if not annotation and (columns := _pair_columns(table)):
-        return TextFile(table, "pairs", columns)
-    if table.width in (3, 4) and not annotation and _is_triples(table, is_bed):
-        return TextFile(table, "triples", tuple(range(table.width)))
-    return TextFile(table, "intervals", (0, 1, 2)) if is_bed else None
+        return TextFile.of(table, "topdom")
+    is_taken_for_bed = is_bed and leans_to_annotation
+    lists = [] if kind else evidence.lists_that_fit(table)
+    # Where a bedGraph's first ends are small, they can pass for chromosomes.
+    if lists := [name for name in lists if table.width > 5 or not is_taken_for_bed]:
+        return _only_one(table, lists)
+    is_bedpe = table.width > 5 and suffix_of(table.path) == "bedpe" and holds_whole(table, 4, 5)
+    if is_bed and (is_bedpe or evidence.holds_second_anchor(table)):
+        return TextFile.of(table, "bedpe")
+    if table.width == 3 and not is_bed and evidence.holds_points(table, is_expected=bool(kind)):
+        return TextFile.of(table, "positions")
+    if not (kind or is_taken_for_bed):
+        if evidence.starts_with_sizes(table):
+            return TextFile.of(table, "hicstuff")
+        if evidence.is_triples(table, is_bed):
+            return TextFile.of(table, "triples" if table.width == 3 else "catch")
+    return TextFile.of(table, "bed") if is_bed else None
 
 
-def _pair_columns(table: Table) -> tuple[int, ...]:
-    for columns in _PAIR_COLUMNS:
-        chroms, places = columns[::2], columns[1::2]
-        if (
-            all(mostly(table, at, is_chrom) and not mostly(table, at, "+-.".count) for at in chroms)
-            and holds_whole(table, *places)
-            and _has_positions(table, chroms, places)
-        ):
-            has_count = table.width == 5 and columns[0] == 0 and not table.header
-            return (*columns, 4) if has_count and mostly(table, 4, is_number) else columns
-    return ()
+def _only_one(table: Table, layouts: list[str]) -> TextFile:
+    """Layouts with their positions in the same columns are listed with the more telling first."""
+    files = [TextFile.of(table, name) for name in layouts]
+    if len({(file.columns["chrom1"], file.columns["chrom2"]) for file in files}) > 1:
+        choices = " or ".join(f"{file.described} ({file.layout})" for file in files)
+        raise UnknownLayoutError(f"{table.path.name} may be {choices}; {WAY_OUT}.")
+    return files[0]
 
 
-def _has_positions(table: Table, chroms: tuple[int, ...], places: tuple[int, ...]) -> bool:
-    """Beside numbered chromosomes, only large values tell positions from a matrix's cells."""
-    large = [
-        (sampled(table, place) > 1000).any() or not mostly(table, chrom, is_number)
-        for chrom, place in zip(chroms, places, strict=True)
-    ]
-    # A sorted list opens with low first positions, on one chromosome.
-    return all(large) or (
-        large[1] and len({*table.column(chroms[0]), *table.column(chroms[1])}) == 1
-    )
+def _with_second_anchor(file: TextFile, kind: str | None) -> TextFile:
+    """Without a header or the user's word, a later interval is more often a gene than an anchor."""
+    table, first = file.table, list(file.columns.values())
+    if kind == "loops" or (table.header and not kind):
+        for at in range(max(first) + 1, table.width - 2):
+            if holds_interval(table, at, at + 1, at + 2) and evidence.repeats_column(
+                table, first[0], at
+            ):
+                columns = dict(zip(ANCHORS, (*first, at, at + 1, at + 2), strict=False))
+                return TextFile(table, "anchors", columns)
+    return file
 
 
-def _are_binned(pairs: TextFile) -> bool:
-    places = np.concatenate([sampled(pairs.table, at) for at in pairs.columns[1:4:2]])
-    places = places[abs(places) <= LONGEST_BP].astype(np.int64)
-    return bool(np.gcd.reduce(np.diff(places)) >= SMALLEST_BIN_BP)
-
-
-def _is_triples(table: Table, is_bed: bool) -> bool:
-    first = table.width - 3
-    if not (holds_whole(table, first, first + 1) and mostly(table, first + 2, is_value)):
-        return False
-    if not first:
-        rows, columns = sampled(table, 0), sampled(table, 1)
-        is_small_square = len(rows) == 3 and (rows != columns).all() and (columns < 1000).all()
-        return not (is_bed or is_small_square)
-    if mostly(table, 0, is_number) and 2 * len(set(table.column(0))) > max(len(table.rows), 2):
-        return False  # A chromosome has many lines.
-    # A bedGraph has one line per start, and none that ends where it starts.
-    starts, ends = sampled(table, 1), sampled(table, 2)
-    repeats = 2 * len(set(zip(table.column(0), table.column(1), strict=True))) <= len(starts)
-    return mostly(table, 0, is_chrom) and (
-        not is_bed or repeats or bool(np.mean(starts >= ends) > 0.1)
-    )
-
-
-def _holds_pixels(found: TextFile) -> bool:
-    """Whether pairs of intervals are a map's cells (bedGraph2), and not loops or domains."""
-    table = found.table
-    if "bg2" in table.path.name.lower().split("."):
-        return table.width > 6
-    has_values = mostly(table, 6, is_value) or table.named(*_COUNT) is not None
-    if table.width not in (7, 8) or not has_values:
-        return False
-    if re.search("loop|domain|tad", table.path.name.lower()):
-        return False
-    first, second = (
-        list(zip(*map(table.column, columns), strict=True))
-        for columns in (found.columns[:3], found.columns[3:])
-    )
-    on_diagonal = sum(one == other for one, other in zip(first, second, strict=True))
-    if on_diagonal == len(first):
-        return are_equal(sampled(table, found.columns[2]) - sampled(table, found.columns[1]))
-    return on_diagonal > 0 or 2 * len(set(first)) <= len(first) or "count" in table.header
+def _loops_or_pixels(file: TextFile, is_map: bool | None) -> TextFile:
+    """Pairs of intervals with a number are a map (bedGraph2), or else loops or domains."""
+    table, name = file.table, file.table.path.name.lower()
+    is_named_map = "bg2" in name.split(".")
+    is_counted = "count" in file.columns
+    if not (is_counted or mostly(table, 6, is_value)) or (
+        table.width > 8 and not (is_counted or is_named_map)
+    ):
+        return file
+    holds_pixels = evidence.holds_pixels(table, file.columns)
+    if holds_pixels is None:  # Equal domains look like a map's diagonal.
+        holds_pixels = is_map or (is_map is None and not re.search("domain|tad|bedpe", name))
+    elif is_map is False:
+        holds_pixels &= suffix_of(table.path) != "bedpe"
+    else:
+        holds_pixels |= is_named_map or bool(is_map and "count" in table.header)
+    if not holds_pixels:
+        return file
+    return TextFile(table, "pixels", {"count": 6, **file.columns}, "bedgraph2")

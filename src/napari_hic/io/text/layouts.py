@@ -29,8 +29,8 @@ class TextLayout:
     ----------
     columns
         What each column holds, in `COLUMN_WORDS`. A few more words name columns that help to tell
-        the layout: ``read`` is a read's name, ``number`` any number, ``strand1`` a read's strand,
-        and ``other`` anything that is neither a count nor a cell.
+        the layout: ``number`` is any number, ``strand1`` a read's strand, ``barcode1`` half of a
+        cell's name, and ``other`` anything but a count.
     widths
         The fewest and the most columns of a file, if not just those.
     """
@@ -69,15 +69,20 @@ LAYOUTS = {
         "a list of pixels by chromosome and bin number", "triples", "chrom1,bin1,chrom2,bin2,count"
     ),
     "bedgraph2": TextLayout("a bedGraph2 list of pixels", "pixels", f"{_ANCHORS},count", (7, _ANY)),
+    "contact-counts": TextLayout(
+        "a list of contacts with counts", "pairs", f"{_ENDS},count,cell", (5, 6)
+    ),
+    "contacts-cell": TextLayout(
+        "a list of contacts, each with its cell", "pairs", f"{_ENDS},cell", (5, _ANY)
+    ),
     "contacts": TextLayout("a list of contacts", "pairs", f"{_ENDS},other", (4, _ANY)),
-    "contact-counts": TextLayout("a list of contacts with counts", "pairs", f"{_ENDS},count"),
     "cell-contacts": TextLayout(
-        "a list of several cells' contacts", "pairs", f"cell,{_ENDS},count", (5, 6)
+        "a list of cells and their contacts", "pairs", f"cell,{_ENDS},count", (5, 6)
     ),
     "higashi": TextLayout("Higashi's list of contacts", "pairs", f"cell,number,{_ENDS},count"),
-    "pairs": TextLayout("a 4DN list of read pairs", "pairs", f"read,{_ENDS},other", (5, _ANY)),
+    "pairs": TextLayout("a 4DN list of read pairs", "pairs", f"-,{_ENDS},other", (5, _ANY)),
     "hicpro-pairs": TextLayout(
-        "HiC-Pro's list of valid pairs", "pairs", "-,chrom1,pos1,strand1,chrom2,pos2", (6, _ANY)
+        "HiC-Pro's list of valid pairs", "pairs", "-,chrom1,pos1,-,chrom2,pos2", (6, _ANY)
     ),
     "juicer-short": TextLayout("Juicer's short list of read pairs", "pairs", _JUICER),
     "juicer-short-score": TextLayout(
@@ -86,7 +91,7 @@ LAYOUTS = {
     "juicer-medium": TextLayout(
         "Juicer's medium list of read pairs", "pairs", f"-,{_JUICER}", (11, 11)
     ),
-    "juicer-long": TextLayout("Juicer's long list of read pairs", "pairs", _JUICER, (14, 16)),
+    "juicer-long": TextLayout("Juicer's long list of read pairs", "pairs", _JUICER, (10, _ANY)),
     "dip-c": TextLayout("Dip-C's list of contacts", "pairs", "chrom1,pos1,-,chrom2,pos2,-"),
     "sci-hic": TextLayout(
         "a sci-Hi-C list of read pairs",
@@ -101,9 +106,12 @@ LAYOUTS = {
     "topdom": TextLayout("TopDom's domains", "intervals", "chrom,-,start,-,end,name", (6, _ANY)),
     "positions": TextLayout("a list of positions with values", "points", "chrom,pos,value"),
     "bedpe": TextLayout("a BEDPE file", "anchors", _ANCHORS, (6, _ANY)),
-    "gtf": TextLayout("a GTF or GFF file", "gtf", "chrom,-,-,start,end,value,strand", (8, _ANY)),
+    "gtf": TextLayout("a GTF or GFF file", "gtf", "chrom,-,-,start,end,value,strand", (9, _ANY)),
     "wig": TextLayout("a wiggle file", "wig"),
 }
+
+LISTS_OF_READS = tuple(name for name in LAYOUTS if re.match("pairs|hicpro|juicer|dip|sci", name))
+"""Their lines are added up, and their positions are always base pairs."""
 
 # What a shape needs. Where one of the two chromosomes has no column, both are the same.
 _NEEDS: tuple[tuple[Shape, set[str]], ...] = (

@@ -1,7 +1,8 @@
 """Fields of a text table as numbers, with an error that names the line of one that is not."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,8 +41,53 @@ _NUMBER = re.compile(
     rf"|{_GROUPED_WHOLE.pattern}(?:[.,]\d+)?",
     re.IGNORECASE | re.ASCII,
 )
-_COMMA_GROUPED = re.compile(_GROUPED.format(mark=",") + r"(?:\.\d*)?")
-_POINT_GROUPED = re.compile(_GROUPED.format(mark=r"\.") + r"(?:,\d*)?")
+_OTHER_MARK = {".": ",", ",": "."}
+_GROUPED_BY = {
+    mark: re.compile(_GROUPED.format(mark=f"[{mark}]") + rf"(?:[{other}]\d*)?")
+    for mark, other in _OTHER_MARK.items()
+}
+
+
+class LineError(HicError):
+    """A line of the file ``path`` does not hold what its layout asks for."""
+
+    def __init__(self, message: str, path: Path | None = None) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+@dataclass
+class Notation:
+    """How one file writes numbers.
+
+    Attributes
+    ----------
+    decimal
+        The decimal mark, once a field has shown it. The other mark then groups thousands.
+    all_floats
+        Whether even whole numbers have decimals, so that chromosome 1 is written 1.0 or 1e+00.
+    """
+
+    path: Path
+    decimal: str | None = None
+    all_floats: bool = False
+
+    def learn(self, texts: Iterable[str]) -> None:
+        shown = (_decimal_mark(text) for text in texts if "," in text or "." in text)
+        self.decimal = self.decimal or next(filter(None, shown), None)
+
+
+def _decimal_mark(text: str) -> str | None:
+    mark = max(".,", key=text.rfind)
+    if not is_number(text):
+        return None
+    if text.count(mark) > 1:
+        return _OTHER_MARK[mark]
+    return None if may_be_grouped(text, mark) else mark
+
+
+def may_be_grouped(text: str, mark: str) -> bool:
+    return _GROUPED_BY[mark].fullmatch(text) is not None
 
 
 @lru_cache(maxsize=4096)
@@ -67,7 +113,7 @@ def points_mark_thousands(rows: Mapping[int, Sequence[str]], path: Path) -> bool
     for line, fields in rows.items():
         for at, field in enumerate(fields):
             if "." in field and is_number(field):
-                if not _POINT_GROUPED.fullmatch(field):
+                if not may_be_grouped(field, "."):
                     return False
                 pointed.append((line, at, field))
     if any(field.count(".") > 1 or "," in field for _, _, field in pointed):
@@ -84,61 +130,62 @@ def without_points(text: str) -> str:
     return re.sub(r"\.(?<=\d\.)(?=\d{3}(?!\d))", "", text)
 
 
-def numbers(cells: "pd.Series | pd.DataFrame", path: Path) -> FloatArray:
+def numbers(fields: "pd.Series | pd.DataFrame", notation: Notation) -> FloatArray:
     """The values of columns that are indexed by line number. Missing ones are NaN."""
-    values: np.ndarray[Any, Any] = cells.to_numpy()
+    values: np.ndarray[Any, Any] = fields.to_numpy()
     if values.dtype.kind in "fiu":
         return values.astype(np.float64, copy=False)
-    fields = _stripped(values)
-    commas = fields[fields.str.contains(",", regex=False)]
-    grouped = commas.str.fullmatch(_COMMA_GROUPED)
-    if not grouped.all():  # Some commas can only be decimal marks, so all are.
-        points = fields.str.fullmatch(_POINT_GROUPED)
-        plain = fields.mask(points, fields.str.replace(".", "")).str.replace(",", ".")
-    elif len(commas) and not (commas.str.count("[,.]") > 1).any():
-        raise _ambiguous(_where(cells, commas.index[0], path), commas.iloc[0], "comma")
-    else:
-        plain = fields.str.replace(",", "")
-    return _parsed(plain, cells, path)
+    texts, path = _stripped(values), notation.path
+    notation.learn(texts)
+    thousands = _OTHER_MARK[notation.decimal or "."]
+    grouped = texts.str.fullmatch(_GROUPED_BY[thousands])
+    if not notation.decimal and grouped.any():
+        raise _ambiguous(_where(fields, grouped.argmax(), path), texts[grouped].iloc[0], "comma")
+    if thousands == ".":  # What pandas has parsed is written with a point again.
+        grouped &= np.array([isinstance(value, str) for value in values.flat])
+    texts = texts.mask(grouped, texts[grouped].str.replace(thousands, ""))
+    return _parsed(texts.str.replace(",", ".") if thousands == "." else texts, fields, path)
 
 
-def positions(cells: "pd.Series", path: Path) -> IntArray:
+def positions(fields: "pd.Series", path: Path) -> IntArray:
     """Like `numbers`, for a column of base pairs or bin numbers, none of which may be missing."""
-    values: np.ndarray[Any, Any] = cells.to_numpy()
+    values: np.ndarray[Any, Any] = fields.to_numpy()
     if values.dtype.kind not in "fiu":
-        fields = _stripped(values)
-        grouped = fields.str.fullmatch(_GROUPED_WHOLE)
+        texts = _stripped(values)
+        grouped = texts.str.fullmatch(_GROUPED_WHOLE)
         values = _parsed(
-            fields.mask(grouped, fields.str.replace(r"[,.]", "", regex=True)), cells, path
+            texts.mask(grouped, texts.str.replace(r"[,.]", "", regex=True)), fields, path
         )
     fits = (values >= 0) & (values <= LONGEST_BP)
     if values.dtype.kind == "f":
         fits &= np.rint(values) == values
-    refuse(~fits, cells, path, "a position or a bin number")
+    refuse(~fits, fields, path, "a position or a bin number")
     return values.astype(np.int64, copy=False)
 
 
-def names(cells: "pd.Series", path: Path) -> tuple[list[str], IntArray]:
-    """The chromosomes in a column of categories, by first appearance, and each row's number."""
-    refuse(cells.isna().to_numpy(), cells, path, "a chromosome")
-    codes = cells.cat.codes.to_numpy()
+def names(
+    fields: "pd.Series", notation: Notation, wanted: str = "a chromosome"
+) -> tuple[list[str], IntArray]:
+    """The names in a column of categories, by first appearance, and each row's number."""
+    codes, texts = fields.cat.codes.to_numpy(), fields.cat.categories.tolist()
+    refuse(codes < 0, fields, notation.path, wanted)
     found: dict[str, int] = {}
-    renumbered = np.zeros(len(cells.cat.categories), np.int64)
-    for code in cells.cat.codes.unique():
-        name = str(cells.cat.categories[code]).strip()
-        if is_number(name) and not name.isdecimal():  # A table of floats writes 1 as 1.0 or 1e+00.
-            name = f"{rough_number(name):g}"
+    renumbered = np.zeros(len(texts), np.int64)
+    for code in fields.cat.codes.unique().tolist():
+        name = texts[code].strip()
+        if notation.all_floats and rough_number(name).is_integer():
+            name = f"{rough_number(name):.0f}"
         renumbered[code] = found.setdefault(name, len(found))
     return list(found), renumbered[codes]
 
 
-def refuse(wrong: BoolArray, cells: "pd.Series | pd.DataFrame", path: Path, wanted: str) -> None:
-    """Raise `HicError` for the first cell that is flagged."""
+def refuse(wrong: BoolArray, fields: "pd.Series | pd.DataFrame", path: Path, wanted: str) -> None:
+    """Raise `LineError` for the first field that is flagged."""
     if wrong.any():
         at = int(wrong.argmax())
-        held = cells.to_numpy().flat[at]
+        held = fields.to_numpy().flat[at]
         shown = "nothing" if held != held else f"'{str(held).removesuffix('.0')[:40]}'"
-        raise HicError(f"{_where(cells, at, path)} holds {shown} where {wanted} belongs.")
+        raise LineError(f"{_where(fields, at, path)} holds {shown} where {wanted} belongs.", path)
 
 
 def _ambiguous(where: str, field: str, mark: str) -> HicError:
@@ -148,8 +195,8 @@ def _ambiguous(where: str, field: str, mark: str) -> HicError:
     )
 
 
-def _where(cells: "pd.Series | pd.DataFrame", at: int, path: Path) -> str:
-    return f"Line {cells.index[at // (cells.size // len(cells))]:,} of {path.name}"
+def _where(fields: "pd.Series | pd.DataFrame", at: int, path: Path) -> str:
+    return f"Line {fields.index[at // (fields.size // len(fields))]:,} of {path.name}"
 
 
 def _stripped(values: np.ndarray[Any, Any]) -> "pd.Series":
@@ -158,11 +205,11 @@ def _stripped(values: np.ndarray[Any, Any]) -> "pd.Series":
     return pd.Series([str(value).strip() for value in values.flat], dtype=object)
 
 
-def _parsed(fields: "pd.Series", cells: "pd.Series | pd.DataFrame", path: Path) -> FloatArray:
+def _parsed(texts: "pd.Series", fields: "pd.Series | pd.DataFrame", path: Path) -> FloatArray:
     import pandas as pd
 
-    fields = fields.str.replace("−", "-")
-    fields = fields.str.replace(rf"(?<=\d){_GROUP_MARKS}(?=\d{{3}}(?!\d))", "", regex=True)
-    values: FloatArray = pd.to_numeric(fields, errors="coerce").to_numpy(np.float64, copy=True)
-    refuse(np.isnan(values) & ~fields.isin([*MISSING, "."]).to_numpy(), cells, path, "a number")
-    return values.reshape(cells.shape)
+    texts = texts.str.replace("−", "-")
+    texts = texts.str.replace(rf"(?<=\d){_GROUP_MARKS}(?=\d{{3}}(?!\d))", "", regex=True)
+    values: FloatArray = pd.to_numeric(texts, errors="coerce").to_numpy(np.float64, copy=True)
+    refuse(np.isnan(values) & ~texts.isin([*MISSING, "."]).to_numpy(), fields, path, "a number")
+    return values.reshape(fields.shape)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from isal import igzip, isal_zlib
 
 from napari_hic.io.files import first_bytes, reading
-from napari_hic.io.text.numbers import MISSING, without_points
+from napari_hic.io.text.numbers import MISSING, LineError, Notation, may_be_grouped, without_points
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.progress import report
 
@@ -30,7 +30,15 @@ _WIDE = WIDEST_LIST
 _LONGEST_LINE = 1 << 24
 SPACES = " "
 # A spreadsheet's errors, such as #DIV/0!, are not comments, and its line of totals is not data.
-REMARK = r'"?#(?!N/A|[A-Z/0]+[!?])|%|//|```|track[ \t]|browser |"?(?:Total|TOTAL|total)s?\b'
+_REMARK = (
+    r'"?#(?!N/A|[A-Z/0]+[!?])|%|//|```|track[ \t](?!\d)|browser (?!\d)|"?(?:Total|TOTAL|total)s?\b'
+)
+IS_REMARK = re.compile(_REMARK)
+SEQUENCES = "##FASTA"
+"""The line that ends the table of a GFF3 file."""
+_GZIP = b"\x1f\x8b"
+_LINES_COMPARED = 100
+_FEWEST_TO_COMPARE = 10
 _REMARK_INITIALS = "#%/`tbT"
 
 
@@ -58,8 +66,11 @@ class Table:
     header: tuple[str, ...]
     is_complete: bool
     width: int
-    points_mark_thousands: bool
+    notation: Notation
+    points_mark_thousands: bool = False
+    is_dipc: bool = False
     skipped_columns: int = 0
+    _decimal: str = "."
 
     def column(self, at: int) -> list[str]:
         """The first rows' fields in one column."""
@@ -90,12 +101,25 @@ class Table:
         )
 
     def blocks(
-        self, columns: Sequence[int] | None = None, *, text: Collection[int] = (), least: int = 0
+        self,
+        columns: Sequence[int] | None = None,
+        *,
+        text: Collection[int] = (),
+        least: int = 0,
+        is_even: bool = False,
     ) -> Iterator["pd.DataFrame"]:
         """The rows of data, indexed by line number, with the ``text`` columns as categories.
 
-        A row must have ``least`` fields. Without ``columns``, it must have just `width`.
+        A row must have ``least`` fields. Without ``columns``, or if the table ``is_even``, it must
+        have just `width`.
         """
+        numeric = [at for at in columns or range(min(self.width, _WIDE)) if at not in text]
+        first_fields = [field for at in numeric for field in self.column(at)]
+        self.notation.learn(first_fields)
+        # pandas would also take the comma of the position 100,000 for a decimal mark.
+        has_commas = self.notation.decimal == "," != self.separator
+        has_commas = has_commas and not any(may_be_grouped(field, ",") for field in first_fields)
+        parser = replace(self, _decimal="," if has_commas else ".")
         is_empty = True
         least = self.width if columns is None else least
         waiting: deque[Future[pd.DataFrame]] = deque()
@@ -103,7 +127,9 @@ class Table:
         with ThreadPoolExecutor(_PARSERS) as pool:
             for part in chain(self._texts(), [None]):
                 if part is not None:
-                    waiting.append(pool.submit(self._frame, *part, columns, text, least))
+                    if is_even and columns:
+                        self._check_even(*part)
+                    waiting.append(pool.submit(parser._frame, *part, columns, text, least))
                 while len(waiting) > (0 if part is None else _PARSERS):
                     if len(frame := waiting.popleft().result()):
                         is_empty = False
@@ -119,11 +145,59 @@ class Table:
             for _ in range(line - 1):
                 file.readline()
             while block := file.read(_BLOCK_LETTERS) + read_line(file, self.path):
-                block = block if block.endswith("\n") else block + "\n"
+                block, sequences, _ = (
+                    block.partition(SEQUENCES) if "#" in block else (block, "", "")
+                )
+                if not block.endswith("\n"):
+                    self._check_last_line(block)
+                    block += "\n"
                 lines = range(line, line + block.count("\n"))
                 report("Reading", min(100 * raw.tell() // size, 100), 100)
-                yield block, lines
+                yield block.replace(",", SPACES) if self.is_dipc else block, lines
+                if sequences:
+                    return
                 line = lines.stop
+
+    def _split(self, line: str) -> list[str]:
+        """Roughly, with no regard to quotation marks, and without empty fields at the end."""
+        line = line.replace(",", SPACES) if self.is_dipc else line
+        return line.rstrip(self.separator + SPACES).split(self.separator.strip(SPACES) or None)
+
+    def _check_even(self, block: str, lines: range) -> None:
+        width = self.skipped_columns + self.width
+        if block.count(self.separator) != (width - 1) * len(lines) and '"' not in block:
+            for number, line in zip(lines, self._without_remarks(block).split("\n"), strict=False):
+                if len(self._split(line)) > width:
+                    raise self._uneven(number, "more")
+
+    def lacks_last_line_end(self) -> bool:
+        """Whether the file may have been cut short. gzip would tell by itself."""
+        with reading(self.path), self.path.open("rb") as file:
+            is_gzipped = file.read(2) == _GZIP
+            file.seek(-1, os.SEEK_END)
+            return not is_gzipped and file.read(1) not in b"\r\n"
+
+    def cut_short(self, sign: str) -> HicError:
+        return HicError(
+            f"{self.path.name} seems to be cut short: its last line {sign}. If it is whole, "
+            "add a line break at its end."
+        )
+
+    def _check_last_line(self, block: str) -> None:
+        """Many programs end a file without a line break, so the line must also look unfinished."""
+        *earlier, last = block.rsplit("\n", _LINES_COMPARED)[-_LINES_COMPARED:]
+        rows = [self._split(line) for line in earlier if not IS_REMARK.match(line)]
+        rows, fields = [row for row in rows if any(row)], self._split(last)
+        if not (rows and any(fields) and self.lacks_last_line_end()) or IS_REMARK.match(last):
+            return
+        others, field = [row[-1] for row in rows if len(row) == len(fields)], fields[-1]
+        is_shortest = len(others) >= _FEWEST_TO_COMPARE and len(field) < min(map(len, others))
+        own, *decimals = (len(text.partition(".")[2]) for text in (field, *others))
+        is_rounder = len(others) > 2 and own < min(decimals) == max(decimals)
+        if len(fields) < min(map(len, rows)):
+            raise self.cut_short("has fewer fields than the others")
+        if is_shortest or is_rounder:
+            raise self.cut_short("has a shorter last field than the others")
 
     def _frame(
         self,
@@ -153,7 +227,7 @@ class Table:
             if frame.shape[1] > self.width:
                 frame = frame.iloc[:, self.skipped_columns : stop]
         self._check_lengths(frame, block, lines.start, least)
-        return frame.dropna(how="all") if frame.iloc[:, 0].hasnans else frame
+        return _without_empty_rows(frame, text)
 
     def _wide_frame(self, block: str, lines: range, text: Collection[int]) -> "pd.DataFrame | None":
         """Even rows of labels and plain numbers, or else None.
@@ -170,6 +244,7 @@ class Table:
         column = pd.read_csv(
             io.BytesIO(f"0\n{fields}\n".encode()),
             sep=self.separator,
+            decimal=self._decimal,
             quoting=csv.QUOTE_NONE,
             keep_default_na=False,
             na_values=MISSING,
@@ -198,7 +273,7 @@ class Table:
         # Looking for one letter is many times faster than looking for a pattern.
         if not any(letter in block for letter in _REMARK_INITIALS + header[:1]):
             return block
-        pattern = f"{REMARK}|{re.escape(header)}$" if header else REMARK
+        pattern = f"{_REMARK}|{re.escape(header)}$" if header else _REMARK
         return re.sub(f"\n(?:{pattern}).*", "\n", f"\n{block}", flags=re.MULTILINE)[1:]
 
     def _parse(
@@ -225,8 +300,12 @@ class Table:
                 sep=r"\s+" if self.separator == SPACES else self.separator,
                 usecols=None if columns is None else [at - every.start for at in columns],
                 dtype=dict.fromkeys(map(str, text), "category") or None,
+                decimal=self._decimal,
                 keep_default_na=False,
-                na_values=MISSING,
+                # NA may be the name of a chromosome.
+                na_values={str(at): [""] if at in text else MISSING for at in every}
+                if text
+                else MISSING,
                 skip_blank_lines=is_tidy,
                 skipinitialspace=self.separator != SPACES and SPACES in block,
                 low_memory=False,
@@ -249,12 +328,23 @@ class Table:
                 raise self._uneven(number, "fewer")
 
     def _uneven(self, line: int, how: str) -> HicError:
-        return HicError(f"Line {line:,} of {self.path.name} has {how} fields than the others.")
+        message = f"Line {line:,} of {self.path.name} has {how} fields than the others."
+        return LineError(message, self.path)
+
+
+def _without_empty_rows(frame: "pd.DataFrame", text: Collection[int]) -> "pd.DataFrame":
+    first = next((at for at in frame if at not in text), frame.columns[0])
+    if not frame[first].hasnans:
+        return frame
+    is_empty = frame.drop(columns=[at for at in text if at in frame]).isna().all(axis="columns")
+    for at in (at for at in text if at in frame):
+        is_empty &= frame[at].isna() | frame[at].isin(MISSING)
+    return frame[~is_empty]
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[tuple[io.TextIOBase, io.BufferedReader]]:
-    is_gzipped = first_bytes(path).startswith(b"\x1f\x8b")
+    is_gzipped = first_bytes(path).startswith(_GZIP)
     with reading(path, isal_zlib.error), path.open("rb") as raw:
         # With zlib, unpacking would take longer than parsing.
         stream = igzip.IGzipFile(fileobj=raw) if is_gzipped else raw

@@ -1,21 +1,23 @@
 """Columns of a text table as chromosomes, positions, names, colors and values."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from napari_hic.io.files import require_room
-from napari_hic.io.text.numbers import names, numbers, positions, refuse
+from napari_hic.io.text.numbers import MISSING, names, numbers, positions, refuse
 from napari_hic.io.text.table import Table
 
 _BYTES_PER_ROW = 120
-_TEXT = ("name", "strand", "color")
+_TEXT = ("name", "strand", "color", "exon_starts", "exon_sizes")
+_NOTHING = {*MISSING, "."}
 _RGB = re.compile(r"(\d{1,3}), ?(\d{1,3}), ?(\d{1,3})")
 
 
-def read_columns(table: Table, columns: dict[str, int]) -> pd.DataFrame:
+def read_columns(table: Table, columns: Mapping[str, int]) -> pd.DataFrame:
     """Columns, converted as their names ask. Optional ones that hold nothing are left out."""
     text = [at for name, at in columns.items() if name.startswith(("chrom", *_TEXT))]
     least = (
@@ -33,22 +35,24 @@ def read_columns(table: Table, columns: dict[str, int]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
 
 
-def converted(name: str, cells: pd.Series, table: Table) -> Any:
+def converted(name: str, fields: pd.Series, table: Table) -> Any:
     if name.startswith("chrom"):
-        chroms, codes = names(cells, table.path)
+        chroms, codes = names(fields, table.notation)
         return np.array(chroms, object)[codes]
     if name.startswith(("start", "end")):
-        return positions(cells, table.path)
+        return positions(fields, table.path)
     if name in _TEXT:
         tidy = _color if name == "color" else _text
         # A missing field has the code -1.
-        return np.array([*map(tidy, cells.cat.categories), None], object)[cells.cat.codes]
-    values = numbers(cells, table.path)
+        return np.array([*map(tidy, fields.cat.categories.tolist()), None], object)[
+            fields.cat.codes
+        ]
+    values = numbers(fields, table.notation)
     return np.where(np.isfinite(values), values, np.nan)
 
 
 def _text(field: str) -> str | None:
-    return None if field.strip() in ("", ".") else field.strip()
+    return None if field.strip() in _NOTHING else field.strip()
 
 
 def _color(field: str) -> str | None:
