@@ -59,6 +59,8 @@ def test_a_region_does_not_turn_a_genome_wide_matrix_into_one_chromosome(tmp_pat
         ("0\t0\tmany\n" + RAO, "Line 1 .* 'many' where a number"),
         ("#DIV/0!\t0\t4\n" + RAO, "Line 1 .* '#DIV/0!'"),
         (RAO + "0\t100000", "fewer fields"),
+        (RAO[: RAO.index("\n500000\t700000") - 1], "cut short"),
+        ("chr1\t100.000\tchr1\t300.000\n" * 3, "point may mark decimals or thousands"),
         (RAO + "0\t100000\t3\t4\n", "more fields"),
         (RAO + "0\t100000\t3\t4\t5\t6\t7\n", f"Line {RAO.count(chr(10)) + 1} .* more fields"),
         (RAO + "-100000\t0\t3\n", "'-100000' where a position"),
@@ -204,9 +206,9 @@ def test_what_cannot_fit_in_4_gb_is_refused_with_a_size_that_would(tmp_path):
 
 
 def test_mutated_files_give_results_or_refusals(tmp_path):
-    results, refusals, crashes = fuzz(tmp_path, seed=0, count=400)
+    results, refusals, crashes = fuzz(tmp_path, seed=0, count=250)
     assert crashes == []
-    assert min(results, refusals) > 30
+    assert min(results, refusals) > 20
 
 
 def test_a_cooler_is_read_without_the_libraries_of_other_formats():

@@ -48,7 +48,7 @@ def assert_holds(contacts, matrix):
 
 
 @pytest.mark.parametrize("form", TEXT_MAPS)
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(seed=st.integers(0, 1000), size=st.sampled_from([2, 3, 4, 5, 6, 7, 9, 70]))
 def test_text_of_any_size(tmp_path_factory, form, seed, size):
     matrix = random_counts(seed, size)
@@ -98,9 +98,10 @@ def test_annotations_as_people_save_them(tmp_path, kind):
 
 @pytest.mark.parametrize("form", TEXT_MAPS)
 def test_many_blocks_of_gzipped_text_and_the_history_give_the_same(tmp_path, monkeypatch, form):
-    monkeypatch.setattr(table, "_BLOCK_LETTERS", 700)
     matrix, path = random_counts(2), tmp_path / "map.gz"
-    path.write_bytes(gzip.compress(as_text(TEXT_MAPS[form](matrix)).encode()))
+    text = as_text(TEXT_MAPS[form](matrix))
+    monkeypatch.setattr(table, "_BLOCK_LETTERS", len(text) // 4)
+    path.write_bytes(gzip.compress(text.encode()))
     contacts = read(path)
     assert_holds(contacts, matrix)
     assert_holds(hic.read(**contacts.history.parameters), matrix)

@@ -97,6 +97,13 @@ def test_a_count_that_comes_late_is_not_ignored(tmp_path, form):
         hic.read(write(tmp_path / "a.txt", [*rows, (*rows[0], 5)]), **SIX)
 
 
+def test_a_damaged_first_line_does_not_pass_for_a_title(tmp_path):
+    first, *rows = TEXT_MAPS["juicer-short"](COUNTS)
+    rows = [(strand, "chr1", a, f, s, "chr1", *rest) for strand, _, a, f, s, _, *rest in rows]
+    with pytest.raises(hic.HicError, match="Line 1 "):
+        hic.read(write(tmp_path / "a.txt", [("x", "y", "z", *first), *rows]), **SIX)
+
+
 def test_a_name_does_not_overrule_the_user_or_the_content(tmp_path):
     path = write(tmp_path / "HoxA_25kb_deletion.txt", COUNTS.tolist())
     with pytest.raises(MissingArgumentError, match="stored_bin_size"):

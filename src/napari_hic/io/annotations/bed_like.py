@@ -1,6 +1,7 @@
 """The rows of a text annotation as a table, and what kind of features they are."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -87,7 +88,9 @@ def _intervals(file: TextFile, kind: AnnotationKind | None) -> pd.DataFrame:
     choices: list[int] = []
     if file.layout in ("", "bed") and "columns" not in file.stated:
         if table.width == 3 and not (table.header or table.is_complete):
-            table = replace(table, width=4)
+            with suppress(LineError):
+                return read_columns(table, columns, is_even=True)
+            table = replace(table, width=4)  # Later rows may have a name or a value.
         extras, choices = _extra_columns(replace(file, table=table), kind)
         columns |= extras
     try:

@@ -186,7 +186,7 @@ def holds_pixels(table: Table, columns: Mapping[str, int]) -> bool | None:
     widths = sampled(table, end1) - first
     if on_diagonal.any():
         return (None if are_equal(widths) else False) if on_diagonal.all() else True
-    is_near = (in_cis & (abs(second - first) <= 2 * widths)).any()
+    is_near = (in_cis & (abs(second - first) / 2 <= widths)).any()
     are_neighbors = 2 * np.sum(np.diff(second) == widths[1:]) > max(len(first), _FEWEST_TO_JUDGE)
     repeats = 2 * len(set(first)) <= len(first)
     return bool(repeats and are_equal(widths) and (is_near or are_neighbors))

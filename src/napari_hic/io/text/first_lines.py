@@ -144,7 +144,8 @@ def _first_of_data(lines: dict[int, list[str]]) -> int | None:
         shared = len(found & numeric[usual])
         # A damaged first row must reach the parser, which names it, and not pass for a title.
         is_alike = len(lines[number]) == len(lines[usual]) or len(found) == len(lines[number])
-        if 2 * shared > len(numeric[usual]) or shared > 1 or (shared and is_alike):
+        is_shifted = len(found) >= len(numeric[usual]) > 3
+        if 2 * shared > len(numeric[usual]) or shared > 1 or (shared and is_alike) or is_shifted:
             return number
     return None
 

@@ -29,7 +29,7 @@ from napari_hic.io.text.layouts import (
     Shape,
     shape_of,
 )
-from napari_hic.io.text.numbers import LineError, is_number
+from napari_hic.io.text.numbers import LineError, check_points_in_positions, is_number
 from napari_hic.io.text.table import WIDEST_LIST, Table
 from napari_hic.model.errors import HicError, UnknownLayoutError
 
@@ -87,6 +87,10 @@ class TextFile:
     @contextmanager
     def borne_out(self) -> Iterator[None]:
         """A line that does not fit may be damaged, or may show that the layout is another."""
+        table = self.table
+        places = [at for word, at in self.columns.items() if re.match("start|end|pos|bin", word)]
+        fields = (one for at in places for one in zip(table.rows, table.column(at), strict=True))
+        check_points_in_positions(fields, table.path)
         try:
             yield
         except LineError as error:

@@ -126,6 +126,13 @@ def points_mark_thousands(rows: Mapping[int, Sequence[str]], path: Path) -> bool
     return False
 
 
+def check_points_in_positions(lines: Iterable[tuple[int, str]], path: Path) -> None:
+    """Refuse positions such as 100.000, unless another shows that the point marks decimals."""
+    pointed = [(line, text) for line, text in lines if "." in text and is_number(text)]
+    if pointed and all(may_be_grouped(text, ".") for _, text in pointed):
+        raise _ambiguous(f"Line {pointed[0][0]:,} of {path.name}", pointed[0][1], "point")
+
+
 def without_points(text: str) -> str:
     return re.sub(r"\.(?<=\d\.)(?=\d{3}(?!\d))", "", text)
 

@@ -17,14 +17,18 @@ _NOTHING = {*MISSING, "."}
 _RGB = re.compile(r"(\d{1,3}), ?(\d{1,3}), ?(\d{1,3})")
 
 
-def read_columns(table: Table, columns: Mapping[str, int]) -> pd.DataFrame:
+def read_columns(
+    table: Table, columns: Mapping[str, int], *, is_even: bool = False
+) -> pd.DataFrame:
     """Columns, converted as their names ask. Optional ones that hold nothing are left out."""
     text = [at for name, at in columns.items() if name.startswith(("chrom", *_TEXT))]
     least = (
         max(at for name, at in columns.items() if name.startswith(("chrom", "start", "end"))) + 1
     )
     parts, count = [], 0
-    for block in table.blocks(sorted(set(columns.values())), text=text, least=least):
+    for block in table.blocks(
+        sorted(set(columns.values())), text=text, least=least, is_even=is_even
+    ):
         count += len(block)
         require_room(_BYTES_PER_ROW * count, table.path)
         part = {name: converted(name, block[at], table) for name, at in columns.items()}
