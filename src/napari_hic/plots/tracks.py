@@ -69,7 +69,19 @@ def draw_ruler(
     axes.xaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{at / unit:,.10g} {name}"))
 
 
-def draw_track_rows(axes: Axes, track_rows: Sequence[TrackRow], region: Region) -> None:
+def row_heights(track_rows: Sequence[TrackRow]) -> list[float]:
+    """How the rows share the height. A signal's row is 1."""
+    return [1.0 for _ in track_rows]
+
+
+def draw_track_rows(
+    axes: Axes,
+    track_rows: Sequence[TrackRow],
+    region: Region,
+    *,
+    ink: str = "black",
+    marked: str = "",
+) -> None:
     """Draw ``region`` of each track_row, top to bottom, in place of what the Axes held."""
     for artist in (*axes.collections, *axes.texts):
         artist.remove()
@@ -87,6 +99,7 @@ def draw_track_rows(axes: Axes, track_rows: Sequence[TrackRow], region: Region) 
             literal(track_row.name) + limits,
             transform=axes.get_yaxis_transform(),
             va="top",
+            color=ink,
             size=_TEXT_POINTS,
         )
 
