@@ -10,20 +10,22 @@ from napari import Viewer
 from qtpy.QtCore import QObject, Signal
 
 from napari_hic.gui.canvas.map_layers import MapLayers
+from napari_hic.gui.canvas.place_keeper import PlaceKeeper
 from napari_hic.gui.canvas.result_layers import ResultLayers
+from napari_hic.gui.canvas.screen_view import screen_view
 from napari_hic.gui.canvas.viewport import Viewport
 from napari_hic.gui.jobs.runner import Job, Runner
 from napari_hic.gui.jobs.warm_up import after_compiling
 from napari_hic.gui.napari_internals import canvas_widget, main_window
-from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.state.runs import Genomewide, Run, Runs
 from napari_hic.gui.state.saved_work import SavedWork
+from napari_hic.gui.state.view import Place
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.errors import HicError
 from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, list_names
-from napari_hic.model.work.assembly import Assembly
 from napari_hic.model.work.identity import id_of, is_map
+from napari_hic.plots.region_view import RegionView
 from napari_hic.studies.running.call import Call, Results
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
@@ -46,9 +48,7 @@ class Session(QObject):
         self.viewport = Viewport(viewer, self)
         self.map_layers = MapLayers(viewer, self.workspace, self.viewport, self.runner)
         self.result_layers = ResultLayers(viewer, self.workspace, self.viewport)
-        self._genome: Assembly | None = None
-        self._place: tuple[Any, ...] = ()
-        self._framed: tuple[Region, Region] | None = None
+        self.places = PlaceKeeper(self.workspace, self.viewport)
         self.workspace.changed.connect(self._refresh)
         self.runner.failed.connect(self.complain)
         viewer.layers.events.removing.connect(self._use_canvas_context)
@@ -62,19 +62,23 @@ class Session(QObject):
     @property
     def regions(self) -> tuple[Region, Region] | None:
         """The rows and the columns of the whole map in view."""
-        chosen, view = self.workspace.map, self.workspace.view
-        if chosen is None or (rows := self.workspace.extent) is None:
-            return None
-        if view.overview:
-            return (Genome.of(chosen.source).region,) * 2
-        return rows, chosen.extent(view.second_chrom or view.chrom) or rows
+        return self.workspace.shown.regions
 
     def visible_region(self) -> Region | None:
         return None if self.regions is None else self.viewport.visible(self.regions[1])
 
-    def go_to(self, region: Region) -> None:
-        self.workspace.show(chrom=region.chrom, second_chrom="", overview=False)
-        self.viewport.go_to(region)
+    def region_view(self) -> RegionView:
+        """Exactly what is on the screen."""
+        return screen_view(self.workspace, self.viewport, self.map_layers)
+
+    def go_to(self, rows: Region, columns: Region | None = None) -> None:
+        self.go_to_place(Place.of(rows, columns or rows))
+
+    def place(self) -> Place:
+        return self.places.place()
+
+    def go_to_place(self, place: Place) -> None:
+        self.places.go_to(place)
 
     def complain(self, sentence: str) -> None:
         self.told.emit(sentence, True)
@@ -188,20 +192,10 @@ class Session(QObject):
         self.runner.start(f"all: {run.label} {run.pieces[0].map.id}", job)
 
     def _refresh(self) -> None:
-        shown, viewport, regions = self.workspace.shown, self.viewport, self.regions
-        was_visible = self._framed and viewport.visible(self._framed[1])
-        viewport.triangle, viewport.both_halves = shown.is_triangle, shown.has_two_halves
-        turned = (viewport.triangle, viewport.triangle and viewport.both_halves)
-        genome = shown.map.assembly if shown.map else None
-        place = (shown.view.overview, shown.view.chrom, shown.view.second_chrom, turned)
-        is_foreign = bool(shown.map and not shown.map.shares_genome(self._genome))
         self.runner.drop_unwanted()
-        self.map_layers.refresh()
-        if regions is not None and (place != self._place or is_foreign):
+        if self.places.refresh():
             self.say("")
-            stays = shown.view.is_cis and self._place[:3] == place[:3] and not is_foreign
-            viewport.go_to(*((was_visible,) if was_visible and stays else regions))
-        self._place, self._framed, self._genome = place if regions else (), regions, genome
+        self.map_layers.refresh()
         self.result_layers.refresh()
         for run in list(self.runs.due()):
             self._start(run, None, live=True)

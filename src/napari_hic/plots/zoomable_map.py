@@ -1,6 +1,7 @@
 """Pictures: maps as they are shown, at any zoom, fetched a window at a time.
 
 Values are in the units of one reference bin size at every level, so colors stay steady.
+`ColorScale.at` describes them for the level on show.
 """
 
 import math
@@ -20,6 +21,10 @@ from napari_hic.model.track import Track
 from napari_hic.plots.color_scale import ColorScale, scale_of
 
 _OVERVIEW_BINS = 800
+# A level is deep enough if its pixels hold this many contacts on average, in the band along the
+# diagonal that takes up this share of the view.
+_LEAST_CONTACTS_PER_PIXEL, _BAND_SHARE = 1.0, 0.1
+_FEWEST_BINS_ACROSS = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,6 +57,15 @@ class Picture(ABC):
     def size_for(self, least_bp: float) -> int:
         """The finest level whose bins are at least this wide, or else the coarsest."""
         return next((size for size in self.sizes if size >= least_bp), self.sizes[-1])
+
+    def size_for_view(self, width_bp: float, pixels: float) -> int:
+        """The level to show: no finer than the pixels, nor than the contacts can fill."""
+        filled = math.sqrt(_LEAST_CONTACTS_PER_PIXEL / self.density(_BAND_SHARE * width_bp))
+        return self.size_for(max(width_bp / pixels, min(filled, width_bp / _FEWEST_BINS_ACROSS)))
+
+    def density(self, within_bp: float) -> float:
+        """Contacts per square bp up to a distance; infinite if the values are not from counts."""
+        return math.inf
 
     def level(self, size: int) -> tuple[Bins, Bins]:
         rows, columns = (Bins(r.chrom, r.start, r.end, size) for r in (self.rows, self.columns))
@@ -149,6 +163,24 @@ class MapPicture(Picture):
     def count(self, row: Bins, column: Bins) -> float:
         return math.nan if self.counts is None else float(self.counts._fetch(row, column)[0, 0])
 
+    def density(self, within_bp: float) -> float:
+        if self.counts is None:
+            return math.inf
+        return float(np.interp(within_bp, *self.counts._densities)) or math.inf
+
+    @cached_property
+    def _densities(self) -> tuple[FloatArray, FloatArray]:
+        """Distances, and the density up to each. Between chromosomes there is only one."""
+        rows, columns = self.overview
+        counts, size = np.nan_to_num(self._fetch(rows, columns)), rows.bin_size
+        # Gaps in the assembly, and what a capture left out, say nothing about the depth.
+        covered = np.outer(counts.any(axis=1), counts.any(axis=0))
+        steps = np.abs(distances(rows, columns)) // size * (rows.chrom == columns.chrom)
+        sums, cells = (
+            np.bincount(steps.ravel(), one.ravel()).cumsum() for one in (counts, covered)
+        )
+        return np.arange(len(sums)) * float(size), sums / np.maximum(cells, 1) / size**2
+
     def _fetch(self, rows: Bins, columns: Bins) -> FloatArray:
         if self.in_memory is not None and rows.bin_size % self.reference == 0:
             return self.in_memory.fetch(rows, columns)
@@ -206,6 +238,9 @@ class PairPicture(Picture):
         window = shown.window(row.region, column.region, shown.size_for(row.bin_size))
         return math.nan if self.ratio or window is None else shown.count(*window)
 
+    def density(self, within_bp: float) -> float:
+        return min(self.upper.density(within_bp), self.lower.density(within_bp))
+
     @cached_property
     def _depth_ratio(self) -> float:
         """Off the diagonal, where a restart walk or unligated reads would swamp the sums."""
@@ -219,8 +254,10 @@ class PairPicture(Picture):
 def picture_of(contacts: ContactMap, source: Source) -> MapPicture:
     """A map that is in memory. ``source`` serves it at coarser bin sizes."""
     bins, reach = contacts.bins, contacts.reach
+    plain = MapPicture.of(source, bins, bins, scale_of(contacts))
     return replace(
-        MapPicture.of(source, bins, bins, scale_of(contacts)),
+        plain,
+        counts=plain if contacts.kind == "counts" else None,
         biases={bins.chrom: Track(bins, np.where(contacts.valid, 1.0, np.nan))},
         reach_bp=None if reach is None else reach * bins.bin_size,
     )

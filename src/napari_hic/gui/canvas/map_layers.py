@@ -78,6 +78,7 @@ class MapLayers(QObject):
         self._added = QTimer(self, interval=0, singleShot=True)
         self._added.timeout.connect(self._adoption.start)
         self._added.start()
+        viewport.rearranged.connect(self.refresh)
         viewer.layers.events.inserted.connect(self._on_inserted)
         viewer.layers.events.removed.connect(self._on_removed)
 
@@ -101,7 +102,15 @@ class MapLayers(QObject):
         if self.picture is None:
             return None
         low, high = self.layer.contrast_limits
-        return replace(self.picture.scale, low=low, high=high)
+        return replace(self.picture.scale, low=low, high=high).at(self.bin_size)
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [self.picture] if self.picture else []
+
+    @property
+    def bin_size(self) -> int:
+        return int(self.pictures[0].sizes[self.layer.data_level])
 
     @property
     def _current(self) -> _Shown | None:
@@ -197,11 +206,11 @@ class MapLayers(QObject):
     def _draw(self, shown: _Shown) -> None:
         layer, picture = shown.layer, shown.picture
         viewport, colormap = self._viewport, self._workspace.view.colormap
-        look = (picture, viewport.triangle, viewport.both_halves, colormap)
+        look = (picture, viewport.strips, colormap)
         if look == shown.look:
             return
         is_new, shown.look = look[:1] != shown.look[:1], look
-        upper_only = viewport.triangle and not viewport.both_halves
+        upper_only = viewport.triangle
         visible, layer.visible = layer.visible, False  # Or each change would read the map again.
         layer.data = [Level(picture, size, upper_only) for size in picture.sizes]
         for name, value in placement(picture).items():
@@ -263,7 +272,7 @@ class MapLayers(QObject):
             if opened.files is not None:
                 opened = self._workspace.unused(opened)
                 self._follow(opened.id, layer, picture := layer.data[0].picture)
-                self._shown[opened.id].look = (picture, False, False, View.colormap)  # As it came.
+                self._shown[opened.id].look = (picture, None, View.colormap)  # As it came.
                 self._workspace.open(opened)
 
 

@@ -78,7 +78,7 @@ def make_picture(request: PictureRequest) -> Picture:
     elif request.values in VALUES[2:] and request.columns is None:
         transform: Any = observed_over_expected if request.values == VALUES[2] else pearson_map
         picture = _from_memory(transform(request.rows.balanced()))
-        scale = replace(picture.unfitted_scale, label=request.values)
+        scale = replace(picture.unfitted_scale, quantity=request.values)
         picture = replace(picture, unfitted_scale=scale)
     elif request.rows.map.computed is not None:
         as_is = request.values == "counts"
@@ -87,14 +87,15 @@ def make_picture(request: PictureRequest) -> Picture:
         picture = _counts_or_balanced(request)
     if not request.overview and (counts := request.rows.counts()).kind == "counts":
         raw = _from_file(request.rows, request.columns, scale_of(counts))
-        picture = replace(picture, counts=raw)
+        held = MapSource(counts) if request.columns is None else None
+        picture = replace(picture, counts=replace(raw, in_memory=held))
     if request.lower is not None:
         return _fitted(PairPicture.of(picture, make_picture(request.lower), ratio=request.ratio))
     return _fitted(picture)
 
 
 def _fitted(picture: Picture) -> Picture:
-    _ = picture.scale  # Cached now, off the GUI thread.
+    _ = picture.scale, picture.density(0)  # Cached now, off the GUI thread.
     return picture
 
 

@@ -32,6 +32,7 @@ class ResultLayers(QObject):
         self._viewer, self._workspace, self._viewport = viewer, workspace, viewport
         self._drawn: dict[str, _Drawn] = {}
         self._updating = False
+        viewport.rearranged.connect(self.refresh)
         viewer.layers.events.removed.connect(self._on_removed)
 
     def refresh(self) -> None:
@@ -56,7 +57,7 @@ class ResultLayers(QObject):
         layer.metadata = {METADATA_KEY: entry}
         if layer.visible != entry.is_visible:
             layer.visible = entry.is_visible
-        look = (*rest, extent, self._viewport.triangle, entry.style.get("community"))
+        look = (*rest, extent, self._viewport.strips, entry.style.get("community"))
         if not layer.visible or extent is None:
             drawn.look = ()
         elif look != drawn.look:

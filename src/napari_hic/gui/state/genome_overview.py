@@ -44,6 +44,12 @@ class Genome:
     def region(self) -> Region:
         return Region("Genome", 0, int(self.starts[-1]) * self.bin_size)
 
+    @property
+    def borders(self) -> list[Region]:
+        """Each chromosome's name, with the stretch of the overview that it takes up."""
+        edges = (self.starts * self.bin_size).tolist()
+        return [Region(one.chrom, *edges[at : at + 2]) for at, one in enumerate(self.chromosomes)]
+
     def locate(self, position: float) -> tuple[str, int] | None:
         """The chromosome and the position on it, for a position in the overview."""
         if not 0 <= position < self.region.end:

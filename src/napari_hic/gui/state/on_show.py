@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.state.view import View
 from napari_hic.model.project import Entry
+from napari_hic.model.region import Region
 from napari_hic.model.work.identity import ancestry
 from napari_hic.plots.scene import Scene, scene_of
 from napari_hic.studies.running.open_map import OpenMap
@@ -21,7 +23,7 @@ class OnShow:
     maps
         By id, those that can be chosen.
     map, compared
-        The map on show, and the one below its diagonal or under its fraction bar.
+        The map on show, and the one below its diagonal, its triangle or its fraction bar.
     home
         The file's map that the map on show is, or was computed from. Without one, that map itself.
     cell
@@ -45,7 +47,33 @@ class OnShow:
 
     @property
     def has_two_halves(self) -> bool:
-        return self.compared is not None and not self.view.ratio
+        return self.compared is not None and not (self.view.ratio or self.is_triangle)
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.compared is not None and self.view.ratio
+
+    @property
+    def strips(self) -> list[OpenMap]:
+        """The maps that have a picture of their own, from the top. Only triangles have several."""
+        if self.map is None or not self.is_triangle or self.is_ratio:
+            return [self.map] if self.map else []
+        wanted = dict.fromkeys([self.compared, *map(self.maps.get, self.view.strips)])
+        return [self.map, *(m for m in wanted if m and can_compare(self.map, m, self.view.chrom))]
+
+    def strip_of(self, entry: Entry) -> int:
+        """A result lies on its own map if that is on show, and otherwise on the first."""
+        return next((at for at, one in enumerate(self.strips) if one.id in entry.maps), 0)
+
+    @property
+    def regions(self) -> tuple[Region, Region] | None:
+        """The rows and the columns of the whole map in view."""
+        chosen, view = self.map, self.view
+        if chosen is None or (rows := chosen.extent(view.chrom)) is None:
+            return None
+        if view.overview:
+            return (Genome.of(chosen.source).region,) * 2
+        return rows, chosen.extent(view.second_chrom or view.chrom) or rows
 
 
 def on_show(

@@ -1,8 +1,44 @@
-"""View: what the user has asked to see."""
+"""View and Place: what the user has asked to see, and where."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from napari_hic.model.region import Region
+
+_NEAR = 0.02
+
+
+@dataclass(frozen=True)
+class Place:
+    """The rows and the columns that the canvas frames. They may reach past a chromosome's ends."""
+
+    chrom: str
+    start: int
+    end: int
+    column_chrom: str
+    column_start: int
+    column_end: int
+    overview: bool = False
+    """Whether the positions are those of the whole genome, laid end to end."""
+
+    @classmethod
+    def of(cls, rows: Region, columns: Region) -> "Place":
+        return cls(rows.chrom, rows.start, rows.end, columns.chrom, columns.start, columns.end)
+
+    @property
+    def regions(self) -> tuple[Region, Region]:
+        columns = Region(self.column_chrom, self.column_start, self.column_end)
+        return Region(self.chrom, self.start, self.end), columns
+
+    def is_near(self, other: "Place") -> bool:
+        """Whether the two would look the same."""
+        return self.overview == other.overview and all(
+            own.chrom == its.chrom
+            and max(abs(own.start - its.start), abs(own.end - its.end))
+            <= _NEAR * (own.end - own.start)
+            for own, its in zip(self.regions, other.regions, strict=True)
+        )
 
 
 @dataclass(frozen=True)
@@ -22,7 +58,14 @@ class View:
     """The number of the cell, in a stack."""
     values: str = "balanced"
     triangle: bool = False
+    depth: int = 0
+    """The greatest distance in bp that a triangle shows. 0 is automatic."""
+    strips: Sequence[str] = ()
+    """The maps whose triangles lie under the chosen and the compared one."""
     colormap: str = "fall"
+    log: bool = True
+    locked_bin_size: int = 0
+    """The bin size to show. With 0 it follows the zoom and the map's depth."""
     compared_with: str = ""
     ratio: bool = False
     domains: str = ""
