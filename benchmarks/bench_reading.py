@@ -10,13 +10,13 @@ from pathlib import Path
 
 import cooler
 import h5py
-import hictkpy
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 import napari_hic as hic
 from benchmarks.harness import Row, best_time
+from napari_hic.io.maps.hictk import hictkpy
 from napari_hic.model.cell_stack import common_extents
 
 BIN_SIZE = 10_000

@@ -69,7 +69,7 @@ def pan(user, step_kb):
 
 
 def browsing():
-    import hictkpy
+    from napari_hic.io.maps.hictk import hictkpy
 
     user = start()
     user.viewer.open(hic.sample_path(), plugin="napari-hic")

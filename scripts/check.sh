@@ -9,6 +9,10 @@ export OMP_NUM_THREADS=1 LP_NUM_THREADS=1
 unset PYTHONDONTWRITEBYTECODE
 ruff check .
 ruff format --check .
-mypy
+# The kernels compile once, beside the check of types, rather than once in each test process.
+python -m tests.compile_kernels &
+compiling=$!
+mypy || { kill $compiling; exit 1; }
+wait $compiling
 xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" \
   pytest --numprocesses=logical --dist=worksteal --durations=5 "$@"

@@ -85,3 +85,11 @@ def test_a_missing_library_gets_a_sentence(monkeypatch):
         needing("hictkpy", "Reading"),
     ):
         import hictkpy  # noqa: F401
+
+
+def test_the_reader_of_hic_files_leaves_no_thread_running():
+    script = (
+        "import psutil, numpy; count = psutil.Process().num_threads;"
+        "before = count(); import napari_hic.io.maps.hictk; print(count() - before)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0"

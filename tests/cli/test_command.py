@@ -73,6 +73,10 @@ def largest_cores(counts):
                 )
             ),
         ),
+        (
+            "tads --smooth --smoother random-walk --smooth-steps 2",
+            lambda c: hic.topdom(hic.random_walk(c, steps=2)),
+        ),
         ("thin --fraction 0.3 --seed 2", lambda c: hic.subsample(c, fraction=0.3, seed=2)),
         ("levels", lambda c: hic.catch_levels(hic.normalize(c))),
         ("decay --fit-to 2Mb", lambda c: hic.distance_decay(c, fit_to=2_000_000)),

@@ -6,18 +6,20 @@ from functools import cached_property
 import napari
 import numpy as np
 from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from qtpy.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
+from qtpy.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QMouseEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QScrollArea
 
 import napari_hic as hic
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT
 from napari_hic.gui.contributions import SAMPLE_TRACKS
+from napari_hic.gui.docks.arrangement import layer_controls
 from napari_hic.gui.napari_internals import canvas_widget, main_window
 from napari_hic.gui.panel import show_panel
 from napari_hic.gui.state.view import View
 from napari_hic.gui.widgets.controls import Chooser, Folded
 from napari_hic.gui.widgets.forms import Form, MethodForm
+from napari_hic.plots.tracks import row_heights
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -25,10 +27,11 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 class User:
     """``clicks`` counts the clicks, with those that open a tab or a folded section."""
 
-    def __init__(self, size=(1366, 768), theme="dark"):
+    def __init__(self, size=(1366, 768), theme="dark", as_command=True):
         self.viewer = napari.Viewer(show_welcome_screen=False)
         self.viewer.theme = theme
         self.window = main_window(self.viewer)
+        layer_controls(self.window).setVisible(not as_command)
         self.window.setGeometry(0, 0, *size)
         self.clicks, self.is_open = 0, True
         QTest.qWaitForWindowExposed(self.window)
@@ -112,9 +115,8 @@ class User:
                 and control != holder.toggle
             ):
                 self.click(holder.toggle)
-            elif tabs.indexOf(holder) not in (-1, tabs.currentIndex()):
-                middle = tabs.tabBar().tabRect(tabs.indexOf(holder)).center()
-                self.click(tabs.tabBar(), middle)
+            elif tabs.pages.indexOf(holder) not in (-1, tabs.pages.currentIndex()):
+                self.click(tabs.buttons.button(tabs.pages.indexOf(holder)))
             if holder is control.parentWidget():
                 break
         for holder in holders:
@@ -149,6 +151,27 @@ class User:
         QTest.keyClicks(field, str(text))
         QTest.keyClick(field, Qt.Key.Key_Return)
         self.wait()
+
+    def pick(self, menu, *texts):
+        """Click through an open menu and its submenus."""
+        for text in texts:
+            action = next(one for one in menu.actions() if one.text().startswith(text))
+            self.clicks += 1
+            QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
+            menu = action.menu() if text != texts[-1] else None
+            if menu is not None:
+                QTest.qWaitForWindowExposed(menu)
+        self.wait()
+
+    def style_track(self, name, *texts):
+        """Right-click the row whose name begins so, and pick from its menu."""
+        rows, canvas = self.workspace.shown.scene.rows, self.panel.tracks.canvas
+        at = next(at for at, row in enumerate(rows) if row.name.startswith(name))
+        floors = np.cumsum([0, *row_heights(rows)])
+        point = QPoint(60, int(floors[at : at + 2].mean() / floors[-1] * canvas.height()))
+        self.clicks += 1
+        QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point))
+        self.pick(self.panel.tracks.menu, *texts)
 
     def go(self, locus):
         self.type(self.panel.navigator.locus, locus)
@@ -190,13 +213,12 @@ class User:
 
     def point_in_plot(self, wanted, *, click=True):
         """Go to the first marker whose value is ``wanted``, and return its readout."""
-        plots = self.panel.plots
-        spots, canvas = self.plot.hotspots, plots.canvas
+        spots, canvas = self.plot.hotspots, self.panel.plots.canvas
         index = next(at for at, value in enumerate(spots.values) if wanted(value))
         x, y = spots.axes.transData.transform(spots.xy[index])
         at = QPointF(x, canvas.height() - y)
         _send_mouse(canvas, None, at)
-        text = plots.readout.text()
+        text = canvas.toolTip()
         if click:
             self.click(canvas, at.toPoint())
         return text
@@ -229,7 +251,7 @@ class User:
         panel.domains_tab.threshold.setValue(0)
         panel.domains_tab.on_counts.setChecked(False)
         panel.save_tab.everywhere.setChecked(False)
-        panel.tabs.setCurrentIndex(0)
+        panel.tabs.pages.setCurrentIndex(0)
         panel.status.message.clear()
         self.clicks = 0
         self.wait()

@@ -10,6 +10,7 @@ from napari_hic.cli.terminal import UsageError
 from napari_hic.io.opening_maps import map_of
 from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.io.read import open_source, read
+from napari_hic.io.text.layouts import LAYOUTS
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import distinct_titles, file_title
@@ -30,6 +31,8 @@ _FILE_OPTIONS = {
     "bin_table": "FILE",
     "stored_bin_size": "LENGTH",
     "start": "POSITION",
+    "format": "NAME",
+    "columns": "WORD,...",
 }
 # A comma divides regions, unless it groups the digits of a position.
 _BETWEEN_REGIONS = re.compile(r",(?!\d{3}(?![\d:]))")
@@ -38,6 +41,7 @@ _BETWEEN_REGIONS = re.compile(r",(?!\d{3}(?![\d:]))")
 def add_file_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("for files that do not describe themselves")
     helps = help_of(read)
+    helps["format"] += f" One of {', '.join(LAYOUTS)}."
     for name, metavar in _FILE_OPTIONS.items():
         group.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=helps[name])
 

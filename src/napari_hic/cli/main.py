@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from napari_hic.cli.terminal import FAILED, INTERRUPTED, OK, Parser, UsageError, complain
-from napari_hic.model.errors import Cancelled, HicError, MissingArgumentError
+from napari_hic.model.errors import Cancelled, HicError, MissingArgumentError, UnknownLayoutError
 from napari_hic.model.version import __version__
 from napari_hic.studies.workflows import WORKFLOWS
 
@@ -37,6 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MissingArgumentError as error:
         options = " and ".join(f"--{lacking.replace('_', '-')}" for lacking in error.arguments)
         complain(f"{error} Use {options}." if options else str(error))
+    except UnknownLayoutError as error:
+        complain(f"{error} Use --format or --columns.")
     except HicError as error:
         complain(str(error))
     except (Cancelled, KeyboardInterrupt):

@@ -29,13 +29,14 @@ class Options:
         """Add the options, and give their group."""
         group, step = parser.add_argument_group(self.title), self.step
         if step.choice:
-            on_counts = f" {' and '.join(step.on_counts)} starts from the counts."
+            on_counts = f" {' and '.join(step.on_counts)} starts from the counts." * bool(
+                step.on_counts
+            )
             group.add_argument(
                 f"--{step.choice}",
                 type=lambda name: name.lower().replace("-", "_"),
                 choices=self.functions,
-                default=step.default or next(iter(self.functions)),
-                help=f"The {step.choice}.{on_counts * bool(step.on_counts)} (default: %(default)s)",
+                help=f"The {step.choice}.{on_counts} (default: {self._default})",
             )
         if step.switch and parser.get_default(step.switch[0]) is None:
             group.add_argument(f"--{step.switch[0]}", action="store_true", help=step.switch[1])
@@ -56,10 +57,13 @@ class Options:
 
     def bound(self, arguments: argparse.Namespace) -> partial[Any] | None:
         """The chosen function with its settings, or None if the step is not switched on."""
+        picked = vars(arguments).get(self.step.choice)
         if self.step.switch and not vars(arguments)[self.step.switch[0]]:
+            if picked:
+                raise UsageError(f"--{self.step.choice} needs --{self.step.switch[0]}.")
             self.refuse(arguments, f"needs --{self.step.switch[0]}")
             return None
-        choice = vars(arguments)[self.step.choice] if self.step.choice else ""
+        choice = picked or self._default
         return partial(self.functions[choice], **self.values(arguments, choice))
 
     def values(self, arguments: argparse.Namespace, choice: str = "") -> dict[str, Any]:
@@ -80,6 +84,10 @@ class Options:
         """No option is silently ignored. ``reason`` follows the option's name."""
         if given := self.given(arguments):
             raise UsageError(f"{self._flag(next(iter(given)))} {reason}.")
+
+    @property
+    def _default(self) -> str:
+        return self.step.default or next(iter(self.functions))
 
     def _users(self) -> dict[str, dict[str, Parameter]]:
         """By setting, the functions that have it."""

@@ -21,7 +21,7 @@ class PeakDifference(Partition):
 
     @property
     def summary(self) -> str:
-        return f"The two peaks group {self.share:.1%} of the bins differently."
+        return f"The two solutions group {self.share:.1%} of the bins differently."
 
 
 @analysis("Two clusters of partitions were compared bin by bin")

@@ -96,7 +96,8 @@ class Cores(Partition):
         found = f"{self.fraction:.0%} of bins are in cores"
         if not self.trusted:
             return (
-                f"{found}, but this peak has too few runs ({self.share_of_runs:.1%}) to trust them."
+                f"{found}, but this solution has too few runs "
+                f"({self.share_of_runs:.1%}) to trust them."
             )
         if self.check and not self.check.beats_distance:
             return f"{found}, but they are no stronger than distance alone explains."
@@ -138,7 +139,7 @@ def cores(
     cluster
         Which peak of the landscape; 0 holds the best partition.
     p
-        The share of the peak's runs in which a core must lie within one community.
+        The share of the solution's runs in which a core must lie within one community.
     """
     center = land.center(cluster)
     runs = np.flatnonzero(land.clusters == cluster)

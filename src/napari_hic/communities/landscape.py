@@ -171,8 +171,8 @@ def landscape(
     Parameters
     ----------
     d_max
-        How different a partition must be from all better peaks to start its own: 0 is
-        identical, and 1 nothing in common.
+        How different a partition must be from all better solutions (peaks of the landscape) to
+        count as a new one: 0 is identical, and 1 nothing in common.
     workers
         How many processor cores to use; all by default.
     """

@@ -16,7 +16,7 @@ from napari_hic.gui.panel import show_panel
 from napari_hic.io.example_data import sample_path
 from napari_hic.io.exports.formats import export
 from napari_hic.io.opening_maps import open_map
-from napari_hic.model.errors import HicError, MissingArgumentError
+from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
 from napari_hic.model.project import Entry
 from napari_hic.studies.running.open_map import OpenMap
 
@@ -43,7 +43,7 @@ def read_layers(path: str | list[str]) -> list[Any]:
         if all(map(_opens_at_once, paths)) and holds_map(paths[0]):
             panel.session.say("")
             return [_layer_data(open_map(paths))]
-    except MissingArgumentError:
+    except (MissingArgumentError, UnknownLayoutError):
         pass  # The panel asks.
     except HicError as error:  # Raised, it would make napari offer other readers.
         panel.session.complain(str(error))

@@ -28,7 +28,7 @@ def launch(paths: Sequence[str], *, sample: bool = False) -> None:
     from napari_hic.gui.panel import show_panel
 
     viewer = napari.Viewer(title="napari-hic")
-    _make_room(viewer)
+    make_room(viewer)
     panel = show_panel(viewer)
     freeze_libraries()
     if sample:
@@ -37,11 +37,13 @@ def launch(paths: Sequence[str], *, sample: bool = False) -> None:
     napari.run()
 
 
-def _make_room(viewer: Any) -> None:
+def make_room(viewer: Any) -> None:
     """napari's first window is too small for a map between two side panels."""
+    from napari_hic.gui.docks.arrangement import layer_controls
     from napari_hic.gui.napari_internals import main_window
 
     window = main_window(viewer)
+    layer_controls(window).hide()  # The Window menu brings them back.
     if window.width() < _LEAST_PIXELS[0] or window.height() < _LEAST_PIXELS[1]:
         window.setGeometry(window.screen().availableGeometry())  # If nothing manages windows.
         window.showMaximized()

@@ -3,12 +3,11 @@
 from typing import Any
 
 from napari import Viewer
-from qtpy.QtCore import QSize, Qt
-from qtpy.QtWidgets import QFrame, QScrollArea, QSizePolicy, QTabWidget, QWidget
+from qtpy.QtCore import QSize
+from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from napari_hic.gui.canvas.hover import Hover
-from napari_hic.gui.docks.plots import PlotPanel
-from napari_hic.gui.docks.tracks import TrackPanel
+from napari_hic.gui.docks.arrangement import Arrangement
 from napari_hic.gui.files.drops import Drops
 from napari_hic.gui.files.opening import Opener
 from napari_hic.gui.files.projects import Projects
@@ -19,6 +18,7 @@ from napari_hic.gui.tabs.communities import CommunitiesTab
 from napari_hic.gui.tabs.domains import DomainsTab
 from napari_hic.gui.tabs.map import MapTab
 from napari_hic.gui.tabs.save import SaveTab
+from napari_hic.gui.tabs.single_cells import CellsTab
 from napari_hic.gui.tabs.smoothing_check import SmoothingTab
 from napari_hic.gui.widgets import dialogs
 from napari_hic.gui.widgets.cell_slider import CellSlider
@@ -26,6 +26,7 @@ from napari_hic.gui.widgets.color_bar import ColorBar
 from napari_hic.gui.widgets.controls import Chooser, boxed, button, column, row
 from napari_hic.gui.widgets.navigator import Navigator
 from napari_hic.gui.widgets.status_bar import StatusBar
+from napari_hic.gui.widgets.tab_rows import TabRows
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.region import format_length
 from napari_hic.studies.workflows import WORKFLOWS
@@ -42,7 +43,8 @@ class HicPanel(QWidget):
         session = self.session = Session(viewer)
         show = session.workspace.show
         self.holder: QWidget | None = None
-        self.tracks, self.plots = TrackPanel(session), PlotPanel(session)
+        self.docks = Arrangement(session)
+        self.tracks, self.plots = self.docks.tracks, self.docks.plots
         self.projects = Projects(session, self)
         self.opener = Opener(session, self.projects, self)
         Hover(session)
@@ -60,37 +62,18 @@ class HicPanel(QWidget):
             "it and the map's depth. The picture sharpens on its own as you zoom.",
             lambda size: show(bin_size=size),
         )
-        self.fit_button = button(
-            "Fit",
-            "Fit the colors to the part in view. They stay as they are while you zoom.",
-            session.guarded(session.map_layers.fit_colors),
-        )
+        self.colors = ColorBar(session)
         self.cells = CellSlider(session.workspace)
-        self.map_tab, self.domains_tab = MapTab(session), DomainsTab(session)
+        self.map_tab, self.domains_tab = MapTab(session, self.opener), DomainsTab(session)
         self.communities_tab = CommunitiesTab(session, self.plots)
-        self.smoothing_tab = SmoothingTab(session, self.plots, self.opener)
+        self.smoothing_tab = SmoothingTab(session, self.plots)
+        self.cells_tab = CellsTab(session, self.opener)
+        self.smoothing_tab.advised.connect(self.cells_tab.frequency.form.set_values)
         self.save_tab = SaveTab(session, self.projects)
-        self.sections: dict[str, WorkflowControls] = {}
-        """The workflows for which no tab has controls of its own."""
-        self.tabs = QTabWidget()
-        self.tabs.setStyleSheet("QTabBar::tab { padding: 3px 4px; min-width: 0; }")
-        self.tabs.setUsesScrollButtons(False)
-        tabs: dict[str, QWidget] = {
-            "Map": self.map_tab,
-            "Domains": self.domains_tab,
-            "Communities": self.communities_tab,
-            "Smooth?": self.smoothing_tab,
-            "Save": self.save_tab,
-        }
-        for title, tab in tabs.items():
-            self.tabs.addTab(_scrolling(tab), title)
-            for name, workflow in WORKFLOWS.items():
-                if workflow.tab == title:
-                    self.sections[name] = WorkflowControls(session, name)
-                    tab.layout().addWidget(self.sections[name].folded())
+        self.tabs = TabRows()
+        self.sections = self._sections()
         self.setLayout(self._layout())
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self._dock_tracks_and_plots()
         session.workspace.changed.connect(self._refresh)
         session.workspace.changed.emit()
         warm_up()
@@ -98,39 +81,45 @@ class HicPanel(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(_WIDTH_PIXELS, 600)
 
+    def _sections(self) -> dict[str, WorkflowControls]:
+        """Fill the tabs. Gives the controls of the workflows for which no tab has its own."""
+        pages: dict[str, tuple[str, QWidget]] = {
+            "Map": ("What does the map look like, and how good is it?", self.map_tab),
+            "Domains": ("Where are the TADs, and which can I trust?", self.domains_tab),
+            "Compartments": ("Which parts are A, and which B?", boxed(column())),
+            "Communities": ("What stays together, and at which scale?", self.communities_tab),
+            "Smoothing": ("Would smoothing help on this map?", self.smoothing_tab),
+            "Single cells": ("What do the cells have in common?", self.cells_tab),
+            "Save": ("How do I keep this, or put it in a paper?", self.save_tab),
+        }
+        sections = {}
+        for name, workflow in WORKFLOWS.items():
+            if workflow.tab is not None:
+                _, page = pages.setdefault(workflow.tab, (workflow.summary, boxed(column())))
+                sections[name] = WorkflowControls(self.session, name)
+                is_first = page.layout().count() == 0
+                page.layout().addWidget(
+                    sections[name].unfolded() if is_first else sections[name].folded()
+                )
+        for title, (question, page) in sorted(pages.items(), key=lambda page: page[0] == "Save"):
+            self.tabs.add(title, question, page)
+        return sections
+
     def _layout(self) -> Any:
-        maps, scope = (
-            row("Map", self.maps, self.open_button),
-            row("Run on", self.scope, "at", self.bin_size),
-        )
-        maps.setStretch(2, 0)
+        maps = row("Map", self.maps, self.open_button, self.navigator.places)
+        scope = row("Run on", self.scope, "at", self.bin_size)
+        for part in (2, 3):
+            maps.setStretch(part, 0)
         scope.setStretch(1, 2)
-        colors = row(ColorBar(self.session), self.fit_button)
-        colors.setStretch(1, 0)
-        layout = column(maps, self.cells, self.navigator, colors, scope, self.tabs, self.status)
+        layout = column(
+            maps, self.cells, self.navigator, self.colors, scope, self.tabs, self.status
+        )
         layout.setContentsMargins(4, 0, 4, 0)
         return layout
-
-    def _dock_tracks_and_plots(self) -> None:
-        viewer = self.session.viewer
-        window, areas = main_window(viewer), Qt.DockWidgetArea
-        # The side docks take the full height, which leaves the tracks as wide as the map.
-        window.setCorner(Qt.Corner.BottomLeftCorner, areas.LeftDockWidgetArea)
-        window.setCorner(Qt.Corner.BottomRightCorner, areas.RightDockWidgetArea)
-        self._track_dock, self._plot_dock = (
-            viewer.window.add_dock_widget(widget, name=name, area="bottom")
-            for name, widget in (("Hi-C tracks", self.tracks), ("Hi-C plots", self.plots))
-        )
-        window.splitDockWidget(self._track_dock, self._plot_dock, Qt.Orientation.Vertical)
-        for dock in (self._track_dock, self._plot_dock):
-            dock.hide()
-            dock.setTitleBarWidget(QWidget())  # They come and go with their contents.
 
     def _refresh(self) -> None:
         workspace = self.session.workspace
         chosen = workspace.map
-        self.fit_button.setVisible(chosen is not None)
-        self._track_dock.setVisible(chosen is not None)
         maps = {workspace.name_of(one): one.id for one in workspace.shown.maps.values()}
         self.maps.offer(maps, chosen and chosen.id)
         self.scope.offer({scope: scope for scope in _SCOPES}, workspace.view.scope)
@@ -164,15 +153,3 @@ def show_panel(viewer: Viewer) -> HicPanel:
     dock, _ = viewer.window.add_plugin_dock_widget("napari-hic", "Hi-C")
     dock.show()
     return panel_of(viewer)
-
-
-def _scrolling(tab: QWidget) -> QScrollArea:
-    layout = column(tab)
-    layout.addStretch(1)
-    layout.setContentsMargins(2, 4, 2, 0)
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(boxed(layout))
-    area.widget().setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return area

@@ -78,4 +78,6 @@ class MapSource(MemorySource):
         history = History("MapSource.read", parameters, {"contacts": self.contacts.history})
         # Neither a part of a balanced map nor a sum of its pixels has equal row sums.
         kind = "stored" if self.contacts.kind == "balanced" else self.contacts.kind
-        return replace(part, kind=kind, history=history)
+        whole = self.contacts.unsmoothed
+        unsmoothed = None if whole is None else MapSource(whole).read(bins)
+        return replace(part, kind=kind, unsmoothed=unsmoothed, history=history)

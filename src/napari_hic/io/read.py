@@ -6,8 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from napari_hic.io.files import (
     BIGBED_SIGNATURES,
     BIGWIG_SIGNATURES,
@@ -19,10 +17,8 @@ from napari_hic.io.maps import binary_matrices
 from napari_hic.io.maps.cool import open_cooler, open_hdf5
 from napari_hic.io.maps.hints import FileHints
 from napari_hic.io.text.layouts import stated_layout
-from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError, UnknownLayoutError
-from napari_hic.model.history import History
 from napari_hic.model.paths import split_path
 from napari_hic.model.region import LONGEST_BP, Region, parse_length
 from napari_hic.model.source import Source
@@ -98,23 +94,11 @@ def read(
     if wanted is None and chrom is not None:
         wanted = chrom
     bins = source.bins(wanted, _length("bin_size", bin_size))
-    return (
-        source.read(bins, cell) if weights is None else read_weighted(source, bins, cell, weights)
-    )
+    if weights is None:
+        return source.read(bins, cell)
+    from napari_hic.matrix.stored_weights import read_weighted  # It loads the kernels.
 
-
-def read_weighted(source: Source, bins: Bins, cell: str | None, weights: str) -> ContactMap:
-    """A region's values times the file's own ``weights``."""
-    factors = source.weights(str(weights), bins, cell)
-    if np.isnan(factors).all():
-        raise HicError(
-            f"The file's {weights} weights are missing for {bins}; use normalize instead."
-        )
-    from napari_hic.matrix.normalize import apply_weights
-
-    counts = source.read(bins, cell)
-    history = History("read", {**counts.history.parameters, "weights": weights})
-    return apply_weights(counts, factors).with_history(history)
+    return read_weighted(source, bins, cell, weights)
 
 
 def _open(

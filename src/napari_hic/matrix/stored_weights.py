@@ -12,7 +12,7 @@ from napari_hic.model.source import Source
 
 def read_weighted(source: Source, bins: Bins, cell: str | None, weights: str) -> ContactMap:
     """A region's values times the file's own ``weights``."""
-    factors = source.weights(str(weights), bins)
+    factors = source.weights(str(weights), bins, cell)
     if np.isnan(factors).all():
         raise HicError(
             f"The file's {weights} weights are missing for {bins}; use normalize instead."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from napari_hic.model.names import file_title
 from napari_hic.model.region import Chromosomes, Region, list_names, match_chrom
 from napari_hic.model.runtime.parallel import parallel_map
 from napari_hic.model.source import Pixels, Source
+from napari_hic.model.tables import table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class CellLocation(NamedTuple):
@@ -75,6 +79,10 @@ class CellStack(BinnedResult):
     def depths(self) -> FloatArray:
         """Each cell's number of contacts in the region. The first use reads every cell."""
         return np.fromiter(parallel_map(self._depth, self.names, stage="Counting contacts"), float)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """cell and contacts: a row per cell."""
+        return table(cell=self.names, contacts=self.depths)
 
     def cell(self, name: str) -> ContactMap:
         """Read one cell's map."""

@@ -3,6 +3,8 @@
 To add an analysis, give it a row here. `Workflow` tells what a row can say.
 """
 
+from dataclasses import replace
+
 from napari_hic.studies.running.workflow import Step, Workflow
 
 _CONFIDENCE = (
@@ -10,6 +12,13 @@ _CONFIDENCE = (
     "Redraw the reads to give each boundary a confidence, and keep the confident ones.",
 )
 _FOR_DOMAINS = "tads.bin_size:bin_size_for_domains"
+_SMOOTHER = Step(
+    "matrix.smoothing:SMOOTHERS",
+    choice="smoother",
+    default="random_walk_with_restart",
+    on_counts=("schicluster",),
+)
+_SMOOTH_FIRST = ("smooth", "Call on a smoothed copy. Boundaries are tested on the map itself.")
 _CHECK = Step("assess_smoothing", main=("replicates",))
 
 WORKFLOWS = {
@@ -23,17 +32,10 @@ WORKFLOWS = {
         tab=None,
     ),
     "smooth": Workflow(
-        "Smoothing",
+        "Smooth by hand",
         "Make a smoothed or imputed copy of a map.",
         "studies.recipes.maps:smooth",
-        steps={
-            "smoother": Step(
-                "matrix.smoothing:SMOOTHERS",
-                choice="smoother",
-                default="random_walk_with_restart",
-                on_counts=("schicluster",),
-            )
-        },
+        steps={"smoother": _SMOOTHER},
         formats="cool",
         figures="none",
         tab=None,
@@ -68,9 +70,10 @@ WORKFLOWS = {
         steps={
             "caller": Step("tads.callers:CALLERS", choice="caller"),
             "confidence": Step(
-                "boundary_confidence", omit=("caller", "balance"), switch=_CONFIDENCE
+                "boundary_confidence", omit=("caller", "balance"), switch=_CONFIDENCE, repeats=True
             ),
             "confident": Step("confident_domains", switch=_CONFIDENCE),
+            "smoother": replace(_SMOOTHER, prefix="smooth_", switch=_SMOOTH_FIRST),
         },
         values="either",
         bin_size=_FOR_DOMAINS,
@@ -133,7 +136,7 @@ WORKFLOWS = {
     ),
     "sweep": Workflow(
         "Sweep",
-        "Measure the robustness of communities over a grid of alpha and gamma.",
+        "Measure how robust the communities are over a grid of settings (alpha and gamma).",
         "sweep",
         main=("alphas", "gammas", "runs"),
         split="setting",
@@ -155,7 +158,7 @@ WORKFLOWS = {
         "Find the A and B compartments, from the map's leading eigenvector.",
         "compartments",
         inputs={"orient_by": ("A is high in", "genes", "signal", "peaks")},
-        tab="Communities",
+        tab="Compartments",
         button="Find A and B",
     ),
     "decay": Workflow(
@@ -244,7 +247,7 @@ WORKFLOWS = {
         maps=0,
         values="counts",
         formats="cool,bed",
-        tab="Smooth?",
+        tab="Smoothing",
         button="Simulate",
     ),
 }

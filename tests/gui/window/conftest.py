@@ -8,8 +8,10 @@ from napari.settings import get_settings
 
 import napari_hic as hic
 from napari_hic.gui import panel
+from napari_hic.gui.files import layout_dialog
 from napari_hic.gui.launch import freeze_libraries
 from napari_hic.gui.widgets import dialogs
+from napari_hic.gui.widgets.figure_dialog import FigureDialog
 from napari_hic.io.opening_maps import open_map
 from tests.gui.state.small_maps import write_files
 from tests.gui.user import User
@@ -41,6 +43,13 @@ class Answers:
         self.questions.append(reason)
         return {name: self.fields[name] for name in arguments if name in self.fields}
 
+    def ask_texts(self, parent, title, fields):
+        return self.choices.pop(0)
+
+    def ask_layout(self, parent, path, reason=""):
+        self.questions.append(reason)
+        return self.choices.pop(0) if self.choices else None
+
     def show_text(self, parent, title, text):
         return True
 
@@ -48,8 +57,17 @@ class Answers:
 @pytest.fixture
 def answers(monkeypatch):
     given = Answers()
-    for name in ("ask_open_paths", "ask_save_path", "ask_choice", "ask_missing", "show_text"):
+    for name in (
+        "ask_open_paths",
+        "ask_save_path",
+        "ask_choice",
+        "ask_missing",
+        "ask_texts",
+        "show_text",
+    ):
         monkeypatch.setattr(dialogs, name, getattr(given, name))
+    monkeypatch.setattr(layout_dialog, "ask_layout", given.ask_layout)
+    monkeypatch.setattr(FigureDialog, "exec", lambda dialog: True)
     return given
 
 

@@ -50,7 +50,7 @@ def test_nested_levels_the_likelihood_curve_and_keeping_a_call(on_coarse):
 
 def test_every_normalization_and_smoother_reaches_the_callers(on_coarse):
     user, tab = on_coarse, on_coarse.panel.map_tab
-    user.choose(tab.normalization.fields["method"].native, "ice")
+    user.choose(tab.normalization.fields["method"].native, "ICE")
     assert tab.masking.text().startswith("Normalized by ICE")
     user.panel.domains_tab.confidence_form.set_values({"resamples": 5})
     user.click(user.panel.domains_tab.confidence_button)
@@ -58,8 +58,11 @@ def test_every_normalization_and_smoother_reaches_the_callers(on_coarse):
     assert [step.parameters["method"] for step in steps if step.function == "normalize"] == ["ice"]
     user.workspace.remove(*user.workspace.entries)
     for at, name in enumerate(SMOOTHERS):
-        user.choose(tab.smoothing.form.chooser, tab.smoothing.form.chooser.itemText(at))
-        user.click(tab.smoothing.button)
+        user.choose(
+            user.panel.smoothing_tab.smoothing.form.chooser,
+            user.panel.smoothing_tab.smoothing.form.chooser.itemText(at),
+        )
+        user.click(user.panel.smoothing_tab.smoothing.button)
         assert user.workspace.map.computed.history.function == name
         assert [layer.name for layer in user.viewer.layers if layer.visible] == [user.map_name]
     user.click(user.panel.domains_tab.call_button)

@@ -31,7 +31,7 @@ def test_a_simulation_is_assessed_and_a_violin_applied(user):
 
 def test_domains_follow_the_slider_through_the_cells(user, answers):
     answers.paths.append([path := hic.sample_path("simulated_cells.scool")])
-    user.click(user.panel.smoothing_tab.cells.open_button)
+    user.click(user.panel.cells_tab.open_button)
     user.choose(user.panel.bin_size, "50 kb")
     user.click(user.panel.domains_tab.call_button)
     cells, pictures, slider = hic.open_source(path).cells, set(), user.panel.cells.slider
@@ -50,7 +50,7 @@ def test_domains_follow_the_slider_through_the_cells(user, answers):
 def test_cells_are_filtered_added_up_and_their_boundaries_counted(user):
     user.viewer.open_sample("napari-hic", "cells")
     user.wait()
-    tools, bins = user.panel.smoothing_tab.cells, user.session.piece().bins
+    tools, bins = user.panel.cells_tab, user.session.piece().bins
     cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region=bins.region)
     least = int(np.median(cells.depths))
     user.type(tools.filter.form.fields["min_contacts"], least)

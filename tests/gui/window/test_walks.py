@@ -149,7 +149,7 @@ def test_decide_on_smoothing(user, answers, tmp_path):
     assert bed_rows(
         save(user, answers, saving.export_button, tmp_path / "cell.bed", name)
     ) == intervals(domains)
-    user.click(tab.cells.frequency.button)
+    user.click(user.panel.cells_tab.frequency.button)
     assert user.result("Boundary frequency").history.parameters["smoothing"] == verdict.smoothing
     path = save(
         user, answers, saving.export_button, tmp_path / "all.bedgraph", "Boundary frequency"

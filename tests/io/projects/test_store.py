@@ -18,6 +18,7 @@ from napari_hic.io.projects.store import is_saved_work
 from napari_hic.io.safe_writing import replacing
 from napari_hic.model.history import Result
 from napari_hic.model.loops import Loops
+from napari_hic.model.work.assembly import Assembly
 from tests.every_result import assert_same, every_result
 
 VERSION_1 = Path(__file__).parents[1] / "saved" / "version_1.hicproj"
@@ -42,6 +43,7 @@ def change_records(path, change):
 def test_a_project_of_every_kind_of_result_comes_back_equal(tmp_path):
     entries = [hic.Entry(*named, "chrA", "map", {"on": True}) for named in every_result().items()]
     entries.append(hic.Entry("loops", Loops(np.array(["chrA"]), np.array([[0, 10, 50, 60]]))))
+    entries.append(hic.Entry("track", TRACK, assembly=Assembly((("chr1", 30),))))
     maps = (map_files("map", [hic.sample_path()], {}),)
     project = hic.Project(maps, tuple(entries), {"limits": [-np.inf, 0.1], "bin_size": None})
     hic.save(project, tmp_path / "all.hicproj")

@@ -35,11 +35,12 @@ def run(arguments: Namespace) -> int:
                 raise UsageError("--methods and --script take one file.")
             say(tell(_numbered(load(arguments.files[0]), number)).rstrip())
             return OK
+    stated = {"format": arguments.format, "columns": arguments.columns}
     for path in arguments.files:
         if is_saved_work(path):
             lines = _of_saved(load(path))
-        elif is_annotation(path):
-            lines = _of_saved(read_annotation(path))
+        elif is_annotation(path, **stated):
+            lines = _of_saved(read_annotation(path, **stated))
         else:
             lines = _of_source(open_source(path, **file_options(arguments)))
         say("\n  ".join([path, *lines]))
@@ -54,6 +55,7 @@ def _numbered(saved: Result, number: int) -> Result:
 
 
 def _of_source(source: Source) -> Iterator[str]:
+    yield f"Read as {source.described}"
     for size in source.resolutions:
         weights = source.weight_names(size)
         yield f"Bins of {format_length(size)}" + (

@@ -27,9 +27,9 @@ class Rendered(NamedTuple):
 
 
 class PlotCanvas(QWidget):
-    """``pointed`` gives a marker's text, and ``clicked`` the plot's subject and its value."""
+    """``clicked`` gives the plot's subject and a marker's value. Its text is the tooltip."""
 
-    pointed = Signal(str)
+    drawn = Signal()
     clicked = Signal(object, object)
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class PlotCanvas(QWidget):
         self._render()
 
     def sizeHint(self) -> QSize:
-        return QSize(600, 215)
+        return QSize(320, 320)
 
     def resizeEvent(self, event: Any) -> None:
         self._render()
@@ -63,7 +63,6 @@ class PlotCanvas(QWidget):
         text = "" if marker is None else marker[0]
         self.setCursor(shapes.ArrowCursor if marker is None else shapes.PointingHandCursor)
         self.setToolTip(tooltip(text))
-        self.pointed.emit(text)
 
     def mousePressEvent(self, event: Any) -> None:
         if (marker := self._marker_at(event)) is not None and self.rendered is not None:
@@ -85,7 +84,7 @@ class PlotCanvas(QWidget):
 
     def _show(self, rendered: Rendered | None) -> None:
         self.rendered = rendered
-        self.pointed.emit("")
+        self.drawn.emit()
         self.update()
 
     def _forget(self, reason: str) -> None:
@@ -102,8 +101,12 @@ def _rendered(
     if (engine := figure.get_layout_engine()) is not None:
         engine.execute(figure)
         figure.set_layout_engine("none")
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
+    return Rendered(figure, hotspots, image_of(figure), subject)
+
+
+def image_of(figure: Figure) -> QImage:
+    (canvas := FigureCanvasAgg(figure)).draw()
     rgba = np.asarray(canvas.buffer_rgba())
-    image = QImage(rgba.tobytes(), rgba.shape[1], rgba.shape[0], QImage.Format.Format_RGBA8888)
-    return Rendered(figure, hotspots, image.copy(), subject)
+    return QImage(
+        rgba.tobytes(), rgba.shape[1], rgba.shape[0], QImage.Format.Format_RGBA8888
+    ).copy()

@@ -22,7 +22,7 @@ from napari_hic.model.work.identity import id_of
 from napari_hic.plots.by_result import Drawing, figures_of
 from napari_hic.studies.smoothing_check.assessment import Assessment
 
-_SHARES_OF_HEIGHT = {"small": 0.3, "large": 0.62, "hidden": 0}
+_WIDTH_PIXELS, _SHARE_OF_WIDTH, _LARGE_SHARE_OF_WIDTH, _SHARE_OF_HEIGHT = 320, 0.22, 0.5, 0.6
 _CLICKABLE = (Landscape, Sweep, Comparison, Assessment)
 
 
@@ -45,21 +45,23 @@ class PlotPanel(QWidget):
         self._newest: Any = None
         self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
         self.chooser.elision = Qt.TextElideMode.ElideRight
-        self.chooser.setMinimumWidth(270)
-        self.readout = text_label(wrap=False)
+        self.readout = text_label()
+        self.readout.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.readout.setFixedHeight(2 * self.fontMetrics().height())
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.save_button = button(
             "Save…", "Save this plot as PDF, SVG or PNG.", session.guarded(self._save)
         )
         self.canvas = PlotCanvas()
-        self.room = Chooser("How much of the window the plot takes.", lambda _: self._resize())
-        self.room.offer(_SHARES_OF_HEIGHT).setFixedWidth(90)
-        bar = row(self.chooser, self.readout, self.save_button, self.room)
-        for part, stretch in enumerate((1, 2, 0, 0)):
-            bar.setStretch(part, stretch)
-        self.setLayout(column(bar, self.canvas))
+        self.enlarge = button("Larger", "Give the plot half of the window.", self._resize)
+        self.enlarge.setCheckable(True)
+        below = row(self.readout, self.enlarge, self.save_button)
+        for part, stretch in enumerate((1, 0, 0)):
+            below.setStretch(part, stretch)
+        self.setLayout(column(self.chooser, self.canvas, below))
+        self.layout().setContentsMargins(8, 4, 4, 0)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.canvas.pointed.connect(self._tell)
+        self.canvas.drawn.connect(self._tell)
         self.canvas.clicked.connect(self.clicked)
         self.canvas.runner.failed.connect(session.complain)
         session.workspace.changed.connect(self._list_plots)
@@ -73,11 +75,10 @@ class PlotPanel(QWidget):
             for title, draw in figures_of(entry.value).items()
         ]
         newest = plots[-1].entry if plots else None
-        current, chosen = self.chooser.value, None
+        current, chosen, is_new = self.chooser.value, None, False
         if newest is not None and newest.value is not self._newest:
             self._newest = newest.value
-            if self.canvas.isHidden():
-                self.room.setCurrentIndex(0)
+            is_new = True
             if current is None or id_of(current.entry) != id_of(newest):
                 chosen = next(plot for plot in plots if plot.entry is newest)
         self.chooser.offer({plot.title: plot for plot in plots}, chosen)
@@ -85,14 +86,18 @@ class PlotPanel(QWidget):
         if dock.isHidden() == bool(plots):
             dock.setVisible(bool(plots))
             self._resize()
+        if is_new:
+            dock.raise_()  # It may share its place with napari's layer controls.
         self._draw()
 
     def _resize(self) -> None:
-        share, window = self.room.value, main_window(self._session.viewer)
-        self.canvas.setVisible(share > 0)
-        self.setMaximumHeight(window.maximumHeight() if share else self.chooser.height())
-        height = max(round(share * window.height()), self.chooser.height())
-        window.resizeDocks([self.parentWidget()], [height], Qt.Orientation.Vertical)
+        window, dock = main_window(self._session.viewer), self.parentWidget()
+        share = _LARGE_SHARE_OF_WIDTH if self.enlarge.isChecked() else _SHARE_OF_WIDTH
+        width = max(round(share * window.width()), _WIDTH_PIXELS)
+        window.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
+        window.resizeDocks(
+            [dock], [round(_SHARE_OF_HEIGHT * window.height())], Qt.Orientation.Vertical
+        )
 
     def _restyle(self) -> None:
         self._drawn = None
@@ -104,10 +109,10 @@ class PlotPanel(QWidget):
             self._drawn = plot.entry.value, plot.title
             self.canvas.show_plot(plot.draw, plot.entry, plot_colors(self._session.viewer))
 
-    def _tell(self, marker_text: str) -> None:
+    def _tell(self) -> None:
         shown = self.canvas.rendered
         is_clickable = shown and shown.hotspots and isinstance(shown.subject.value, _CLICKABLE)
-        self.readout.setText(marker_text or ("Click to draw on the map." if is_clickable else ""))
+        self.readout.setText("Click a point to draw it on the map." if is_clickable else "")
 
     def _save(self) -> None:
         plot: Plot | None = self.chooser.value

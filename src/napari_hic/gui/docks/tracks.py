@@ -1,23 +1,24 @@
 """The ruler and the tracks under the map."""
 
+from typing import Any
+
+import numpy as np
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
-from qtpy.QtCore import QPoint, QTimer
+from qtpy.QtCore import QPoint, Qt, QTimer
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
-from napari_hic.gui.napari_internals import canvas_widget, plot_colors
+from napari_hic.gui.docks.ruler import Ruler
+from napari_hic.gui.docks.track_menu import track_menu
+from napari_hic.gui.napari_internals import plot_colors
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.genome_overview import Genome
-from napari_hic.gui.widgets.controls import column
+from napari_hic.gui.widgets.controls import column, tooltip
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region
-from napari_hic.plots.style import literal
-from napari_hic.plots.tracks import draw_ruler, draw_track_rows
+from napari_hic.plots.tracks import draw_track_rows, row_heights
 
-_RULER_PIXELS, _ROW_PIXELS, _LEAST_ROW_PIXELS = 20, 46, 34
-_ROW_SHARE_OF_HEIGHT = 0.18
-_RULER_POINTS = 8
-_PIXELS_PER_NAME, _HALF_LABEL_PIXELS = 14, 22
+_ROW_PIXELS, _LEAST_ROW_PIXELS = 44, 28
+_SHARE_OF_HEIGHT = 0.19
 
 
 class TrackPanel(QWidget):
@@ -25,80 +26,70 @@ class TrackPanel(QWidget):
         super().__init__()
         self._session = session
         self._look: object = None
-        self.canvas = FigureCanvasQTAgg(Figure())
-        self.setLayout(column(self.canvas))
+        self.ruler, self.canvas = Ruler(session, 1), FigureCanvasQTAgg(Figure())
+        self.axes = self.canvas.figure.add_axes((0, 0, 1, 1))
+        self.axes.set_axis_off()
+        self.canvas.setToolTip(tooltip("Right-click a track to rename, color, resize or move it."))
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.canvas.customContextMenuRequested.connect(self._show_menu)
+        self.setLayout(column(self.ruler, self.canvas))
+        self.layout().setSpacing(0)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         # It gathers a burst of events into one update.
         self._redraw = QTimer(self, interval=0, singleShot=True)
         self._redraw.timeout.connect(self._draw)
         session.viewport.moved.connect(self._redraw.start)
-        session.workspace.changed.connect(self._draw_soon)
+        session.workspace.changed.connect(self._draw_if_changed)
         self.canvas.mpl_connect("resize_event", lambda _: self._redraw.start())
-        session.viewer.events.theme.connect(self._restyle)
-        self._restyle()
+        session.viewer.events.theme.connect(self._on_theme)
 
-    def _draw_soon(self) -> None:
-        """Most changes leave the rows and the ruler as they are, and text is slow to draw."""
+    def _on_theme(self) -> None:
+        self._redraw.start()
+
+    def _draw_if_changed(self) -> None:
+        """Most changes leave the rows as they are, and their text is slow to draw."""
         shown = self._session.workspace.shown
-        rows = [(row.name, row.content) for row in shown.scene.rows]
-        look = rows, self._session.regions, shown.view.overview and shown.map
+        look = [vars(row) for row in shown.scene.rows], self._session.regions, shown.view.marked
         if look != self._look:
             self._look = look
             self._redraw.start()
 
-    def _restyle(self) -> None:
-        colors, figure = plot_colors(self._session.viewer), self.canvas.figure
-        figure.clear()
-        figure.set_facecolor(colors.paper)
-        self._ink = colors.ink
-        self.axes = figure.add_axes((0, 0, 1, 1), facecolor="none")
-        self.axes.spines[["left", "right", "bottom"]].set_visible(False)
-        self.axes.spines["top"].set_color(self._ink)
-        self.axes.xaxis.tick_top()
-        self.axes.tick_params(pad=1, labelsize=_RULER_POINTS, colors=self._ink)
-        self._redraw.start()
-
     def _draw(self) -> None:
-        session, regions = self._session, self._session.regions
-        track_rows = session.workspace.shown.scene.rows
-        room = int(_ROW_SHARE_OF_HEIGHT * self.window().height())
-        each = min(_ROW_PIXELS, max(_LEAST_ROW_PIXELS, room // max(len(track_rows), 1)))
-        height = _RULER_PIXELS + 1 + each * len(track_rows)
-        self.canvas.setFixedHeight(height)
-        self.axes.set_position((0, 0, 1, 1 - _RULER_PIXELS / height))
-        self.axes.set_visible(regions is not None)
-        if regions is not None:
-            start, end = self._span()
-            extent = regions[1]
-            shown = Region(
-                extent.chrom, max(int(start), extent.start), min(int(end) + 1, extent.end)
-            )
-            draw_ruler(self.axes, start, end, extent, _HALF_LABEL_PIXELS)
-            if session.workspace.view.overview:
-                self._name_chromosomes(start, end)
-            try:
-                draw_track_rows(self.axes, track_rows if shown.start < shown.end else [], shown)
-            except HicError as error:
-                session.complain(str(error))
-            for text in self.axes.texts:
-                text.set_color(self._ink)
+        session, regions, shown = (
+            self._session,
+            self._session.regions,
+            self._session.workspace.shown,
+        )
+        rows, colors = shown.scene.rows, plot_colors(session.viewer)
+        self.canvas.setVisible(bool(rows))
+        # Rows that the user made taller take their room from the map, not from the other rows.
+        usual = sum(
+            height / row.height for height, row in zip(row_heights(rows), rows, strict=True)
+        )
+        fitting = _SHARE_OF_HEIGHT * self.window().height() / max(usual, 1)
+        each = min(_ROW_PIXELS, max(_LEAST_ROW_PIXELS, fitting))
+        self.canvas.setFixedHeight(max(round(each * sum(row_heights(rows))), 1))
+        if regions is None or not rows:
+            return
+        extent, per_pixel = regions[1], session.viewport.bp_per_pixel
+        start = -self.ruler.pixel_of(0) * per_pixel
+        end = start + self.canvas.width() * per_pixel
+        region = Region(extent.chrom, max(int(start), extent.start), min(int(end) + 1, extent.end))
+        self.canvas.figure.set_facecolor(colors.paper)
+        self.axes.set_xlim(start, end)
+        try:
+            rows = rows if region.start < region.end else []
+            draw_track_rows(self.axes, rows, region, ink=colors.ink, marked=shown.view.marked)
+        except HicError as error:
+            session.complain(str(error))
         self.canvas.draw_idle()
 
-    def _span(self) -> tuple[float, float]:
-        """The positions at this panel's edges, which need not be flush with the canvas's."""
-        viewport, corner = self._session.viewport, QPoint(0, 0)
-        map_canvas = canvas_widget(self._session.viewer)
-        offset = self.canvas.mapToGlobal(corner).x() - map_canvas.mapToGlobal(corner).x()
-        start = viewport.span()[0] + offset * viewport.bp_per_pixel
-        return start, start + self.canvas.width() * viewport.bp_per_pixel
-
-    def _name_chromosomes(self, start: float, end: float) -> None:
-        chosen = self._session.workspace.map
-        assert chosen is not None
-        genome = Genome.of(chosen.source)
-        edges, names = genome.starts * genome.bin_size, {}
-        room, last = _PIXELS_PER_NAME * self._session.viewport.bp_per_pixel, start
-        for bins, middle in zip(genome.chromosomes, (edges[:-1] + edges[1:]) / 2, strict=True):
-            if last + room < middle < end:
-                names[last := middle] = literal(bins.chrom.removeprefix("chr"))
-        self.axes.set_xticks(list(names), list(names.values()))
+    def _show_menu(self, at: QPoint) -> None:
+        rows = self._session.workspace.shown.scene.rows
+        floors = np.cumsum(row_heights(rows))
+        clicked = min(
+            floors.searchsorted(at.y() / self.canvas.height() * floors[-1]), len(rows) - 1
+        )
+        self.menu: Any = track_menu(self._session, rows, int(clicked), self)
+        self.menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.menu.popup(self.canvas.mapToGlobal(at))

@@ -7,6 +7,7 @@ from typing import Any
 
 from qtpy.QtWidgets import QWidget
 
+from napari_hic.gui.files import layout_dialog
 from napari_hic.gui.files.projects import Projects
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
@@ -15,10 +16,11 @@ from napari_hic.io.annotations.read import is_annotation, read_annotation
 from napari_hic.io.opening_maps import open_map
 from napari_hic.io.projects.store import is_saved_work
 from napari_hic.model.annotation import Annotation
-from napari_hic.model.errors import HicError, MissingArgumentError
+from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
 from napari_hic.studies.running.open_map import OpenMap
 
 FEWEST_TO_STACK = 3
+_STATING = {"format", "columns"}
 
 
 class Opener:
@@ -27,7 +29,9 @@ class Opener:
     def __init__(self, session: Session, projects: Projects, parent: QWidget) -> None:
         self._session, self._projects, self._parent = session, projects, parent
         self._waiting: list[Annotation] = []
-        self._questions: list[tuple[Sequence[str], dict[str, Any], MissingArgumentError]] = []
+        self._questions: list[tuple[Sequence[str], dict[str, Any], HicError]] = []
+        self._known: tuple[object, set[str]] = session.workspace.project, set()
+        session.workspace.changed.connect(self._tell_of_new_map)
         session.workspace.changed.connect(self._add_waiting_annotations)
 
     def open_each(self, paths: Sequence[str]) -> None:
@@ -55,16 +59,23 @@ class Opener:
         """Several ``paths`` are single cells, to be stacked."""
         if not paths:
             return
-        label = f"Opening {Path(paths[0]).name}"
-        done = self._session.guarded(partial(self._add, paths, options or {}))
+        label, options = f"Opening {Path(paths[0]).name}", options or {}
+        done = self._session.guarded(partial(self._add, paths, options))
         self._session.say("")
         self._session.runner.start(
             f"open {paths}", Job(label, partial(_read, paths, options), done)
         )
 
+    def open_as(self) -> None:
+        """The user says what the files are, rather than leaving that to their content."""
+        paths = dialogs.ask_open_paths(self._parent, "Open as")
+        if paths and (stated := layout_dialog.ask_layout(self._parent, paths[0])):
+            for path in paths:
+                self.open([path], stated)
+
     def _add(self, paths: Sequence[str], options: dict[str, Any], found: Any) -> None:
-        workspace = self._session.workspace
-        if isinstance(found, MissingArgumentError):
+        session, workspace = self._session, self._session.workspace
+        if isinstance(found, HicError):
             self._questions.append((paths, options, found))
             if len(self._questions) == 1:  # Otherwise a dialog is open, and this one waits.
                 self._ask()
@@ -72,9 +83,7 @@ class Opener:
             workspace.open(workspace.unused(found))
         elif isinstance(found, Annotation):
             self._waiting.append(found)
-            self._session.say(
-                "" if workspace.map else f"{found.name} will show once a map is open."
-            )
+            session.say(f"{found.name} will show once a map is open.")
             self._add_waiting_annotations()
         else:
             self._projects.open(Path(paths[0]))
@@ -82,14 +91,29 @@ class Opener:
     def _ask(self) -> None:
         """One question at a time. Cancel also gives up the files that wait."""
         while self._questions:
-            paths, options, lack = self._questions[0]
-            reason = str(lack).split("; give")[0].removesuffix(".") + "."  # The form says the rest.
-            if len(paths) > 1:
-                reason += f" The answers hold for all {len(paths):,} files."
-            asked = [*lack.arguments, *["start"] * ("chrom" in lack.arguments)]
-            if answers := dialogs.ask_missing(self._parent, reason, asked):
+            paths, options, doubt = self._questions[0]
+            reason = str(doubt) + f" The answer holds for all {len(paths):,} files." * (
+                len(paths) > 1
+            )
+            if isinstance(doubt, MissingArgumentError):
+                asked = [*doubt.arguments, *["start"] * ("chrom" in doubt.arguments)]
+                answers = dialogs.ask_missing(self._parent, reason, asked)
+            else:
+                options = {name: value for name, value in options.items() if name not in _STATING}
+                answers = layout_dialog.ask_layout(self._parent, paths[0], reason)
+            if answers:
                 self.open(paths, options | answers)
+            else:
+                self._session.complain(str(doubt))
             self._questions = self._questions[1:] if answers else []
+
+    def _tell_of_new_map(self) -> None:
+        """Whoever opened it, the user hears what it was taken for."""
+        workspace, known = self._session.workspace, self._known
+        self._known = workspace.project, set(workspace.files)
+        for new in workspace.files.keys() - known[1] if known[0] is workspace.project else ():
+            opened = workspace.files[new]
+            self._session.say(f"Opened {workspace.name_of(opened)} as {opened.source.described}.")
 
     def _add_waiting_annotations(self) -> None:
         """An annotation is checked against the map, but may be read before it."""
@@ -102,17 +126,19 @@ class Opener:
                 self._session.complain(str(error))
             else:
                 self._session.saved.add(annotation.name, annotation)
+                self._session.say(f"{annotation.name}: {annotation.summary}")
 
 
-def holds_map(path: str) -> bool:
-    return not (is_saved_work(path) or is_annotation(path))
+def holds_map(path: str, **stated: Any) -> bool:
+    return not (is_saved_work(path) or is_annotation(path, **stated))
 
 
-def _read(paths: Sequence[str], options: dict[str, Any] | None) -> Any:
+def _read(paths: Sequence[str], options: dict[str, Any]) -> Any:
     """A map, an annotation, the question to ask first, or None for saved work."""
-    if len(paths) == 1 and not holds_map(paths[0]):
-        return None if is_saved_work(paths[0]) else read_annotation(paths[0])
+    stated = {name: options[name] for name in options.keys() & _STATING}
     try:
-        return open_map(paths, options)
-    except MissingArgumentError as question:
+        if len(paths) > 1 or holds_map(paths[0], **stated):
+            return open_map(paths, options)
+        return None if is_saved_work(paths[0]) else read_annotation(paths[0], **stated)
+    except (MissingArgumentError, UnknownLayoutError) as question:
         return question

@@ -14,6 +14,7 @@ from napari_hic.model.errors import Cancelled, HicError
 from napari_hic.model.runtime.progress import Monitor
 
 _POLL_MILLISECONDS = 100
+_SECONDS_TO_TELL = 0.5
 _SECONDS_BETWEEN_PARTIALS = 1.0
 # Jobs mostly wait for their own pools, so this only has to exceed the number of slots.
 _MOST_JOBS = 16
@@ -33,6 +34,7 @@ class Job:
     on_partial: Callable[[Any], object] | None = None
     is_wanted: Callable[[], bool] = lambda: True
     progress: tuple[str, int, int] = field(default=("", 0, 0), init=False)
+    _stage_began: tuple[float, int] = field(default=(0, 0), init=False)
     unseen_partial: Any = field(default=None, init=False)
     partial_shown_at: float = field(default=0.0, init=False)
 
@@ -40,7 +42,20 @@ class Job:
         self.monitor = Monitor(self._note_progress, partial(setattr, self, "unseen_partial"))
 
     def _note_progress(self, stage: str, done: int, total: int) -> None:
+        if (stage, total) != self.progress[::2] or done < self.progress[1]:
+            self._stage_began = time.monotonic(), done
         self.progress = stage, done, total
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Of the present stage, once that has run long enough to tell."""
+        (began, first), (_, done, total) = self._stage_began, self.progress
+        spent = time.monotonic() - began
+        return (
+            spent / (done - first) * (total - done)
+            if done > first and spent > _SECONDS_TO_TELL
+            else None
+        )
 
 
 class Runner(QObject):

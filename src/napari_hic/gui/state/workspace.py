@@ -24,6 +24,7 @@ from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 
 _Value = TypeVar("_Value", bound=Result)
+_LASTING_STYLES = ("color", "rows")
 
 
 class Workspace:
@@ -190,10 +191,12 @@ class Workspace:
         new: list[Entry] = []
         gone = {*dropping, *(earlier[key] for key in map(key_of, entries) if key in earlier)}
         for entry in entries:
-            if outlined_part(entry.value) is not None and "color" not in entry.style:
-                before = (e for e in self.entries if id_of(e) == id_of(entry))
-                color = next((e.style.get("color") for e in before), None)
-                entry = entry.styled(color=color or free_color([*self.shown.entries, *new]))
+            # A result looks like the one before it, or like its kind on another chromosome.
+            before = next((e.style for e in self.entries if id_of(e) == id_of(entry)), {})
+            kept = {name: before[name] for name in _LASTING_STYLES if name in before}
+            if outlined_part(entry.value) is not None:
+                kept.setdefault("color", free_color([*self.shown.entries, *new]))
+            entry = replace(entry, style={**kept, **entry.style})
             new.append(entry)
         self.entries = [entry for entry in self.entries if entry not in gone]
         for old in filter(is_map, gone):
@@ -215,8 +218,10 @@ class Workspace:
     def remove(self, *entries: Entry) -> None:
         self.put(dropping=entries)
 
-    def restyle(self, entry: Entry, **style: Any) -> None:
-        self._swap(entry, entry.styled(**style))
+    def restyle(self, entry: Entry, *, everywhere: bool = False, **style: Any) -> None:
+        changed = self.everywhere(entry) if everywhere else [entry]
+        self.entries = [one.styled(**style) if one in changed else one for one in self.entries]
+        self._settle(self.view)
 
     def keep(self, entry: Entry, detail: str) -> None:
         """Set an entry aside, so that running its analysis again does not replace it."""

@@ -54,9 +54,13 @@ class CommunitiesTab(QWidget):
             "Keep", "Set these cores aside, to compare them with the next.", self._keep
         )
         self.verdict = text_label()
-        self.peak = Chooser("The peak whose cores are drawn.", guarded(self._show_peak))
+        self.peak = Chooser(
+            "The runs fall into groups that found nearly the same solution: the peaks of the "
+            "landscape. This is the one whose cores are drawn, with its share of the runs.",
+            guarded(self._show_peak),
+        )
         self.other_peak = Chooser(
-            "Mark the bins in which another peak differs.", guarded(self._compare_peaks)
+            "Mark the bins in which another solution differs.", guarded(self._compare_peaks)
         )
         self.community = Chooser(
             "Draw one community's blocks off the diagonal. Clicking it on the map does the same.",
@@ -65,9 +69,9 @@ class CommunitiesTab(QWidget):
         self._result = boxed(
             column(
                 self.verdict,
-                row("Peak", self.peak, "against", self.other_peak),
-                row("Blocks of", self.community, self.keep_button),
-                Folded("Peaks and cores", self.peak_form, self.core_form, self.embedding_form),
+                row("Solution", self.peak, "against", self.other_peak),
+                row("Off the diagonal", self.community, self.keep_button),
+                Folded("Solutions and cores", self.peak_form, self.core_form, self.embedding_form),
             )
         )
         self.scales = Scales(session, self._open_setting)
@@ -170,7 +174,7 @@ class CommunitiesTab(QWidget):
         self._result.setVisible(land is not None and entry is not None)
         if land is None or entry is None or not isinstance(found := entry.value, Cores):
             return
-        whose = "" if land.kind == "robust" else f"Peak {found.cluster}: "
+        whose = "" if land.kind == "robust" else f"Solution {found.cluster}: "
         self.verdict.setText(f"{land.summary} {whose}{found.summary}")
         self.verdict.setToolTip(tooltip(land.explanation))
         sizes = land.cluster_sizes

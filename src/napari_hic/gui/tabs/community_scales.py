@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QSize, Qt
 from qtpy.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from napari_hic.communities.sweeps.setting import Setting
@@ -31,6 +31,7 @@ class Scales(QWidget):
         self.find_button = self._scales.button
         self.list = QListWidget()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setWordWrap(True)
         self.list.itemClicked.connect(lambda item: self._open(self.list.row(item)))
         self.remark = text_label()
         self.setLayout(column(self.find_button, self.list, self.remark))
@@ -61,6 +62,7 @@ class Scales(QWidget):
         self.list.clear()
         for scale in scales:
             item = QListWidgetItem(scale.headline, self.list)
+            item.setSizeHint(QSize(0, 2 * self.fontMetrics().height() + 6))
             item.setToolTip(tooltip(f"{scale.summary} Click to draw its cores."))
         rows = min(len(scales), _MOST_ROWS_SHOWN)
-        self.list.setFixedHeight(rows * self.list.sizeHintForRow(0) + 8)
+        self.list.setFixedHeight(rows * (2 * self.fontMetrics().height() + 6) + 6)

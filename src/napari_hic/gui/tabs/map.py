@@ -1,18 +1,20 @@
-"""The Map tab: how the map is shown, normalized and smoothed."""
+"""The Map tab: how the map is shown and normalized, and its tracks."""
 
-from dataclasses import replace
 from typing import Any
 
 from qtpy.QtCore import QSignalBlocker, Qt
 from qtpy.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from napari_hic.gui.canvas.map_picture import VALUES
+from napari_hic.gui.files.opening import Opener
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
+from napari_hic.gui.state.row_styles import restyle_row
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.gui.widgets.controls import (
     Chooser,
     Folded,
+    button,
     check_box,
     column,
     row,
@@ -23,16 +25,18 @@ from napari_hic.gui.widgets.forms import Form
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.matrix.normalize import describe_balancing, normalize
 from napari_hic.model.errors import HicError
+from napari_hic.model.project import Entry
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS
 from napari_hic.plots.scene import rows_of
-from napari_hic.studies.running.piece import AS_STORED, Piece
+from napari_hic.plots.tracks import TrackRow
+from napari_hic.studies.running.piece import Piece
 
 _MOST_ROWS_SHOWN = 5
 _STATES = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 
 
 class MapTab(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
         self._session = session
         self._described: Piece | None = None
@@ -54,8 +58,12 @@ class MapTab(QWidget):
         self.ratio = check_box(
             "Ratio", "Show the first map divided by the second.", lambda on: show(ratio=on)
         )
-        self.hicrep, self.smoothing = (WorkflowControls(session, n) for n in ("hicrep", "smooth"))
-        self.smoothing.on_click = self._smooth
+        self.hicrep = WorkflowControls(session, "hicrep")
+        self.open_as_button = button(
+            "Open a text file as…",
+            "Say what kind of file it is, or name its columns, if it was refused or misread.",
+            guarded(opener.open_as),
+        )
         self.masking, self.tracks = text_label(), TrackList(session.workspace)
         self.weights = Chooser(
             "Compute the correction here, or use one that the file stores.",
@@ -71,19 +79,11 @@ class MapTab(QWidget):
                 row(self.ratio, self.hicrep.button),
                 self.masking,
                 self.tracks,
+                self.open_as_button,
                 Folded("Normalization", row("Weights", self.weights), self.normalization),
-                self.smoothing.folded(),
             )
         )
         session.workspace.changed.connect(self._refresh)
-
-    def _smooth(self) -> None:
-        """Smooth the chosen map, or if that is smoothed already, the one that it came from."""
-        session = self._session
-        piece = session.piece(session.workspace.unsmoothed)
-        if (call := self.smoothing.call()).needs_counts:
-            piece = replace(piece, normalization=AS_STORED)
-        session.analyze(call, [piece], then=session.present)
 
     def _normalize(self) -> None:
         stored = self.weights.value
@@ -141,25 +141,37 @@ class TrackList(QListWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._rows: list[tuple[Entry, TrackRow]] = []
         self.setToolTip(tooltip("The tracks under the map. Drop a file on the window to add one."))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemChanged.connect(self._on_ticked)
         workspace.changed.connect(self._refresh)
 
     def _on_ticked(self, item: QListWidgetItem) -> None:
-        for entry in (entry for entry in self._workspace.here() if entry.name == item.text()):
-            self._workspace.restyle(entry, visible=item.checkState() == _STATES[True])
+        entry, track = self._rows[self.row(item)]
+        is_shown = item.checkState() == _STATES[True]
+        if is_shown and not entry.is_visible:
+            self._workspace.restyle(entry, visible=True)
+        restyle_row(self._workspace, track, hidden=not is_shown or None)
 
     def _refresh(self) -> None:
-        layered = [one.entry for one in self._workspace.shown.scene.outlined]
-        entries = [e for e in self._workspace.here() if e not in layered and any(rows_of(e))]
+        shown = self._workspace.shown
+        on_show = {track.key for track in shown.scene.rows}
+        entries = self._rows = [
+            (entry, track)
+            for entry in (shown.entries if shown.view.is_cis else ())
+            for track in rows_of(entry)
+            if track.key in on_show
+            or entry.style.get("rows", {}).get(track.key[1], {}).get("hidden")
+            or (track.content is entry.value)
+        ]
         with QSignalBlocker(self):
             # Items are reused, as this can run inside the signal of one of them.
             while self.count() > len(entries):
                 self.takeItem(len(entries))
-            for at, entry in enumerate(entries):
+            for at, (_, track) in enumerate(entries):
                 item = self.item(at) or QListWidgetItem(self)
-                item.setText(entry.name)
-                item.setCheckState(_STATES[entry.is_visible])
+                item.setText(track.name)
+                item.setCheckState(_STATES[track.key in on_show])
         self.setVisible(bool(entries))
         self.setFixedHeight(min(len(entries), _MOST_ROWS_SHOWN) * self.sizeHintForRow(0) + 8)

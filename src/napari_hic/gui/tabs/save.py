@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from qtpy.QtWidgets import QWidget
 
@@ -10,6 +11,7 @@ from napari_hic.gui.files.projects import Projects
 from napari_hic.gui.session import Session
 from napari_hic.gui.widgets import dialogs
 from napari_hic.gui.widgets.controls import Chooser, button, check_box, column, heading, row
+from napari_hic.gui.widgets.figure_dialog import FigureDialog
 from napari_hic.io.exports.figure import save_figure
 from napari_hic.io.exports.formats import export, export_formats
 from napari_hic.io.exports.methods_text import methods_text
@@ -19,7 +21,6 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
-from napari_hic.plots.region_figure import plot_region
 
 
 class SaveTab(QWidget):
@@ -73,6 +74,7 @@ class SaveTab(QWidget):
                 row(self.methods_button, self.script_button),
             )
         )
+        self._figure_settings: dict[str, Any] = {}
         self._newest: Result | None = None
         session.workspace.changed.connect(self._refresh)
 
@@ -109,29 +111,15 @@ class SaveTab(QWidget):
             self._session.write(path, partial(write_text, text, path))
 
     def _save_figure(self) -> None:
-        session, view = self._session, self._session.workspace.view
-        picture, columns = session.map_layers.picture, session.visible_region()
-        if picture is None or columns is None:
+        if self._session.workspace.map is None:
             raise HicError("Open a map first.")
-        if not (path := dialogs.ask_save_path(self, str(columns), dialogs.FIGURE_FORMATS)):
-            return
-        shown, name_of = session.workspace.shown, session.workspace.name_of
-        names = [name_of(one) for one in (shown.map, shown.compared) if one is not None]
-        names[0] += f", {shown.cell}" if shown.map and shown.map.cells else ""
-        draw = partial(
-            plot_region,
-            picture=picture,
-            rows=columns if picture.rows == picture.columns else picture.rows,
-            columns=columns,
-            title=(" / " if view.ratio else " above ").join(names),
-            scale=session.map_layers.scale,
-            colormap=view.colormap,
-            triangle=session.viewport.triangle,
-            both_halves=session.viewport.both_halves,
-            outlines=shown.scene.outlines(picture.rows),
-            track_rows=shown.scene.rows,
-        )
-        session.write(path, partial(save_figure, draw, path))
+        view = self._session.region_view()
+        dialog = FigureDialog(view, self._figure_settings, self)
+        is_wanted, draw = dialog.exec(), dialog.drawing()
+        dialog.deleteLater()
+        name = view.marked or str(view.columns)
+        if is_wanted and (path := dialogs.ask_save_path(self, name, dialogs.FIGURE_FORMATS)):
+            self._session.write(path, partial(save_figure, draw, path))
 
     def _refresh(self) -> None:
         entries = self._session.workspace.here()

@@ -8,13 +8,13 @@ from napari_hic.gui.files.opening import Opener
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
 from napari_hic.gui.widgets import dialogs
-from napari_hic.gui.widgets.controls import Folded, boxed, button, column
+from napari_hic.gui.widgets.controls import boxed, button, column
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.cell_stack import CellStack
 from napari_hic.studies.running.call import Results
 
 
-class Cells(QWidget):
+class CellsTab(QWidget):
     def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
         self._session = session
@@ -26,8 +26,10 @@ class Cells(QWidget):
         tools = [WorkflowControls(session, n) for n in ("frequency", "composite", "filter-cells")]
         self.frequency, self.composite, self.filter = tools
         self.filter.on_click = self._filter
-        self._tools = boxed(column(*(part for one in tools for part in (one.form, one.button))))
-        self.setLayout(column(Folded("Single cells", self.open_button, self._tools)))
+        self._tools = boxed(
+            column(self.frequency.unfolded(), self.composite.folded(), self.filter.folded())
+        )
+        self.setLayout(column(self.open_button, self._tools))
         session.workspace.changed.connect(self._refresh)
 
     def _filter(self) -> None:

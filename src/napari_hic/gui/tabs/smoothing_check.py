@@ -1,28 +1,31 @@
-"""The Smooth? tab: whether smoothing helps on this map, and maps to try that on."""
+"""The Smoothing tab: whether smoothing helps on this map, and smoothing it."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from qtpy.QtCore import Qt
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui.docks.plots import PlotPanel
-from napari_hic.gui.files.opening import Opener
 from napari_hic.gui.session import Session
-from napari_hic.gui.tabs.single_cells import Cells
 from napari_hic.gui.widgets.controls import boxed, button, column, heading, row, text_label
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.names import title_of
 from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
+from napari_hic.studies.running.piece import AS_STORED
 from napari_hic.studies.simulation.result import Simulation
 from napari_hic.studies.smoothing_check.assessment import Assessment
 from napari_hic.tads.callers import CALLERS
 
 
 class SmoothingTab(QWidget):
-    def __init__(self, session: Session, plots: PlotPanel, opener: Opener) -> None:
+    """``advised`` gives the caller and the smoothing that the user has applied."""
+
+    advised = Signal(dict)
+
+    def __init__(self, session: Session, plots: PlotPanel) -> None:
         super().__init__()
         self._session = session
         guarded = session.guarded
@@ -50,7 +53,8 @@ class SmoothingTab(QWidget):
             top.setStretch(1, 0)
             self.verdicts[caller].setAlignment(Qt.AlignmentFlag.AlignTop)
             self._rows[caller] = boxed(column(top, self.verdicts[caller]))
-        self.cells = Cells(session, opener)
+        self.smoothing = WorkflowControls(session, "smooth")
+        self.smoothing.on_click = self._smooth
         self.setLayout(
             column(
                 self.assess_button,
@@ -58,11 +62,19 @@ class SmoothingTab(QWidget):
                 self.comparison,
                 self.form,
                 self.depths_button,
-                self.cells,
+                self.smoothing.folded(),
             )
         )
         plots.clicked.connect(guarded(self._on_plot_click))
         session.workspace.changed.connect(self._refresh)
+
+    def _smooth(self) -> None:
+        """Smooth the chosen map, or if that is smoothed already, the one that it came from."""
+        session = self._session
+        piece = session.piece(session.workspace.unsmoothed)
+        if (call := self.smoothing.call()).needs_counts:
+            piece = replace(piece, normalization=AS_STORED)
+        session.analyze(call, [piece], then=session.present)
 
     def _study(self, controls: WorkflowControls) -> None:
         workspace, original = self._session.workspace, self._session.workspace.unsmoothed
@@ -85,7 +97,7 @@ class SmoothingTab(QWidget):
             "smoothing": smoothing or assessment.verdicts[caller].smoothing,
         }
         self._advice.form.set_values(settings)
-        self.cells.frequency.form.set_values(settings)
+        self.advised.emit(settings)
         piece = workspace.piece_behind(entry)
 
         def show(entries: list[Entry]) -> None:
@@ -106,5 +118,9 @@ class SmoothingTab(QWidget):
                 reason = verdicts[caller].reason
                 self.advice[caller].setText(f"{title_of(caller)}: {verdicts[caller].advice}")
                 self.verdicts[caller].setText(reason[:1].upper() + reason[1:])
-        self.comparison.setText("" if assessment is None else f"Scored: {assessment.comparison}.")
+        self.comparison.setText(
+            ""
+            if assessment is None
+            else " ".join([f"Scored: {assessment.comparison}.", *assessment.caveats])
+        )
         self.comparison.setVisible(assessment is not None)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from napari.utils import history
 from qtpy.QtCore import Qt
+from qtpy.QtGui import QColor
 from qtpy.QtWidgets import (
+    QColorDialog,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
@@ -79,8 +81,26 @@ def ask_missing(parent: QWidget, reason: str, arguments: Sequence[str]) -> dict[
         form.addRow(label, line)
     layout = column(text_label(reason), form)
     kinds = QDialogButtonBox.StandardButton
-    accepted = _run(dialog, layout, kinds.Ok | kinds.Cancel)
+    accepted = run_dialog(dialog, layout, kinds.Ok | kinds.Cancel)
     return {name: f.text() for name, f in fields.items() if f.text().strip()} if accepted else None
+
+
+def ask_texts(parent: QWidget, title: str, fields: Mapping[str, str]) -> list[str] | None:
+    """What the user makes of some labeled texts, or None for Cancel."""
+    dialog, form = QDialog(parent, windowTitle=title), form_layout()
+    dialog.setMinimumWidth(360)
+    edits = [QLineEdit(text) for text in fields.values()]
+    for label, edit in zip(fields, edits, strict=True):
+        form.addRow(label, edit)
+    edits[0].selectAll()
+    kinds = QDialogButtonBox.StandardButton
+    accepted = run_dialog(dialog, column(form), kinds.Ok | kinds.Cancel)
+    return [edit.text() for edit in edits] if accepted else None
+
+
+def ask_color(parent: QWidget, color: str) -> str | None:
+    chosen = QColorDialog.getColor(QColor(color or "gray"), parent)
+    return chosen.name() if chosen.isValid() else None
 
 
 def show_text(parent: QWidget, title: str, text: str) -> bool:
@@ -88,10 +108,10 @@ def show_text(parent: QWidget, title: str, text: str) -> bool:
     dialog = QDialog(parent, windowTitle=title)
     dialog.resize(640, 360)
     kinds = QDialogButtonBox.StandardButton
-    return _run(dialog, column(QPlainTextEdit(text, readOnly=True)), kinds.Save | kinds.Close)
+    return run_dialog(dialog, column(QPlainTextEdit(text, readOnly=True)), kinds.Save | kinds.Close)
 
 
-def _run(dialog: QDialog, layout: QWidget, buttons: QDialogButtonBox.StandardButton) -> bool:
+def run_dialog(dialog: QDialog, layout: QWidget, buttons: QDialogButtonBox.StandardButton) -> bool:
     box = QDialogButtonBox(buttons)
     box.accepted.connect(dialog.accept)
     box.rejected.connect(dialog.reject)

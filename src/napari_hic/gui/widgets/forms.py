@@ -9,11 +9,19 @@ from magicgui import widgets
 from qtpy.QtCore import QSignalBlocker, Qt, Signal
 from qtpy.QtWidgets import QAbstractSpinBox, QSlider, QWidget
 
-from napari_hic.gui.widgets.controls import Chooser, Folded, column, form_layout, row, tooltip
+from napari_hic.gui.widgets.controls import (
+    Chooser,
+    Folded,
+    column,
+    form_layout,
+    row,
+    text_label,
+    tooltip,
+)
+from napari_hic.gui.widgets.labels import choice_label, label_of
 from napari_hic.model.names import title_of
 from napari_hic.model.region import format_length, parse_length
 from napari_hic.model.runtime.parameters import BASE_PAIRS, Parameter, parameters_of, summary_of
-from napari_hic.tads.callers import CALLERS
 
 _LARGEST_NUMBER = 1_000_000_000
 _MOST_DECIMALS = 6
@@ -50,9 +58,11 @@ class Form(QWidget):
         self.set_values({name: p.default for name, p in self.parameters.items() if not p.required})
         self.rows, rare = form_layout(), form_layout()
         for name, field in self.fields.items():
-            field.native.setToolTip(tooltip(self.parameters[name].help))
+            tip = tooltip(f"{self.parameters[name].help} (Its short name is {name}.)")
+            field.native.setToolTip(tip)
+            (label := text_label(label_of(function.__name__, name), wrap=False)).setToolTip(tip)
             field.changed.connect(self._on_changed)
-            (self.rows if name in main or not folds else rare).addRow(label_of(name), field.native)
+            (self.rows if name in main or not folds else rare).addRow(label, field.native)
         self.setLayout(column(self.rows))
         if rare.rowCount():
             self.layout().addWidget(Folded("More settings", rare))
@@ -78,10 +88,6 @@ class Form(QWidget):
         self.changed.emit()
 
 
-def label_of(name: str) -> str:
-    return title_of(name) if len(name) > 1 and name != "d_max" else name
-
-
 def limits_of(parameter: Parameter, step: float) -> tuple[float, float | None]:
     """The lowest and highest values that a control with this step may offer."""
     low, high = parameter.bound("ge"), parameter.bound("le")
@@ -93,13 +99,11 @@ def limits_of(parameter: Parameter, step: float) -> tuple[float, float | None]:
 
 
 def _field(parameter: Parameter) -> Any:
+    choices = [(choice_label(parameter.name, choice), choice) for choice in parameter.choices]
     if parameter.choices and parameter.many:
-        return widgets.Select(choices=list(parameter.choices))
+        return widgets.Select(choices=choices)
     if parameter.choices:
-        auto = [("auto", None)] if parameter.optional else []
-        return widgets.ComboBox(
-            choices=auto + [(title_of(c) if c in CALLERS else str(c), c) for c in parameter.choices]
-        )
+        return widgets.ComboBox(choices=[*[("auto", None)] * parameter.optional, *choices])
     if parameter.type is bool and parameter.optional:
         return widgets.ComboBox(choices=[("auto", None), ("yes", True), ("no", False)])
     if parameter.type is bool:

@@ -1,20 +1,26 @@
 """Going places: the locus box, the chromosome chooser, the genome overview and the keys."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
-from qtpy.QtWidgets import QLineEdit, QWidget
+from qtpy.QtCore import QStringListModel, Qt
+from qtpy.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from napari_hic.gui.session import Session
 from napari_hic.gui.state.genome_overview import Genome
+from napari_hic.gui.state.loci import find_loci, gene_tables
 from napari_hic.gui.widgets.controls import Chooser, row, tooltip
+from napari_hic.gui.widgets.places import Places
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
-from napari_hic.model.region import Region, match_chrom, parse_region
+from napari_hic.model.history import Result
+from napari_hic.model.region import Region
 
 _GENOME = "Genome"
 _BINS_AROUND_A_GENE = 60
+_MOST_LISTED = 300  # Any further scaffold of a draft assembly can be typed.
 _KEYS = {
     "N": ("domain", 1),
     "Shift-N": ("domain", -1),
@@ -33,13 +39,22 @@ class Navigator(QWidget):
         self.locus.setToolTip(
             tooltip(
                 "Type a region, a chromosome or, once genes are loaded, a gene, and press Enter. "
+                "Two of them with an x between, as in chr1:1M-5M x chr2, give rows and columns. "
                 "On the map, N and B go to the next domain and boundary; Shift goes back."
             )
         )
-        self.locus.returnPressed.connect(session.guarded(self._on_locus))
-        layout = row(self.chromosomes, self.locus)
-        layout.setStretch(1, 3)
-        self.setLayout(layout)
+        self.locus.returnPressed.connect(session.guarded(lambda: self._go(self.locus.text())))
+        self._genes: tuple[Result, ...] = ()
+        self._gene_names, self.completer = QStringListModel(self), QCompleter(self)
+        self.completer.setModel(self._gene_names)
+        self.completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.completer.setModelSorting(QCompleter.ModelSorting.CaseInsensitivelySortedModel)
+        self.locus.setCompleter(self.completer)
+        self.completer.activated.connect(session.guarded(self._go))
+        self.places = Places(session)
+        top = row(self.chromosomes, self.locus)
+        top.setStretch(1, 3)
+        self.setLayout(top)
         attempt = session.guarded(self.step)
         for key, step in _KEYS.items():
             session.viewer.bind_key(key, lambda _, step=step: attempt(*step), overwrite=True)
@@ -74,15 +89,18 @@ class Navigator(QWidget):
     def _refresh(self) -> None:
         workspace = self._session.workspace
         view, names = workspace.view, self._names()
-        choices = {name: name for name in names}
-        if len(names) > 1:
-            choices = {_GENOME: _GENOME} | choices
         shown = _GENOME if view.overview else view.chrom
-        if view.second_chrom:
-            shown = f"{view.chrom} × {view.second_chrom}"
-            choices[shown] = shown
-        self.chromosomes.offer(choices, shown)
+        shown += f" × {view.second_chrom}" if view.second_chrom else ""
+        listed = [_GENOME] * (len(names) > 1) + [
+            *islice(names, _MOST_LISTED),
+            *[shown] * bool(names),
+        ]
+        self.chromosomes.offer({name: name for name in listed}, shown)
         self.setEnabled(bool(names))
+        if (genes := tuple(entry.value for entry in workspace.here(Annotation))) != self._genes:
+            self._genes, tables = genes, gene_tables(workspace.here())
+            known = {name for table in tables for name in table["name"].dropna().tolist()}
+            self._gene_names.setStringList(sorted(known, key=str.lower))
 
     def _names(self) -> Mapping[str, Region]:
         """The chromosomes of the file in use; a computed map has only its own."""
@@ -102,28 +120,15 @@ class Navigator(QWidget):
         elif name in self._names():
             self._session.go_to(self._names()[name])
 
-    def _on_locus(self) -> None:
-        text = self.locus.text().strip()
-        is_gene = ":" not in text and match_chrom(text, self._names()) is None
-        region = (self._gene(text) if is_gene else None) or parse_region(text, self._names())
+    def _go(self, text: str) -> None:
+        session, workspace = self._session, self._session.workspace
+        flank = _BINS_AROUND_A_GENE * workspace.piece().bins.bin_size // 2
+        regions, gene = find_loci(text, self._names(), workspace.here(), flank)
         self.locus.setModified(False)
-        self._session.go_to(region)
-        self._session.say("")
+        workspace.show(marked=gene or workspace.view.marked)
+        session.go_to(*regions)
+        session.say("")
         self.locus.clearFocus()
-
-    def _gene(self, name: str) -> Region | None:
-        lists = [e.value for e in self._session.workspace.here() if isinstance(e.value, Annotation)]
-        genes = [found.table for found in lists if found.kind == "genes" and "name" in found.table]
-        for table in genes:
-            for gene in table[table["name"].str.lower() == name.lower()].itertuples():
-                if (chrom := match_chrom(gene.chrom, self._names())) is None:
-                    raise HicError(f"{gene.name} is on {gene.chrom}, which the map does not have.")
-                size = self._session.workspace.piece().bins.bin_size
-                flank = max(gene.end - gene.start, _BINS_AROUND_A_GENE * size // 2)
-                return Region(chrom, int(gene.start - flank), int(gene.end + flank))
-        if genes:
-            raise HicError(f"There is no chromosome or gene called '{name}'.")
-        return None
 
     def _on_double_click(self, viewer: Any, event: Any) -> None:
         session, chosen = self._session, self._session.workspace.map

@@ -17,13 +17,13 @@ class StatusBar(QWidget):
         super().__init__()
         self._runner, self._failed_at = session.runner, -math.inf
         self.message = text_label()
-        self.bar = QProgressBar()
+        self.bar, self.stage = QProgressBar(textVisible=False), text_label()
         self.cancel_button = button(
             "Cancel", "Stop what is running, and keep what has finished.", self._runner.cancel
         )
         line = row(self.bar, self.cancel_button)
         line.setStretch(1, 0)
-        self._progress = boxed(line)
+        self._progress = boxed(column(self.stage, line))
         self._progress.hide()
         self.setLayout(column(self.message, self._progress))
         session.told.connect(self._tell)
@@ -43,8 +43,14 @@ class StatusBar(QWidget):
         jobs = list(self._runner.running.values())
         self._progress.setVisible(bool(jobs))
         if jobs:
-            stage, done, total = jobs[0].progress
-            self.bar.setRange(0, max(total, 1))
+            job, (stage, done, total) = jobs[0], jobs[0].progress
+            self.bar.setRange(0, total)  # Without a total, the bar sweeps to and fro.
             self.bar.setValue(done)
-            # The bar reads %p, %v and %m as numbers, and a stage can hold a user's name.
-            self.bar.setFormat((stage or jobs[0].label).replace("%", "％"))
+            self.stage.setText((stage or job.label) + _time_left(job.seconds_left))
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return "…"
+    rounded = f"{math.ceil(seconds)} s" if seconds < 90 else f"{round(seconds / 60)} min"
+    return f": about {rounded} left in this step"

@@ -8,7 +8,7 @@ from qtpy.QtCore import QObject
 from qtpy.QtWidgets import QLayout, QWidget
 
 from napari_hic.gui.session import Session
-from napari_hic.gui.widgets.controls import Chooser, Folded, button, row
+from napari_hic.gui.widgets.controls import Chooser, Folded, boxed, button, column, row, text_label
 from napari_hic.gui.widgets.forms import Form, MethodForm
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
@@ -51,12 +51,17 @@ class WorkflowControls(QObject):
         return next(iter(self.forms.values()))
 
     def folded(self) -> Folded:
+        return Folded(self.workflow.label, self.unfolded())
+
+    def unfolded(self) -> QWidget:
         parts: list[QWidget | QLayout] = [
             row(self.workflow.inputs.get(key, (title_of(key),))[0], chooser)
             for key, chooser in self.choosers.items()
         ]
         parts += [row("With", self.second_map)] if self.workflow.maps == 2 else []
-        return Folded(self.workflow.label, *parts, *self.forms.values(), self.button)
+        return boxed(
+            column(text_label(self.workflow.summary), *parts, *self.forms.values(), self.button)
+        )
 
     def call(self, *, switches: Collection[str] = (), **inputs: Sequence[Entry]) -> Call:
         """With the settings as they are now. ``inputs`` take the place of the chosen ones."""

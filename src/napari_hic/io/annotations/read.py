@@ -12,6 +12,7 @@ from napari_hic.io.text.layouts import LAYOUTS, stated_layout
 from napari_hic.model.annotation import Annotation, AnnotationKind
 from napari_hic.model.errors import HicError, UnknownLayoutError
 from napari_hic.model.history import History
+from napari_hic.model.runtime.libraries import needing
 
 if TYPE_CHECKING:
     from napari_hic.io.annotations.bed_like import Features
@@ -86,7 +87,8 @@ def _features(file: Path, stated: Mapping[str, str], kind: AnnotationKind | None
 
     signature = first_bytes(file)
     if signature.startswith(BIGWIG_SIGNATURES + BIGBED_SIGNATURES):
-        from napari_hic.io.annotations.bigwig import read_bigwig, unpack_bigbed
+        with needing("pybigtools", "Reading a bigWig or bigBed file"):
+            from napari_hic.io.annotations.bigwig import read_bigwig, unpack_bigbed
 
         if stated:
             raise HicError(f"{file.name} is not text, so it takes no {' or '.join(stated)}.")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import hictkpy
 import numpy as np
 
 from napari_hic.io.files import DAMAGE, FileState, plain_path, reading
+from napari_hic.io.maps.hictk import hictkpy
 from napari_hic.io.maps.row_source import bin_numbers
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import Bins

@@ -19,6 +19,7 @@ from napari_hic.io.maps.cell_lists import CellColumn
 from napari_hic.io.maps.hints import FileHints
 from napari_hic.io.maps.pixel_lists import upper_of_pixels
 from napari_hic.io.maps.row_source import GrowingArray
+from napari_hic.io.projects.companion_files import norm_files
 from napari_hic.io.text.formats import WAY_OUT, TextFile
 from napari_hic.io.text.numbers import Notation, names, numbers, positions
 from napari_hic.io.text.table import Table
@@ -30,7 +31,6 @@ from napari_hic.model.source import Pixels, Source
 _BYTES_PER_LINE = 64
 _FEWEST_TO_SEE_ORDER = 10
 _KEYS_PER_CHROM = LONGEST_BP + 1
-_NORM_SUFFIXES = {"KR": ".KRnorm", "VC": ".VCnorm", "VC_SQRT": ".SQRTVCnorm"}
 _GENOME_WIDE_NAME = re.compile(r"\.(matrix|coo)(\.|_|$)", re.IGNORECASE)
 _BETWEEN_CHROMOSOMES = re.compile(r"chr(\d+|[XY])_(?!\1_)(\d+|[XY])_\d+[km]b\.RAWobserved")
 
@@ -256,12 +256,8 @@ def _stops_early(pixels: Pixels) -> bool:
 
 def _norm_vectors(matrix: Path, layout: Layout) -> dict[str, Callable[[], FloatArray]]:
     """Rao's files of divisors beside a matrix. They are read only when they are asked for."""
-    stem = re.sub(r"(\.(RAWobserved|txt|tsv|csv|gz))+$", "", matrix.name)
     return {
-        name: cache(partial(_factors, path, layout))
-        for name, suffix in _NORM_SUFFIXES.items()
-        for gz in (".gz", "")
-        if (path := matrix.parent / f"{stem}{suffix}{gz}").is_file()
+        name: cache(partial(_factors, path, layout)) for name, path in norm_files(matrix).items()
     }
 
 

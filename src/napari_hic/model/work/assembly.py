@@ -39,12 +39,16 @@ class Assembly:
         is_cut_short = (bins.end - bins.start) % bins.bin_size
         return cls(((bins.chrom, bins.end),) if is_cut_short else ())
 
+    def exact_end(self, chrom: str) -> int | None:
+        return None if self.bin_size else dict(self.ends).get(chrom)
+
     def matches(self, other: "Assembly") -> bool | None:
         """Whether most of the chromosomes that both have end alike. None if there are none."""
-        theirs, bin_size = dict(other.ends), max(self.bin_size, other.bin_size)
+        ours, theirs = dict(self.ends), dict(other.ends)
+        bin_size = max(self.bin_size, other.bin_size)
         alike = [
             abs(end - theirs[shared]) <= (bin_size and bin_size + _UNSEEN_SHARE * end)
             for name, end in self.ends
-            if (shared := match_chrom(name, theirs)) is not None
+            if (shared := match_chrom(name, theirs, ours)) is not None
         ]
         return 2 * sum(alike) >= len(alike) if alike else None

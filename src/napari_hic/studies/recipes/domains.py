@@ -14,11 +14,19 @@ def confidence_title(caller: str) -> str:
 
 
 def call_domains(
-    piece: Piece, caller: Bound, confidence: Bound | None = None, confident: Bound | None = None
+    piece: Piece,
+    caller: Bound,
+    confidence: Bound | None = None,
+    confident: Bound | None = None,
+    smoother: Bound | None = None,
 ) -> Results:
     name = caller.func.__name__
     if confidence is None or confident is None:
-        return {title_of(name): caller(piece.balanced())}
+        return {
+            title_of(name): caller(smoother(piece.balanced()) if smoother else piece.balanced())
+        }
+    if smoother is not None:
+        raise HicError("Confidence is for calls on the unsmoothed map.")
     balanced = None if piece.normalization == AS_STORED else piece.balanced()
     settings = {"caller": name, "balance": balanced is not None, **caller.keywords}
     found = confidence(piece.counts(), balanced=balanced, **settings)

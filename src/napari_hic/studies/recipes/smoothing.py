@@ -7,7 +7,7 @@ from napari_hic.studies.running.call import Bound, Results
 from napari_hic.studies.running.piece import Piece
 from napari_hic.studies.simulation.result import Simulation
 from napari_hic.studies.smoothing_check.assessment import Assessment
-from napari_hic.studies.smoothing_check.smoothings import KindName
+from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS, KindName
 from napari_hic.tads.callers import CallerName
 
 
@@ -48,6 +48,8 @@ def advised(
         A smoothing to use in place of the advised one.
     """
     contacts, domains = assessment.apply(counts, caller, smoothing)
-    kind = smoothing or assessment.verdicts[caller].smoothing
-    smoothed = {f"{kind} map": contacts} if contacts.kind == "smoothed" else {}
-    return {**smoothed, f"{title_of(caller)} on {kind}": domains}
+    kind = SMOOTHINGS[smoothing or assessment.verdicts[caller].smoothing]
+    smoothed = (
+        {kind.title[0].upper() + kind.title[1:]: contacts} if contacts.kind == "smoothed" else {}
+    )
+    return {**smoothed, f"{title_of(caller)} on {kind.description}": domains}

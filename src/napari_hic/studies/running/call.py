@@ -99,8 +99,7 @@ class Call:
 
     @property
     def split(self) -> Split:
-        """A step that is switched on repeats the others many times, and shares out those runs."""
-        is_repeated = any(self.workflow.settings[name].switch for name in self.steps)
+        is_repeated = any(self.workflow.settings[name].repeats for name in self.steps)
         return "run" if is_repeated else self.workflow.split
 
     @property

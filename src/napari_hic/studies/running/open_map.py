@@ -107,6 +107,10 @@ class OpenMap:
             return False
         if self.root in map(root_of, entry.maps):
             return entry.cell in ("", cell)
+        # A file with a spike-in has two genomes, so the chromosome itself must agree as well.
+        own = entry.assembly.exact_end(entry.chrom) if entry.assembly else None
+        if own and self.assembly.exact_end(chrom) not in (None, own):
+            return False
         matches = self._matches(entry.assembly)
         return not entry.cell and (self._has_room(entry.value) if matches is None else matches)
 

@@ -29,6 +29,8 @@ class Step:
         The choices that are defined on counts, not on a balanced map.
     switch
         The option without which the step is left out, and what that option does.
+    repeats
+        Whether it repeats the other steps many times, so that the cores share out those runs.
     """
 
     place: str
@@ -39,6 +41,7 @@ class Step:
     default: str = ""
     on_counts: tuple[str, ...] = ()
     switch: tuple[str, str] | None = None
+    repeats: bool = False
 
     @property
     def functions(self) -> Mapping[str, Callable[..., Any]]:

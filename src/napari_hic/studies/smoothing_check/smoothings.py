@@ -23,6 +23,11 @@ class Recipe(NamedTuple):
     settings: Mapping[str, Any]
     balanced: bool = True
 
+    @property
+    def title(self) -> str:
+        """For a list or a label."""
+        return self.description.removeprefix("a ").removeprefix("the ")
+
 
 SMOOTHINGS: dict[str, Recipe] = {
     "count": Recipe("the raw counts", None, {}, balanced=False),
