@@ -130,14 +130,14 @@ def domain_outlines(
     return replace(outlines, weak=np.isin(ends, weak))
 
 
-def fringes_of(cores: Partition) -> Partition:
+def fringes_of(cores: Partition, whole: Partition) -> Partition:
     """The bins that are in a community but not in its core."""
-    return Partition(cores.bins, np.where(cores.labels < 0, cores.whole.labels, -1))
+    return Partition(cores.bins, np.where(cores.labels < 0, whole.labels, -1))
 
 
 def _community_outlines(cores: Partition, selected: int | None, side: Side) -> Outlines:
     """Each run of cores on the diagonal, faded fringes, and one community's off-diagonal blocks."""
-    parts = [_diagonal_runs(fringes_of(cores), FRINGE_ALPHA), _diagonal_runs(cores)]
+    parts = [_diagonal_runs(fringes_of(cores, cores.whole), FRINGE_ALPHA), _diagonal_runs(cores)]
     if selected is not None:
         own = parts[1][cores.runs()[2] == selected]
         first, second = np.triu_indices(len(own), 1)

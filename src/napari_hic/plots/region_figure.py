@@ -15,7 +15,9 @@ from matplotlib.transforms import Affine2D
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region, format_length
 from napari_hic.plots.color_scale import MASKED_COLOR
-from napari_hic.plots.figure_page import (
+from napari_hic.plots.layout.lettering import LINE, shortened, text_height, text_width, wrapped
+from napari_hic.plots.layout.old_figure import plot_region as plot_region
+from napari_hic.plots.layout.page import (
     EDGE,
     GAP,
     HAIRLINE,
@@ -28,21 +30,22 @@ from napari_hic.plots.figure_page import (
     unit_for,
     widest,
 )
-from napari_hic.plots.lettering import LINE, shortened, text_height, text_width, wrapped
-from napari_hic.plots.old_figure import plot_region as plot_region
 from napari_hic.plots.outlines import WEAK_BELOW, Outlines
 from napari_hic.plots.region_view import MapPanel, RegionView
 from napari_hic.plots.style import community_colors, literal
-from napari_hic.plots.tracks import draw_track_rows, row_heights
+from napari_hic.plots.tracks import draw_track_rows
+from napari_hic.plots.tracks.sheet import Look, Sheet
+from napari_hic.plots.tracks.stack import printed_heights
 from napari_hic.plots.zoomable_map import PairPicture
 
 _DASHED = f"Confidence < {WEAK_BELOW:g}"
 # In points.
 _OUTLINE, _DASH, _BAR_WIDTH, _WIDEST_BAR_LABEL, _TRACK_AXIS = 0.7, 1.8, 4.0, 170.0, 24.0
-_LOWEST_MAP, _LOWEST_TRIANGLE = 30.0, 56.0
+_LOWEST_MAP, _LOWEST_TRIANGLE, _GRAIN = 30.0, 56.0, 0.4
+_LETTERS_UNBROKEN = 18
 _BAR_LENGTH = 15  # In multiples of the size of the text.
 # As shares of the map's width.
-_TALLEST_MAP, _FLATTEST_TRIANGLE = 1.3, 0.22
+_TALLEST_MAP, _FLATTEST_TRIANGLE = 1.3, 0.27
 # From (column, row) to the position midway between them and their distance.
 _LAID_FLAT = Affine2D.from_values(0.5, 1, 0.5, -1, 0, 0)
 
@@ -68,14 +71,14 @@ def draw_view(
 
     page = Page(figure, width_mm)
     _set_margins(page, view)
-    page.add_line(view.title, is_title=True)
+    page.add_line(say(view.title), is_title=True)
     bar_box = _add_keys(page, view, say)
     height = _map_height(view, page.room)
     tops: list[float] = []
     for panel in view.panels:
         page.top += GAP * bool(tops)
         name = "" if _has_halves(panel) else " / ".join(filter(None, map(say, panel.names)))
-        page.add_line(name * (name != view.title))
+        page.add_line(name := name * (name != say(view.title)))
         page.top += 0 if name else page.small / 2  # For the topmost tick's label.
         tops.append(page.top)
         ruled = page.add_axes(height)
@@ -86,15 +89,21 @@ def draw_view(
     _label_y_axis(page, view, tops[0])
 
     rows = [replace(row, name=say(row.name)) for row in view.track_rows]
-    if rows:
+    columns, look = view.columns, Look(page.points, page.small, _GRAIN)
+    scale = (columns.end - columns.start) / page.room
+    blank = Sheet(
+        _on_the_map(view), columns.start, columns.end, scale, look, "black", view.marked, 1
+    )
+    if heights := printed_heights(rows, blank):
         page.top += GAP
-        ruled = page.add_axes(26 * sum(row_heights(rows)))
+        ruled = page.add_axes(sum(heights))
+        ruled.set_facecolor("none")
         ruled.spines[["top", "left", "right"]].set_visible(False)
     _add_ruler(page, ruled, view)
     _draw_color_bar(page, view, bar_box)
     page.finish()
     if rows:
-        draw_track_rows(ruled, rows, _on_the_map(view), marked=view.marked)
+        draw_track_rows(ruled, rows, blank.region, marked=view.marked, look=look, heights=heights)
 
 
 def _on_the_map(view: RegionView) -> Region:
@@ -139,7 +148,8 @@ def _add_keys(page: Page, view: RegionView, say: Callable[[str], str]) -> tuple[
     length = _BAR_LENGTH * page.points
     wide = max(length + overhang, text_width(label, page.points))
     top, left = page.top, page.right - wide
-    if keys and page.legend_width([name for _, name in keys]) < left - page.left - 2 * GAP:
+    needed = page.legend_width([name[:_LETTERS_UNBROKEN] for _, name in keys]) if keys else 0
+    if keys and needed < left - page.left - 2 * GAP:
         page.add_legend(keys, left - 2 * GAP)
     elif keys:
         page.add_legend(keys, page.right)
@@ -173,7 +183,7 @@ def _draw_panel(axes: Axes, view: RegionView, panel: MapPanel, width: float) -> 
         aspect="auto",
     )
     dash_bp = _DASH * (view.columns.end - view.columns.start) / width
-    for drawn in panel.outlines.values():
+    for drawn in reversed(list(panel.outlines.values())):  # The legend's first lies on top.
         in_view = _in_view(drawn, view)
         if view.depth and not _has_halves(panel):
             in_view = replace(in_view, side="upper")

@@ -1,13 +1,17 @@
 """What is drawn on a map and under it, for the window's layers and tracks and for figures alike.
 
 A result's domains or loops are outlined on the map, and so is a result that is itself a partition.
-Its other parts are rows under the map.
+Its other parts are rows under the map, and communities are both.
 """
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import cycle
+from math import inf
+from typing import Any, NamedTuple
 
+from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
 from napari_hic.model.history import Result
@@ -18,15 +22,25 @@ from napari_hic.model.project import Entry
 from napari_hic.model.region import Region
 from napari_hic.model.track import Track
 from napari_hic.model.work.identity import id_of
+from napari_hic.plots.layout.short_names import short_names
 from napari_hic.plots.outlines import DOMAIN_COLORS, Outlinable, Outlines, Side, outlines_of
 from napari_hic.plots.tracks import TrackRow
+from napari_hic.plots.tracks.colors import ROW_COLORS, has_own_colors
+from napari_hic.tads.confidence import Confidence
+
+_COLOR = re.compile(r"#[0-9a-fA-F]{6}")
+_SCALE_HEIGHT = 0.85
 
 
 class Outlined(NamedTuple):
+    """``label`` is its name in a legend, and ``confidence`` that of its boundaries."""
+
     entry: Entry
     part: Outlinable
     color: str = ""
     side: Side = "both"
+    label: str = ""
+    confidence: Marks | None = None
 
     @property
     def is_domains(self) -> bool:
@@ -34,7 +48,7 @@ class Outlined(NamedTuple):
 
     def within(self, region: Region) -> Outlines:
         community = self.entry.style.get("community")
-        return outlines_of(self.part, region, self.color, self.side, community)
+        return outlines_of(self.part, region, self.color, self.side, community, self.confidence)
 
 
 @dataclass(frozen=True)
@@ -47,8 +61,8 @@ class Scene:
     communities: Outlined | None = None
 
     def outlines(self, region: Region) -> dict[str, Outlines]:
-        """By name, those that are not hidden."""
-        return {one.entry.name: one.within(region) for one in self.outlined if one.entry.is_visible}
+        """By their labels, those that are not hidden."""
+        return {one.label: one.within(region) for one in self.outlined if one.entry.is_visible}
 
 
 def scene_of(
@@ -68,7 +82,11 @@ def scene_of(
     picked
         The domains that the user chose to work on.
     """
-    outlined = _placed(_colored(list(_outlined(entries))), lower_map, triangle)
+    labels = _labels(entries)
+    outlined = [
+        one._replace(label=labels[one.entry], confidence=_confidence_of(one, entries))
+        for one in _placed(_colored(list(_outlined(entries))), lower_map, triangle)
+    ]
 
     def in_use(alike: list[Outlined]) -> Outlined | None:
         def rank(one: Outlined) -> tuple[bool, ...]:
@@ -83,8 +101,16 @@ def scene_of(
     # Our own signals lie nearest to the map, and then come the loaded tracks.
     shown = sorted(entries, key=lambda entry: (isinstance(entry.value, Annotation), entry.name))
     leading = [one.entry for one in (domains, communities) if one is not None]
-    rows = [row for e in shown if e.is_visible for row in rows_of(e, is_in_use=e in leading)]
-    return Scene(outlined, rows, domains, communities)
+    colors = _row_colors(entries, outlined)
+    rows = [
+        (_style_of(entry, row), replace(row, color=row.color or colors.get((entry, row.key), "")))
+        for entry in shown
+        if entry.is_visible
+        for row in rows_of(entry, is_in_use=entry in leading, label=labels[entry])
+    ]
+    rows.sort(key=lambda styled: styled[0].get("order", inf))
+    kept = [row for style, row in rows if not style.get("hidden")]
+    return Scene(outlined, kept, domains, communities)
 
 
 def outlined_part(value: Result) -> Outlinable | None:
@@ -101,17 +127,83 @@ def free_color(entries: Sequence[Entry]) -> str:
     return min(DOMAIN_COLORS, key=used.count)
 
 
-def rows_of(entry: Entry, *, is_in_use: bool = True) -> Iterator[TrackRow]:
-    """Of all domains and of all communities, only those in use show the signals behind them."""
+def rows_of(entry: Entry, *, is_in_use: bool = True, label: str = "") -> Iterator[TrackRow]:
+    """As the user styled them, and with the hidden ones.
+
+    Of all domains and of all communities, only those in use show the signals behind them.
+    """
+    for row in _plain_rows(entry, label or entry.name, is_in_use):
+        style = _style_of(entry, row)
+        limits = style.get("limits")
+        yield replace(
+            row,
+            name=style.get("label", row.name),
+            color=style.get("color", ""),
+            height=style.get("height", row.height),
+            limits=(limits[0], limits[1]) if limits else None,
+        )
+
+
+def _style_of(entry: Entry, row: TrackRow) -> dict[str, Any]:
+    return dict(entry.style.get("rows", {}).get(row.key[1], {}))
+
+
+def _plain_rows(entry: Entry, label: str, is_in_use: bool) -> Iterator[TrackRow]:
     value, outlined = entry.value, outlined_part(entry.value)
-    if isinstance(value, Track) or (isinstance(value, Partition) and value.color):
-        yield TrackRow(entry.name, value)
-    elif is_in_use or outlined is not value:
-        for title, part in value.parts_of(Track | Marks | Annotation | Partition).items():
+    is_alone = isinstance(value, Track) or (isinstance(value, Partition) and bool(value.color))
+    parts = value.parts_of(Track | Marks | Annotation | Partition)
+    scales = value.scales if isinstance(value, Sweep) else []
+    for at, (title, part) in enumerate(parts.items()):
+        if part is value and isinstance(part, Track | Partition):
+            yield TrackRow(label, part, key=(id_of(entry), title))
+        elif not is_alone and part is not outlined and (is_in_use or outlined is not value):
             is_plain = part is value or title.lower() in entry.name.lower()
-            name = entry.name if is_plain else f"{entry.name}: {title}"
-            if part is not outlined:
-                yield TrackRow(name, part, from_zero=not isinstance(value, Domains))
+            name = label if is_plain else f"{label}: {title}"
+            row = TrackRow(name, part, not isinstance(value, Domains), key=(id_of(entry), title))
+            if scales:
+                row = replace(
+                    row, whole=Partition(part.bins, scales[at].labels), height=_SCALE_HEIGHT
+                )
+            yield row
+
+
+def _labels(entries: Sequence[Entry]) -> dict[Entry, str]:
+    """Names that came from files are shortened, and those that the user gave stay."""
+    short = short_names(entry.name for entry in entries)
+
+    def is_given(entry: Entry) -> bool:
+        is_file = isinstance(entry.value, Annotation) and entry.name == entry.value.name
+        return not (is_file or (entry.title and entry.name != entry.title))
+
+    return {entry: entry.name if is_given(entry) else short[entry.name] for entry in entries}
+
+
+def _row_colors(entries: Sequence[Entry], outlined: Sequence[Outlined]) -> dict[Any, str]:
+    """By entry and key, in the order in which the rows came, whether or not they are on show.
+
+    Files take theirs from the other end than results do, which differ from one chromosome to the
+    next. Confidence has the color of its domains.
+    """
+    free = {True: cycle(ROW_COLORS), False: cycle(reversed(ROW_COLORS))}
+    colors = {}
+    for entry in entries:
+        for row in _plain_rows(entry, "", True):
+            own = (one.color for one in outlined if _rests_on(one.entry, entry))
+            if isinstance(row.content, Marks) and (color := next(own, "")):
+                colors[entry, row.key] = color
+            elif not has_own_colors(row.content):
+                colors[entry, row.key] = next(free[isinstance(entry.value, Annotation)])
+    return colors
+
+
+def _rests_on(entry: Entry, other: Entry) -> bool:
+    is_alike = (entry.maps, entry.cell) == (other.maps, other.cell)
+    return is_alike and other.value.history in entry.value.history.steps()
+
+
+def _confidence_of(one: Outlined, entries: Sequence[Entry]) -> Marks | None:
+    sources = (e for e in entries if isinstance(e.value, Confidence) and _rests_on(one.entry, e))
+    return next((marks for e in sources for marks in e.value.parts_of(Marks).values()), None)
 
 
 def _outlined(entries: Sequence[Entry]) -> Iterator[Outlined]:
@@ -127,7 +219,7 @@ def _colored(outlined: list[Outlined]) -> list[Outlined]:
     styled = [one.entry for one in outlined]
     for at, one in enumerate(outlined):
         if not isinstance(one.part, Partition):
-            if one.entry.style.get("color") not in DOMAIN_COLORS:
+            if not _COLOR.fullmatch(str(one.entry.style.get("color"))):
                 styled[at] = one.entry.styled(color=free_color(styled))
             outlined[at] = one._replace(color=styled[at].style["color"])
     return outlined
@@ -136,7 +228,8 @@ def _colored(outlined: list[Outlined]) -> list[Outlined]:
 def _placed(outlined: list[Outlined], lower_map: str, triangle: bool) -> list[Outlined]:
     """Each of two maps keeps its half; on one map, two sets of domains take a half each."""
     rivals = [one for one in outlined if one.is_domains and one.entry.is_visible]
-    rivals.sort(key=lambda one: DOMAIN_COLORS.index(one.color))
+    # By color, a set keeps its half when it is called again. The user's own colors come last.
+    rivals.sort(key=lambda one: (*DOMAIN_COLORS, one.color).index(one.color))
 
     def side(one: Outlined) -> Side:
         if lower_map:

@@ -13,7 +13,7 @@ from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region
-from napari_hic.plots.lettering import BOLD, text_height, text_width, wrapped
+from napari_hic.plots.layout.lettering import BOLD, text_height, text_width, wrapped
 from napari_hic.plots.style import literal
 
 NARROWEST_MM, WIDEST_MM = 50, 1200

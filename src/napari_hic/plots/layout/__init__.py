@@ -1,0 +1,1 @@
+"""Fitting text and Axes into a given room."""
