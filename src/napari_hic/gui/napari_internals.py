@@ -1,5 +1,10 @@
 """The parts of napari's window for which it has no public names, and its theme's colors."""
 
+from collections.abc import Callable
+from typing import Any
+
+import napari.layers
+import numpy as np
 from napari import Viewer
 from napari.utils.theme import get_theme
 from npe2 import PluginManager
@@ -19,6 +24,46 @@ def main_window(viewer: Viewer) -> QMainWindow:
 
 def canvas_widget(viewer: Viewer) -> QWidget:
     return viewer.window._qt_viewer.canvas.native
+
+
+def world_node(viewer: Viewer) -> Any:
+    """The vispy node that holds the layers, in the world's coordinates."""
+    return viewer.window._qt_viewer.canvas.view.scene
+
+
+def layer_node(viewer: Viewer, layer: Any) -> Any:
+    return viewer.window._qt_viewer.canvas.layer_to_visual[layer].node
+
+
+def redraw_canvas(viewer: Viewer) -> None:
+    viewer.window._qt_viewer.canvas._scene_canvas.update()
+
+
+class SteerableImage(napari.layers.Image):
+    """A multiscale image whose level and window, which napari takes from the zoom, can be ours.
+
+    ``steer`` gives the level, and the first and the last pixel in view as (row, column).
+    """
+
+    steer: Callable[[], tuple[int, np.ndarray]] | None = None
+    corner_pixels: np.ndarray
+
+    def _update_level_and_corners(self, *arguments: Any, **named: Any) -> None:
+        if not self.visible:
+            return
+        is_flat = self._slice_input.ndisplay == self.ndim
+        if self.steer is None or self.locked_data_level is not None or not is_flat:
+            super()._update_level_and_corners(*arguments, **named)
+            return
+        level, corners = self.steer()
+        last, chunks = self.level_shapes[level] - 1, np.array(self.data[level].chunks)
+        first, end = corners.clip(0, last)
+        is_read = (first >= self.corner_pixels[0]).all() and (end <= self.corner_pixels[1]).all()
+        if level != self.data_level or not is_read:
+            self._data_level = level
+            whole_chunks = first // chunks * chunks, (end // chunks + 1) * chunks - 1
+            self.corner_pixels = np.clip(whole_chunks, 0, last)
+            self.refresh(extent=False, thumbnail=False)
 
 
 def drop_targets(viewer: Viewer) -> tuple[QWidget, QWidget]:

@@ -10,6 +10,7 @@ from napari import Viewer
 from qtpy.QtCore import QObject, Signal
 
 from napari_hic.gui.canvas.map_layers import MapLayers
+from napari_hic.gui.canvas.markings import Markings
 from napari_hic.gui.canvas.place_keeper import PlaceKeeper
 from napari_hic.gui.canvas.result_layers import ResultLayers
 from napari_hic.gui.canvas.screen_view import screen_view
@@ -48,6 +49,8 @@ class Session(QObject):
         self.viewport = Viewport(viewer, self)
         self.map_layers = MapLayers(viewer, self.workspace, self.viewport, self.runner)
         self.result_layers = ResultLayers(viewer, self.workspace, self.viewport)
+        self.markings = Markings(viewer, self.workspace, self.viewport, self.map_layers)
+        self.result_layers.dashed.connect(self.markings.explain_dashes)
         self.places = PlaceKeeper(self.workspace, self.viewport)
         self.workspace.changed.connect(self._refresh)
         self.runner.failed.connect(self.complain)

@@ -21,9 +21,10 @@ from napari_hic.model.track import Track
 from napari_hic.plots.color_scale import ColorScale, scale_of
 
 _OVERVIEW_BINS = 800
-# A level is deep enough if its pixels hold this many contacts on average, in the band along the
-# diagonal that takes up this share of the view.
-_LEAST_CONTACTS_PER_PIXEL, _BAND_SHARE = 1.0, 0.1
+# A level is deep enough if its pixels hold this many contacts on average, as far from the diagonal
+# as this share of the view.
+_LEAST_CONTACTS_PER_PIXEL, _SHARE_OF_VIEW = 1.0, 0.1
+_MOST_BINS_PER_PIXEL = 1.25
 _FEWEST_BINS_ACROSS = 5
 
 
@@ -60,11 +61,12 @@ class Picture(ABC):
 
     def size_for_view(self, width_bp: float, pixels: float) -> int:
         """The level to show: no finer than the pixels, nor than the contacts can fill."""
-        filled = math.sqrt(_LEAST_CONTACTS_PER_PIXEL / self.density(_BAND_SHARE * width_bp))
-        return self.size_for(max(width_bp / pixels, min(filled, width_bp / _FEWEST_BINS_ACROSS)))
+        filled = math.sqrt(_LEAST_CONTACTS_PER_PIXEL / self.density(_SHARE_OF_VIEW * width_bp))
+        sharpest = width_bp / pixels / _MOST_BINS_PER_PIXEL
+        return self.size_for(max(sharpest, min(filled, width_bp / _FEWEST_BINS_ACROSS)))
 
-    def density(self, within_bp: float) -> float:
-        """Contacts per square bp up to a distance; infinite if the values are not from counts."""
+    def density(self, distance_bp: float) -> float:
+        """Contacts per square bp at a distance; infinite if the values are not from counts."""
         return math.inf
 
     def level(self, size: int) -> tuple[Bins, Bins]:
@@ -163,23 +165,27 @@ class MapPicture(Picture):
     def count(self, row: Bins, column: Bins) -> float:
         return math.nan if self.counts is None else float(self.counts._fetch(row, column)[0, 0])
 
-    def density(self, within_bp: float) -> float:
+    def density(self, distance_bp: float) -> float:
         if self.counts is None:
             return math.inf
-        return float(np.interp(within_bp, *self.counts._densities)) or math.inf
+        sums, areas = self.counts._by_distance
+        last = min(int(distance_bp // self.counts.overview[0].bin_size), len(sums) - 1)
+        near = slice((last + 1) // 2, last + 1)
+        return (
+            float(max(sums[near].sum(), 1) / areas[near].sum()) if areas[near].any() else math.inf
+        )
 
     @cached_property
-    def _densities(self) -> tuple[FloatArray, FloatArray]:
-        """Distances, and the density up to each. Between chromosomes there is only one."""
+    def _by_distance(self) -> tuple[FloatArray, FloatArray]:
+        """The contacts and the area of each diagonal. Between chromosomes, those of the whole."""
         rows, columns = self.overview
         counts, size = np.nan_to_num(self._fetch(rows, columns)), rows.bin_size
         # Gaps in the assembly, and what a capture left out, say nothing about the depth.
-        covered = np.outer(counts.any(axis=1), counts.any(axis=0))
-        steps = np.abs(distances(rows, columns)) // size * (rows.chrom == columns.chrom)
-        sums, cells = (
-            np.bincount(steps.ravel(), one.ravel()).cumsum() for one in (counts, covered)
-        )
-        return np.arange(len(sums)) * float(size), sums / np.maximum(cells, 1) / size**2
+        areas = np.outer(counts.any(axis=1), counts.any(axis=0)) * float(size) ** 2
+        steps = (np.abs(distances(rows, columns)) // size * (rows.chrom == columns.chrom)).ravel()
+        return np.bincount(steps, counts.ravel()).astype(float), np.bincount(
+            steps, areas.ravel()
+        ).astype(float)
 
     def _fetch(self, rows: Bins, columns: Bins) -> FloatArray:
         if self.in_memory is not None and rows.bin_size % self.reference == 0:
@@ -202,11 +208,49 @@ class MapPicture(Picture):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class MatchedPicture(Picture):
+    """``own`` at the levels and the depth of ``model``, so that one scale suits both."""
+
+    own: Picture
+    model: Picture
+
+    @classmethod
+    def of(cls, own: Picture, model: Picture) -> "MatchedPicture":
+        return cls(
+            rows=model.rows,
+            columns=model.columns,
+            sizes=model.sizes,
+            unfitted_scale=model.unfitted_scale,
+            own=own,
+            model=model,
+        )
+
+    def values(self, rows: Bins, columns: Bins) -> FloatArray:
+        return self.own.resampled(rows, columns) * self._depth_ratio
+
+    def count(self, row: Bins, column: Bins) -> float:
+        window = self.own.window(row.region, column.region, self.own.size_for(row.bin_size))
+        return math.nan if window is None else self.own.count(*window)
+
+    def density(self, distance_bp: float) -> float:
+        return self.own.density(distance_bp)
+
+    @cached_property
+    def _depth_ratio(self) -> float:
+        """Off the diagonal, where a restart walk or unligated reads would swamp the sums."""
+        if self.model.unfitted_scale.diverging:
+            return 1.0
+        model, own = self.model.values(*self.overview), self.own.resampled(*self.overview)
+        both = np.isfinite(model) & np.isfinite(own) & (distances(*self.overview) != 0)
+        return float(model[both].sum() / own[both].sum()) if own[both].any() else 1.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PairPicture(Picture):
     """Two maps at one depth: ``upper`` above the diagonal and ``lower`` below, or their ratio."""
 
     upper: Picture
-    lower: Picture
+    lower: MatchedPicture
     ratio: bool
 
     @classmethod
@@ -221,13 +265,12 @@ class PairPicture(Picture):
             sizes=sizes,
             unfitted_scale=scale,
             upper=upper,
-            lower=lower,
+            lower=MatchedPicture.of(lower, upper),
             ratio=ratio,
         )
 
     def values(self, rows: Bins, columns: Bins) -> FloatArray:
-        upper = self.upper.values(rows, columns)
-        lower = self.lower.resampled(rows, columns) * self._depth_ratio
+        upper, lower = self.upper.values(rows, columns), self.lower.values(rows, columns)
         if self.ratio:
             measured = (upper > 0) & (lower > 0)
             return np.asarray(upper / np.where(measured, lower, np.nan))
@@ -235,20 +278,10 @@ class PairPicture(Picture):
 
     def count(self, row: Bins, column: Bins) -> float:
         shown = self.upper if column.start >= row.start else self.lower
-        window = shown.window(row.region, column.region, shown.size_for(row.bin_size))
-        return math.nan if self.ratio or window is None else shown.count(*window)
+        return math.nan if self.ratio else shown.count(row, column)
 
-    def density(self, within_bp: float) -> float:
-        return min(self.upper.density(within_bp), self.lower.density(within_bp))
-
-    @cached_property
-    def _depth_ratio(self) -> float:
-        """Off the diagonal, where a restart walk or unligated reads would swamp the sums."""
-        if self.upper.unfitted_scale.diverging:
-            return 1.0
-        upper, lower = self.upper.values(*self.overview), self.lower.resampled(*self.overview)
-        both = np.isfinite(upper) & np.isfinite(lower) & (distances(*self.overview) != 0)
-        return float(upper[both].sum() / lower[both].sum()) if lower[both].any() else 1.0
+    def density(self, distance_bp: float) -> float:
+        return min(self.upper.density(distance_bp), self.lower.density(distance_bp))
 
 
 def picture_of(contacts: ContactMap, source: Source) -> MapPicture:

@@ -16,6 +16,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.loops import Loops
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region, format_length
+from napari_hic.plots.color_scale import format_value
 from napari_hic.plots.outlines import Outlinable
 
 _DOMAIN_SCORES, _LOOP_SCORES = {"confidence": "confidence"}, {"value": "score", "q": "q"}
@@ -38,20 +39,22 @@ class Hover(QObject):
             self._pause.start()
 
     def _describe(self) -> None:
-        loci = self._session.viewport.loci(self._session.viewer.cursor.position)
-        self._bar.showMessage(describe_point(self._session, *loci))
+        viewport, position = self._session.viewport, self._session.viewer.cursor.position
+        point = *viewport.loci(position), viewport.strip_at(position)
+        self._bar.showMessage(describe_point(self._session, *point))
 
     def _clear(self) -> None:
         self._pause.stop()
         self._bar.clearMessage()
 
 
-def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
+def describe_point(session: Session, row_bp: float, column_bp: float, strip: int = 0) -> str:
     """Both loci of the shown pixel, their distance, its values, and its domain and community."""
-    picture, chosen = session.map_layers.picture, session.workspace.map
-    if picture is None or chosen is None:
+    layers, on_show, strips = session.map_layers, session.workspace.shown, session.viewport.strips
+    if (scale := layers.scale) is None or (strips and not 0 <= column_bp - row_bp <= strips.depth):
         return ""
-    size = picture.sizes[session.map_layers.layer.data_level]
+    picture, chosen = layers.pictures[strip], on_show.strips[strip]
+    size = picture.size_for(layers.bin_size)
     points = (Region("", math.floor(at), math.floor(at) + 1) for at in (row_bp, column_bp))
     if (pixel := picture.window(next(points), next(points), size)) is None:
         return ""
@@ -59,7 +62,8 @@ def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
         places = (Genome.of(chosen.source).locate(at) or ("", 0) for at in (row_bp, column_bp))
         return " × ".join(f"{chrom}:{at:,}" for chrom, at in places) + "  ·  double-click to enter"
     row, column = pixel
-    parts = [f"{_locus(row)} × {_locus(column)}"]
+    parts = [session.workspace.name_of(chosen)] * (len(on_show.strips) > 1)
+    parts.append(f"{_locus(row)} × {_locus(column)}")
     if session.workspace.view.is_cis:
         parts.append(f"{format_length(abs(column.start - row.start))} apart")
     try:
@@ -68,11 +72,13 @@ def describe_point(session: Session, row_bp: float, column_bp: float) -> str:
         return str(error)
     if not math.isnan(count):
         parts.append(f"count {count:,.0f}")
-    parts.append("masked" if math.isnan(shown) else f"shown {shown:.3g}")
+    parts.append("masked" if math.isnan(shown) else f"shown {format_value(shown * scale.factor)}")
     if session.workspace.view.is_cis:
         scene, (low, high) = session.workspace.shown.scene, sorted((row_bp, column_bp))
         loops = [one for one in scene.outlined if isinstance(one.part, Loops)]
-        for one in filter(None, (scene.domains, scene.communities, *loops)):
+        for one in filter(None, (on_show.domains_on(strip), scene.communities, *loops)):
+            if on_show.strip_of(one.entry) != strip:
+                continue
             text = one.entry.is_visible and _structure(one.part, row.chrom, low, high, size)
             is_own = chosen.id in one.entry.maps and not isinstance(one.part, Loops)
             parts += [text if is_own else f"{one.entry.name}: {text}"] if text else []

@@ -1,6 +1,8 @@
 """Keeps an image layer in step with each map."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,21 +12,25 @@ from napari import Viewer
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_hic.gui.canvas.layer_names import name_layers
+from napari_hic.gui.canvas.map_layer import MapLayer
 from napari_hic.gui.canvas.map_picture import PictureRequest, make_picture
 from napari_hic.gui.canvas.multiscale import Image, Level, napari_colormap, placement
+from napari_hic.gui.canvas.scenery import clip_to_strip
 from napari_hic.gui.canvas.viewport import Viewport
 from napari_hic.gui.jobs.runner import Job, Runner
+from napari_hic.gui.napari_internals import layer_node, redraw_canvas
 from napari_hic.gui.state.view import View
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.errors import HicError
-from napari_hic.plots.color_scale import MASKED_COLOR, ColorScale
-from napari_hic.plots.zoomable_map import BlankPicture, Picture, blank
+from napari_hic.plots.color_scale import ColorScale
+from napari_hic.plots.zoomable_map import BlankPicture, Picture, blank, distances
 from napari_hic.studies.running.open_map import OpenMap
 
 METADATA_KEY = "hic"
 """Under this key a layer's metadata holds the OpenMap or the result that it shows."""
 
-_CONTRAST_SLACK = 2
+# A locked bin size gives way where the view would be more bins across than this.
+_MOST_BINS_LOCKED = 3000
 _ADOPTION_MILLISECONDS = 60
 
 
@@ -41,22 +47,11 @@ def map_layer_data(
         "metadata": {METADATA_KEY: shown},
         **placement(picture),
     }
-    return [Level(picture, size) for size in picture.sizes], settings, "image"
-
-
-@dataclass(eq=False)
-class _Shown:
-    """``limits`` are for the next picture, in place of fitted ones."""
-
-    layer: Any
-    picture: Picture
-    request: PictureRequest | None = None
-    look: tuple[Any, ...] = ()
-    limits: dict[str, Any] = field(default_factory=dict)
+    return [Level(picture, size, picture.scale) for size in picture.sizes], settings, "image"
 
 
 class MapLayers(QObject):
-    """Only the layer of the map on show is visible, and only it is kept up to date.
+    """Only the layers of the maps on show are visible, and only they are kept up to date.
 
     ``redrawn`` fires when the chosen map's picture or colors change.
     """
@@ -69,8 +64,8 @@ class MapLayers(QObject):
         super().__init__(runner)
         self._viewer, self._workspace = viewer, workspace
         self._viewport, self._runner = viewport, runner
-        self._shown: dict[str, _Shown] = {}
-        self._chosen_layer: Any = None
+        self._shown: dict[str, MapLayer] = {}
+        self._on_show: list[MapLayer] = []
         self._updating = False
         # Layers that a reader adds are adopted once napari has added and drawn them.
         self._adoption = QTimer(self, interval=_ADOPTION_MILLISECONDS, singleShot=True)
@@ -97,55 +92,100 @@ class MapLayers(QObject):
         return self._current.picture if self._current else None
 
     @property
-    def scale(self) -> ColorScale | None:
-        """The chosen map's color scale, with the limits that its layer has now."""
-        if self.picture is None:
-            return None
-        low, high = self.layer.contrast_limits
-        return replace(self.picture.scale, low=low, high=high).at(self.bin_size)
+    def pictures(self) -> list[Picture]:
+        """One for each strip."""
+        return [shown.picture for shown in self._on_show]
 
     @property
-    def pictures(self) -> list[Picture]:
-        return [self.picture] if self.picture else []
+    def scale(self) -> ColorScale | None:
+        """The colors as they are now, described for the bin size on show."""
+        if self._current is None:
+            return None
+        scale, shown = self._current.scale.at(self.bin_size), self._workspace.shown
+        if scale.label and shown.is_ratio and shown.map:
+            high, name = "above 1" if scale.colors else "red", self._workspace.name_of(shown.map)
+            return replace(scale, quantity=f"ratio ({high}: more in {name})")
+        return scale
 
     @property
     def bin_size(self) -> int:
-        return int(self.pictures[0].sizes[self.layer.data_level])
+        """The one on show, or 0 without a map."""
+        if (picture := self.picture) is None:
+            return 0
+        if (level := self.layer.locked_data_level) is not None:  # In napari's own controls.
+            return int(self.layer.data[level].bin_size)
+        viewport, longest = (
+            self._viewport,
+            max(r.end - r.start for r in (picture.rows, picture.columns)),
+        )
+        if locked := self._workspace.view.locked_bin_size:
+            widest = min(np.ptp(viewport.corners, axis=0).max(), longest)
+            return picture.size_for(max(locked, widest / _MOST_BINS_LOCKED))
+        width = max(min(viewport.side_bp, longest), 1)
+        pixels = width / viewport.bp_per_pixel
+        if viewport.strips is not None:  # A deep and narrow strip reads far beyond its ends.
+            pixels = min(pixels, _MOST_BINS_LOCKED * width / min(viewport.strips.depth, longest))
+        drawn = [one for one in self.pictures if one.sizes == picture.sizes] or [picture]
+        return max(one.size_for_view(width, pixels) for one in drawn)
 
     @property
-    def _current(self) -> _Shown | None:
+    def _current(self) -> MapLayer | None:
         return self._shown.get(self._workspace.map.id) if self._workspace.map else None
 
     def fit_colors(self) -> None:
         """Fit the contrast to what is in view."""
-        picture, scale = self.picture, self.scale
-        if picture is None or scale is None:
+        if (shown := self._current) is None:
             return
-        columns = self._viewport.visible(picture.columns)
-        rows = columns if picture.rows == picture.columns else picture.rows
-        size = picture.sizes[self.layer.data_level]
-        if (window := picture.window(rows, columns, size)) is not None:
-            _set_limits(self.layer, scale.fitted(picture.values(*window)))
+        picture, strips = shown.picture, self._viewport.strips
+        regions = self._viewport.rows_and_columns(picture.rows, picture.columns)
+        if (window := picture.window(*regions, self.bin_size)) is not None:
+            values = picture.values(*window)
+            values = values[np.abs(distances(*window)) <= strips.depth] if strips else values
+            shown.set_limits(shown.scale.fitted(values))
+            shown.held = None
 
-    def keep_limits(self, low: float, high: float) -> None:
-        """Give the picture that is on its way these limits, in place of fitted ones."""
-        if self._current is not None:
-            self._current.limits = {"low": low, "high": high}
+    def set_limits(self, low: float, high: float) -> None:
+        """In the color bar's units."""
+        if self._current is not None and (scale := self.scale) is not None:
+            self._current.set_limits(scale.with_limits(low, high))
+
+    def saved_colors(self) -> dict[str, Any]:
+        """What the view does not hold of the colors, as plain values."""
+        if (shown := self._current) is None or not (scale := shown.scale).label:
+            return {}
+        colors = {"limits": [scale.low, scale.high], "gamma": scale.gamma}
+        return colors | (
+            {} if shown.has_own_colormap else {"napari_colormap": shown.layer.colormap.name}
+        )
+
+    def restore_colors(self, saved: Mapping[str, Any]) -> None:
+        """Give them to the picture that is on its way."""
+        if (shown := self._current) is not None:
+            shown.next_colors = saved
 
     def refresh(self) -> None:
         if self._updating:
             return
+        with self._own_changes():
+            self._match_layers_to_maps()
+            maps, before = self._workspace.shown.strips, self._on_show
+            self._on_show = [self._shown[one.id] for one in maps]
+            for strip, (opened, shown) in enumerate(zip(maps, self._on_show, strict=True)):
+                self._update(opened, shown)
+                shown.draw(self._viewport.affine_of(strip), self._workspace.view.colormap)
+                shown.color_like(self._on_show[0])
+                clip_to_strip(layer_node(self._viewer, shown.layer), self._viewport.strips, strip)
+            self._show_only(before)
+        redraw_canvas(self._viewer)  # The level is chosen as the canvas draws.
+        self.redrawn.emit()
+
+    @contextmanager
+    def _own_changes(self) -> Iterator[None]:
         self._updating = True
         try:
-            self._match_layers_to_maps()
-            if (chosen := self._workspace.map) is not None:
-                self._update(chosen, self._shown[chosen.id])
-            self._show_only(chosen.id if chosen else "")
+            yield
         finally:
             self._updating = False
-        # Masked bins are transparent, so they show this whichever color map the user picks.
-        self._viewer.canvas.background_color_override = MASKED_COLOR if self._shown else None
-        self.redrawn.emit()
 
     def _match_layers_to_maps(self) -> None:
         workspace, maps = self._workspace, self._workspace.shown.maps
@@ -160,17 +200,17 @@ class MapLayers(QObject):
             self._shown[map_id].layer.metadata = {METADATA_KEY: opened}
         name_layers({self._shown[one].layer: workspace.name_of(maps[one]) for one in maps})
 
-    def _show_only(self, chosen: str) -> None:
+    def _show_only(self, before: list[MapLayer]) -> None:
         """A map under another would show through its masked bins."""
-        for map_id, shown in self._shown.items():
-            if shown.layer.visible and map_id != chosen:
+        for shown in self._shown.values():
+            if shown not in self._on_show and shown.layer.visible:
                 shown.layer.visible = False
-        if chosen and self._chosen_layer is not self.layer:
-            self.layer.visible = True
+            elif shown in self._on_show and shown not in before:
+                shown.layer.visible = True
+        if self._on_show and self._on_show[:1] != before[:1]:
             self._viewer.layers.selection.active = self.layer  # For its contrast slider.
-        self._chosen_layer = self.layer
 
-    def _update(self, chosen: OpenMap, shown: _Shown) -> None:
+    def _update(self, chosen: OpenMap, shown: MapLayer) -> None:
         request, before = PictureRequest.of(self._workspace, chosen), shown.request
         if request != before:
             shown.request = request
@@ -189,13 +229,12 @@ class MapLayers(QObject):
             )
             job = Job("Drawing the map", partial(_attempt, request), done, is_wanted=is_wanted)
             self._runner.start(f"draw {chosen.id}", job)
-        self._draw(shown)
 
-    def _hold_limits(self, shown: _Shown) -> None:
+    def _hold_limits(self, shown: MapLayer) -> None:
         if not isinstance(shown.picture, BlankPicture):
-            self.keep_limits(*shown.layer.contrast_limits)
+            shown.next_colors = {"limits": shown.layer.contrast_limits}
 
-    def _on_picture(self, shown: _Shown, picture: Picture | HicError) -> None:
+    def _on_picture(self, shown: MapLayer, picture: Picture | HicError) -> None:
         """If drawing fails, the last picture must not stay under the new one's name."""
         if isinstance(picture, HicError):
             self._runner.failed.emit(str(picture))
@@ -203,32 +242,18 @@ class MapLayers(QObject):
         shown.picture = picture
         self.refresh()
 
-    def _draw(self, shown: _Shown) -> None:
-        layer, picture = shown.layer, shown.picture
-        viewport, colormap = self._viewport, self._workspace.view.colormap
-        look = (picture, viewport.strips, colormap)
-        if look == shown.look:
-            return
-        is_new, shown.look = look[:1] != shown.look[:1], look
-        upper_only = viewport.triangle
-        visible, layer.visible = layer.visible, False  # Or each change would read the map again.
-        layer.data = [Level(picture, size, upper_only) for size in picture.sizes]
-        for name, value in placement(picture).items():
-            setattr(layer, name, value)
-        layer.affine = viewport.affine
-        # napari keeps the corners of the last window, which belong to another level.
-        layer.corner_pixels = np.array([[0, 0], layer.level_shapes[-1] - 1])
-        layer.colormap = napari_colormap(picture.scale, colormap)
-        if is_new:
-            _set_limits(layer, replace(picture.scale, **shown.limits))
-            shown.limits = shown.limits if isinstance(picture, BlankPicture) else {}
-        layer.visible = visible
+    def _window(self, layer: Any) -> tuple[int, np.ndarray]:
+        picture = layer.data[0].picture
+        size, origin = picture.size_for(self.bin_size), (picture.rows.start, picture.columns.start)
+        return picture.sizes.index(size), ((self._viewport.corners - origin) // size).astype(int)
 
     def _follow(self, map_id: str, layer: Any, picture: Picture) -> None:
-        self._shown[map_id] = _Shown(layer, picture)
+        self._shown[map_id] = MapLayer(layer, picture)
+        layer.steer = partial(self._window, layer)
         layer.events.visible.connect(self._on_visible)
         layer.events.name.connect(self._on_renamed)
         layer.events.contrast_limits.connect(self._on_colors)
+        layer.events.locked_data_level.connect(self._on_colors)
         layer.events.colormap.connect(self._on_colors)
         layer.events.gamma.connect(self._on_colors)
 
@@ -238,7 +263,8 @@ class MapLayers(QObject):
         return None if self._updating else self._workspace.shown.maps.get(next(ids, ""))
 
     def _on_visible(self, event: Any) -> None:
-        if (opened := self._map_of(event.source)) is not None and event.source.visible:
+        opened = self._map_of(event.source)
+        if opened and event.source.visible and opened not in self._workspace.shown.strips:
             self._workspace.show(map=opened.id)
 
     def _on_renamed(self, event: Any) -> None:
@@ -255,9 +281,17 @@ class MapLayers(QObject):
             del self._shown[opened.id]
             self._workspace.close(opened)
 
-    def _on_colors(self) -> None:
-        if not self._updating:
-            self.redrawn.emit()
+    def _on_colors(self, event: Any) -> None:
+        """The strips share one scale, in whichever of their layers the user changes it."""
+        changed = next((one for one in self._on_show if one.layer is event.source), None)
+        if self._updating or changed is None:
+            return
+        with self._own_changes():
+            for shown in self._on_show:
+                shown.color_like(changed)
+        if event.type == "contrast_limits":
+            self._on_show[0].held = self._on_show[0].scale
+        self.redrawn.emit()
 
     def _on_inserted(self) -> None:
         self._added.start()
@@ -271,8 +305,9 @@ class MapLayers(QObject):
             layer.__class__ = Image
             if opened.files is not None:
                 opened = self._workspace.unused(opened)
-                self._follow(opened.id, layer, picture := layer.data[0].picture)
-                self._shown[opened.id].look = (picture, None, View.colormap)  # As it came.
+                self._follow(opened.id, layer, layer.data[0].picture)
+                # napari put it on top, where it would hide the outlines.
+                self._viewer.layers.move(self._viewer.layers.index(layer), len(self._shown) - 1)
                 self._workspace.open(opened)
 
 
@@ -281,8 +316,3 @@ def _attempt(request: PictureRequest) -> Picture | HicError:
         return make_picture(request)
     except HicError as error:
         return error
-
-
-def _set_limits(layer: Any, scale: ColorScale) -> None:
-    layer.contrast_limits_range = (scale.low - _CONTRAST_SLACK, scale.high + _CONTRAST_SLACK)
-    layer.contrast_limits = (scale.low, scale.high)

@@ -1,7 +1,7 @@
 """From a map and the view's settings to the picture of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -9,13 +9,22 @@ from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.io.in_memory import MapSource
 from napari_hic.matrix.correlation import pearson_map
-from napari_hic.matrix.decay import observed_over_expected
+from napari_hic.matrix.decay import mean_by_distance, observed_over_expected
+from napari_hic.matrix.normalize import normalize
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region
 from napari_hic.model.track import Track
 from napari_hic.plots.color_scale import ColorScale, scale_of
-from napari_hic.plots.zoomable_map import MapPicture, PairPicture, Picture, blank, picture_of
+from napari_hic.plots.pictures.observed_expected import SharpenedPicture
+from napari_hic.plots.zoomable_map import (
+    MapPicture,
+    MatchedPicture,
+    PairPicture,
+    Picture,
+    blank,
+    picture_of,
+)
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 
@@ -23,11 +32,17 @@ VALUES = ("counts", "balanced", "observed/expected", "Pearson correlation")
 # The display balances a whole chromosome, so it follows the analyses' bin size only this far.
 _MOST_REFERENCE_BINS = 26_000
 _MOST_BINS_READ_AT_ONCE = 6000
+# A sparse file's own weights mask nearly all fine bins, which would leave a gray square.
+_LEAST_SHARE_WEIGHTED = 0.8
 
 
 @dataclass(frozen=True)
 class PictureRequest:
-    """All that a picture depends on: while its request stays equal, a picture stays right."""
+    """All that a picture depends on: while its request stays equal, a picture stays right.
+
+    ``lower`` is the map below the diagonal or the fraction bar, and ``model`` the map of the first
+    strip, whose levels and depth this one takes.
+    """
 
     rows: Piece
     columns: Piece | None = None
@@ -35,18 +50,24 @@ class PictureRequest:
     overview: bool = False
     lower: "PictureRequest | None" = None
     ratio: bool = False
+    model: "PictureRequest | None" = None
+    log: bool = True
 
     @classmethod
     def of(cls, workspace: Workspace, shown: OpenMap) -> "PictureRequest":
-        """For the map on show, or for the one that it is compared with."""
+        """For the map on show, or for one that is shown with it."""
         view, other = workspace.view, workspace.shown.compared
         chroms = (view.chrom, view.second_chrom or view.chrom)
         rows, columns = (workspace.piece(shown.extent(chrom), shown) for chrom in chroms)
         if len(rows.bins) > _MOST_REFERENCE_BINS:
             rows, columns = (side.at(shown.default_bin_size) for side in (rows, columns))
         values = "counts" if shown.cells else view.values
-        request = cls(rows, columns if view.second_chrom else None, values, view.overview)
-        if other is None or other is shown:
+        columns_if_other = columns if view.second_chrom else None
+        request = cls(rows, columns_if_other, values, view.overview, log=view.log)
+        if (chosen := workspace.map) is not None and shown is not chosen:
+            is_strip = shown in workspace.shown.strips
+            return replace(request, model=cls.of(workspace, chosen)) if is_strip else request
+        if other is None or other in workspace.shown.strips:
             return request
         return replace(request, lower=cls.of(workspace, other), ratio=view.ratio)
 
@@ -72,31 +93,58 @@ def first_picture(shown: OpenMap, chrom: str) -> Picture:
 
 def make_picture(request: PictureRequest) -> Picture:
     """Reads, balances and fits the colors, so it belongs on a worker."""
-    if request.overview:
-        source, cell = request.rows.map.location(request.rows.cell)
-        picture = _from_memory(Genome.of(source).read(source, cell))
-    elif request.values in VALUES[2:] and request.columns is None:
-        transform: Any = observed_over_expected if request.values == VALUES[2] else pearson_map
-        picture = _from_memory(transform(request.rows.balanced()))
-        scale = replace(picture.unfitted_scale, quantity=request.values)
-        picture = replace(picture, unfitted_scale=scale)
-    elif request.rows.map.computed is not None:
-        as_is = request.values == "counts"
-        picture = _from_memory(request.rows.counts() if as_is else request.rows.balanced())
-    else:
-        picture = _counts_or_balanced(request)
-    if not request.overview and (counts := request.rows.counts()).kind == "counts":
-        raw = _from_file(request.rows, request.columns, scale_of(counts))
-        held = MapSource(counts) if request.columns is None else None
-        picture = replace(picture, counts=replace(raw, in_memory=held))
+    picture = _one_map(request)
     if request.lower is not None:
-        return _fitted(PairPicture.of(picture, make_picture(request.lower), ratio=request.ratio))
-    return _fitted(picture)
-
-
-def _fitted(picture: Picture) -> Picture:
+        picture = PairPicture.of(picture, _one_map(request.lower), ratio=request.ratio)
+    elif request.model is not None:
+        picture = MatchedPicture.of(picture, _one_map(request.model))
+    if not (request.log or picture.unfitted_scale.diverging):
+        picture = replace(picture, unfitted_scale=replace(picture.unfitted_scale, log=False))
     _ = picture.scale, picture.density(0)  # Cached now, off the GUI thread.
     return picture
+
+
+def _one_map(request: PictureRequest) -> Picture:
+    if request.overview:
+        return _genome(request)
+    if request.values not in VALUES[2:] or request.columns is not None:
+        return _contacts(request)
+    balanced = request.rows.balanced()
+    is_pearson = request.values == VALUES[3]
+    picture = _from_memory(
+        pearson_map(balanced) if is_pearson else observed_over_expected(balanced)
+    )
+    picture = replace(
+        picture, unfitted_scale=replace(picture.unfitted_scale, quantity=request.values)
+    )
+    if is_pearson:
+        return replace(picture, counts=_counts(request))
+    return SharpenedPicture.of(picture, _contacts(request), mean_by_distance(balanced))
+
+
+def _genome(request: PictureRequest) -> MapPicture:
+    source, cell = request.rows.map.location(request.rows.cell)
+    picture = _from_memory(contacts := Genome.of(source).read(source, cell))
+    if request.values != "counts":
+        with suppress(HicError):  # The color bar then says "counts".
+            return replace(_from_memory(normalize(contacts)), counts=picture.counts)
+    return picture
+
+
+def _contacts(request: PictureRequest) -> MapPicture:
+    if request.rows.map.computed is None:
+        picture = _counts_or_balanced(request)
+    else:
+        as_is = request.values == "counts"
+        picture = _from_memory(request.rows.counts() if as_is else request.rows.balanced())
+    return replace(picture, counts=_counts(request))
+
+
+def _counts(request: PictureRequest) -> MapPicture | None:
+    if (counts := request.rows.counts()).kind != "counts":
+        return None
+    held = MapSource(counts) if request.columns is None else None
+    return replace(_from_file(request.rows, request.columns, scale_of(counts)), in_memory=held)
 
 
 def _counts_or_balanced(request: PictureRequest) -> MapPicture:
@@ -136,7 +184,8 @@ def _stored_fine_biases(side: Piece, reference: Track) -> dict[tuple[str, int], 
             )
         except HicError:  # Files often lack one chromosome's weights at fine levels.
             continue
-        if bias is not None:
+        weighted = _LEAST_SHARE_WEIGHTED * np.isfinite(reference.values).mean()
+        if bias is not None and np.isfinite(bias).mean() >= weighted:
             matched = bias * np.nansum(reference.values) / np.nansum(bias)
             found[bins.chrom, size] = Track(bins, matched)
     return found

@@ -10,10 +10,11 @@ from napari.utils import Colormap
 from napari.utils.notifications import show_warning
 
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT
+from napari_hic.gui.napari_internals import SteerableImage
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.plots.color_scale import ColorScale
-from napari_hic.plots.zoomable_map import Picture, distances
+from napari_hic.plots.zoomable_map import Picture
 
 _MOST_PIXELS_LOCKED = 3000**2
 # A rotated view on a 4K screen, at the finest level that napari picks for it.
@@ -30,11 +31,11 @@ class Level:
 
     picture: Picture
     bin_size: int
-    upper_only: bool = False
+    scale: ColorScale
 
     dtype, ndim = np.dtype(np.float32), 2
     chunks = (256, 256)
-    """napari widens a read to whole chunks, so that small pans need no new one."""
+    """A read is widened to whole chunks, so that small pans need no new one."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -64,17 +65,15 @@ class Level:
         if tile.size and rows.start < len(all_rows) and columns.start < len(all_columns):
             window = all_rows[rows.start : rows.stop], all_columns[columns.start : columns.stop]
             try:
-                shown = picture.scale.shown(picture.values(*window))
+                shown = self.scale.shown(picture.values(*window))
             except HicError as error:  # napari reads while it draws, where nothing can be caught.
                 show_warning(str(error))
                 return tile[:: rows.step, :: columns.step]
-            if self.upper_only:
-                shown[distances(*window) < 0] = np.nan
             tile[: shown.shape[0], : shown.shape[1]] = shown
         return tile[:: rows.step, :: columns.step]
 
 
-class Image(napari.layers.Image):
+class Image(SteerableImage):
     """An image whose resolution control cannot ask for a whole fine level.
 
     napari derives a layer's type from its class's name, so the name must stay.

@@ -1,7 +1,8 @@
 """A shapes layer that stays quick with thousands of outlines.
 
 napari needs about a third of a millisecond for each shape, so only those near the view are drawn,
-a batch at a time, and domains too small to tell apart are joined into a few paths.
+a batch at a time, and domains too small to tell apart are joined into a few paths. napari has no
+dashes, so a domain with a weak boundary is an invisible shape, for editing, under lines of our own.
 """
 
 from collections.abc import Iterator
@@ -10,25 +11,34 @@ from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_rgba_array
+from napari import Viewer
 from napari.layers import Shapes
-from qtpy.QtCore import QObject, QTimer
+from qtpy.QtCore import QObject, QTimer, Signal
 
+from napari_hic.gui.canvas.scenery import Lines, clip_to_strip
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT, Viewport
-from napari_hic.model.arrays import FloatArray, IntArray
+from napari_hic.gui.napari_internals import layer_node
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.plots.outlines import Outlines
 from napari_hic.plots.style import community_colors
 
 _BATCH = 250
 _MOST_PATHS = 30
-_EDGE_PIXELS = 2.3
+_EDGE_PIXELS, _DASH_PIXELS = 2.3, 5
 _ICON_PIXELS = 32
 
 
 class OutlineLayer(QObject):
-    """``drawn`` holds the indices of the outlines that are shapes of their own, in order."""
+    """``drawn`` holds the indices of the outlines that are shapes of their own, in order.
 
-    def __init__(self, viewport: Viewport, parent: QObject) -> None:
+    ``dashed`` fires when the dashes were drawn anew.
+    """
+
+    dashed = Signal()
+
+    def __init__(self, viewer: Viewer, viewport: Viewport, parent: QObject) -> None:
         super().__init__(parent)
+        self._viewer, self._strip, self.dashes = viewer, 0, Lines(viewer, _EDGE_PIXELS)
         self.layer = Shapes(ndim=2, opacity=1)
         # napari would paint every shape into the thumbnail, which is slow and shows nothing.
         self._no_thumbnails = ExitStack()
@@ -42,13 +52,39 @@ class OutlineLayer(QObject):
         self._next_batch = QTimer(self, interval=0, singleShot=True)
         self._next_batch.timeout.connect(self._add_batch)
         viewport.settled.connect(self._follow_camera)
+        self.layer.events.visible.connect(self._draw_dashes)
+        self.layer.events.opacity.connect(self._draw_dashes)
 
-    def show(self, outlines: Outlines, *, joinable: bool) -> None:
+    def show(self, outlines: Outlines, strip: int, *, joinable: bool) -> None:
         """``joinable`` says that the outlines are hollow squares on the diagonal."""
-        self.outlines, self._joinable = outlines, joinable
-        if not np.array_equal(self.layer.affine.affine_matrix, self._viewport.affine):
-            self.layer.affine = self._viewport.affine
+        self.outlines, self._strip, self._joinable = outlines, strip, joinable
+        self._lay_on_strip()
         self._redraw(outlines)
+
+    def remove(self) -> None:
+        self.outlines = None
+        self.dashes.remove()
+        self.deleteLater()
+
+    def _lay_on_strip(self) -> bool:
+        """True if that moved the layer."""
+        for node in (layer_node(self._viewer, self.layer), self.dashes.node):
+            clip_to_strip(node, self._viewport.strips, self._strip)
+        affine = self._viewport.affine_of(self._strip)
+        if has_moved := not np.array_equal(self.layer.affine.affine_matrix, affine):
+            self.layer.affine = affine
+        return has_moved
+
+    def _draw_dashes(self) -> None:
+        pieces: FloatArray = np.zeros((0, 2, 2))
+        colors: FloatArray = np.zeros((0, 4))
+        if self.outlines is not None and self.layer.visible:
+            drawn = self.outlines[self.drawn]
+            dash_bp = _DASH_PIXELS * self._viewport.bp_per_pixel / self._lengthening()
+            lines, colors = drawn[_has_weak_end(drawn)].pieces(dash_bp)
+            pieces = self._viewport.in_world(np.reshape(lines, (-1, 2, 2)), self._strip)
+        self.dashes.show(pieces, colors * (1, 1, 1, self.layer.opacity))
+        self.dashed.emit()
 
     def _redraw(self, outlines: Outlines) -> None:
         self._next_batch.stop()
@@ -58,10 +94,12 @@ class OutlineLayer(QObject):
         with self._drawing():
             self.layer.selected_data = set()
             self.layer.data = []
+            self.layer.current_edge_color = outlines.color or self.layer.current_edge_color
             if self._joined:
                 paths, color = _staircases(outlines), outlines.edges.mean(axis=0)
                 self.layer.add_paths(paths, edge_width=self._width, edge_color=color)
         self._add_batch()
+        self._draw_dashes()
         self.layer.thumbnail = _icon(outlines)
         self.layer.editable = self._joinable and not self._joined
 
@@ -76,7 +114,9 @@ class OutlineLayer(QObject):
                 shapes,
                 shape_type=["rectangle" if len(shape) == 4 else "path" for shape in shapes],
                 edge_width=self._width,
-                edge_color=batch.edges,
+                edge_color=np.where(
+                    _has_weak_end(batch)[:, None], batch.edges * (1, 1, 1, 0), batch.edges
+                ),
                 face_color=batch.faces,
                 z_index=0,
             )
@@ -86,6 +126,7 @@ class OutlineLayer(QObject):
     def _follow_camera(self) -> None:
         if self.outlines is None or not self.layer.visible:
             return
+        has_moved = self._lay_on_strip()
         missing = not self._joined and not np.isin(self._near(self.outlines, 0), self.drawn).all()
         if missing or self._joined != self._should_join(self.outlines):
             self._redraw(self.outlines)
@@ -94,6 +135,9 @@ class OutlineLayer(QObject):
             with self._drawing():
                 self.layer.edge_width = self._width
                 self.layer.refresh()
+            self._draw_dashes()
+        elif has_moved:
+            self._draw_dashes()
 
     def _should_join(self, outlines: Outlines) -> bool:
         return self._joinable and len(self._near(outlines, 0)) > _BATCH
@@ -114,8 +158,14 @@ class OutlineLayer(QObject):
 
     def _edge_width(self) -> float:
         """napari measures edges in data units, so they would break up when zoomed out."""
-        shrunk = np.sqrt(2) if self._viewport.triangle else 1
-        return float(_EDGE_PIXELS * shrunk * self._viewport.bp_per_pixel / BP_PER_UNIT)
+        area = np.linalg.det(self._viewport.affine)
+        return float(
+            _EDGE_PIXELS * self._viewport.bp_per_pixel / BP_PER_UNIT * self._lengthening() / area
+        )
+
+    def _lengthening(self) -> float:
+        """How much longer a box's side is in the world than in the data."""
+        return float(np.linalg.norm(self._viewport.affine[:2, 0]))
 
     @contextmanager
     def _drawing(self) -> Iterator[None]:
@@ -124,6 +174,14 @@ class OutlineLayer(QObject):
             yield
         finally:
             self.is_drawing = False
+
+
+def _has_weak_end(outlines: Outlines) -> BoolArray:
+    return (
+        np.zeros(len(outlines), bool)
+        if outlines.weak is None
+        else np.asarray(outlines.weak.any(axis=1))
+    )
 
 
 def _icon(outlines: Outlines) -> FloatArray:

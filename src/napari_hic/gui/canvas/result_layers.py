@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_hex
 from napari import Viewer
 from qtpy.QtCore import QObject, Signal
 
@@ -23,16 +24,19 @@ class _Drawn:
 
 
 class ResultLayers(QObject):
-    """``reshaped`` gives an `Outlined` and all its intervals in bp, once the user moves one."""
+    """``reshaped`` gives an `Outlined` and all its intervals in bp, once the user moves one.
+
+    ``dashed`` says whether any boundary is drawn as weak.
+    """
 
     reshaped = Signal(object, object)
+    dashed = Signal(bool)
 
     def __init__(self, viewer: Viewer, workspace: Workspace, viewport: Viewport) -> None:
         super().__init__(viewport)
         self._viewer, self._workspace, self._viewport = viewer, workspace, viewport
         self._drawn: dict[str, _Drawn] = {}
         self._updating = False
-        viewport.rearranged.connect(self.refresh)
         viewer.layers.events.removed.connect(self._on_removed)
 
     def refresh(self) -> None:
@@ -47,6 +51,10 @@ class ResultLayers(QObject):
             name_layers(layers)
         finally:
             self._updating = False
+        self._tell_dashes()
+
+    def _tell_dashes(self) -> None:
+        self.dashed.emit(any(one.drawing.dashes.node.visible for one in self._drawn.values()))
 
     def _wanted(self) -> dict[str, Outlined]:
         return {id_of(one.entry): one for one in self._workspace.shown.scene.outlined}
@@ -57,29 +65,32 @@ class ResultLayers(QObject):
         layer.metadata = {METADATA_KEY: entry}
         if layer.visible != entry.is_visible:
             layer.visible = entry.is_visible
-        look = (*rest, extent, self._viewport.strips, entry.style.get("community"))
+        strip = self._workspace.shown.strip_of(entry)
+        look = (*rest, extent, strip, self._viewport.triangle, entry.style.get("community"))
         if not layer.visible or extent is None:
             drawn.look = ()
         elif look != drawn.look:
             drawn.look = look
-            drawn.drawing.show(outlined.within(extent), joinable=outlined.is_domains)
+            drawn.drawing.show(outlined.within(extent), strip, joinable=outlined.is_domains)
         return layer
 
     def _add(self, entry_id: str) -> _Drawn:
-        drawn = self._drawn[entry_id] = _Drawn(OutlineLayer(self._viewport, self))
+        drawn = self._drawn[entry_id] = _Drawn(OutlineLayer(self._viewer, self._viewport, self))
+        drawn.drawing.dashed.connect(self._tell_dashes)
         layer, selected = drawn.drawing.layer, self._viewer.layers.selection.active
         self._viewer.add_layer(layer)
         if selected is not None:
             self._viewer.layers.selection.active = selected  # Its contrast slider stays at hand.
         layer.events.visible.connect(self._on_visible)
         layer.events.name.connect(self._on_renamed)
+        layer.events.current_edge_color.connect(self._on_recolored)
+        layer.events.edge_color.connect(self._on_recolored)
         layer.events.data.connect(self._on_reshaped)
         return drawn
 
     def _forget(self, entry_id: str) -> Any:
         drawing = self._drawn.pop(entry_id).drawing
-        drawing.outlines = None
-        drawing.deleteLater()
+        drawing.remove()
         return drawing.layer
 
     def _behind(self, layer: Any) -> Outlined | None:
@@ -95,6 +106,19 @@ class ResultLayers(QObject):
     def _on_visible(self, event: Any) -> None:
         if (outlined := self._behind(event.source)) is not None:
             self._workspace.restyle(outlined.entry, visible=event.source.visible)
+
+    def _on_recolored(self, event: Any) -> None:
+        """napari colors only the selected shapes, but a result has one color."""
+        layer, outlined = event.source, self._behind(event.source)
+        if (
+            not (outlined and outlined.color)
+            or self._drawn[id_of(outlined.entry)].drawing.is_drawing
+        ):
+            return
+        colors = [layer.current_edge_color, *layer.edge_color]
+        picked = (color for color in map(to_hex, colors) if color != to_hex(outlined.color))
+        if color := next(picked, ""):
+            self._workspace.restyle(outlined.entry, color=color)
 
     def _on_renamed(self, event: Any) -> None:
         outlined = self._behind(event.source)

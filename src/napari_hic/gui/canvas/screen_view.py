@@ -1,5 +1,7 @@
 """What is on the screen, as the description from which figures are drawn."""
 
+from dataclasses import replace
+
 from napari_hic.gui.canvas.map_layers import MapLayers
 from napari_hic.gui.canvas.viewport import Viewport
 from napari_hic.gui.state.genome_overview import Genome
@@ -30,7 +32,7 @@ def screen_view(workspace: Workspace, viewport: Viewport, layers: MapLayers) -> 
     names, panels = map_names(workspace), []
     for strip, picture in enumerate(pictures):
         own = [one for one in shown.scene.outlined if shown.strip_of(one.entry) == strip]
-        outlines = {one.entry.name: one.within(picture.rows) for one in own if one.entry.is_visible}
+        outlines = replace(shown.scene, outlined=own).outlines(picture.rows)
         panels.append(MapPanel(picture, names[strip], outlines))
     return RegionView(
         panels,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from napari import Viewer
+from numpy.typing import ArrayLike
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_hic.gui.canvas.strips import BP_PER_UNIT, Strips
@@ -38,7 +39,7 @@ class Viewport(QObject):
         super().__init__(parent)
         self._canvas, self._camera = viewer.canvas, viewer.scene.camera
         self.strips: Strips | None = None
-        self.has_diagonal, self.both_halves = True, False
+        self.has_diagonal = True
         self._triangles: Triangles | None = None
         self._goal: tuple[Region, Region] | None = None
         self._arranged_for: tuple[Triangles | None, float] = (None, 0)
@@ -60,14 +61,29 @@ class Viewport(QObject):
         """From (row, column) to the world."""
         return np.eye(3) if self.strips is None else self.strips.affine(strip)
 
+    def in_world(self, points_bp: ArrayLike, strip: int) -> FloatArray:
+        """Points as (row, column), as the world's (y, x)."""
+        affine = self.affine_of(strip)
+        return np.asarray(np.divide(points_bp, BP_PER_UNIT) @ affine[:2, :2].T + affine[:2, 2])
+
     @property
     def bp_per_pixel(self) -> float:
         return float(BP_PER_UNIT / self._camera.zoom)
 
     @property
-    def pixels(self) -> int:
-        """The canvas's width."""
-        return max(int(self._canvas.size[1]), 1)
+    def side_bp(self) -> float:
+        """The width of a triangle view, or the side of the largest square in view."""
+        return float(
+            (self._canvas.size[1] if self.triangle else min(self._canvas.size)) * self.bp_per_pixel
+        )
+
+    @property
+    def corners(self) -> FloatArray:
+        """The least and the greatest (row, column) that the canvas has room for."""
+        if self.strips is None:
+            return np.transpose([self.span(0), self.span()])
+        (start, end), beyond = self.span(), self.strips.depth / 2
+        return np.array([(start - beyond, start), (end, end + beyond)])
 
     def span(self, axis: int = 1) -> tuple[float, float]:
         """The positions at the canvas's two edges, down (0) or across (1)."""
@@ -94,7 +110,7 @@ class Viewport(QObject):
         elif self.triangle:
             spans = [self.span()] * 2
         else:
-            half = min(self._canvas.size) / 2 * self.bp_per_pixel
+            half = self.side_bp / 2
             middles = np.multiply(self._camera.center[-2:], BP_PER_UNIT)
             spans = [(middle - half, middle + half) for middle in middles]
         first, second = (
@@ -148,6 +164,7 @@ class Viewport(QObject):
         if self.strips and abs(camera.center[-2] - self.strips.middle) * camera.zoom > 0.25:
             camera.center = 0, self.strips.middle, camera.center[-1]
         if self.strips != before:
+            self._resting.start()
             self.rearranged.emit()
 
     def _on_camera(self) -> None:

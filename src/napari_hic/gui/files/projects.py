@@ -1,6 +1,7 @@
 """Saving the workspace as a project, opening one, and guarding unsaved work."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from qtpy.QtWidgets import QWidget
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.napari_internals import main_window
 from napari_hic.gui.session import Session
+from napari_hic.gui.state.view import Place
 from napari_hic.gui.widgets import dialogs
 from napari_hic.io.opening_maps import reopen_map
 from napari_hic.io.projects.moved_files import changed_paths, missing_paths, relocated
@@ -32,11 +34,14 @@ class Projects(QObject):
 
     def current(self) -> Project:
         session = self._session
-        project, scale = session.saved.project(), session.map_layers.scale
-        if (region := session.visible_region()) is None or scale is None:
+        project = session.saved.project()
+        if session.regions is None:
             return project
-        place = {"start": region.start, "end": region.end, "limits": [scale.low, scale.high]}
-        return replace(project, view={**project.view, **place})
+        left = {map_id: asdict(place) for map_id, place in session.places.left.items()}
+        places = {"place": asdict(session.place()), "places_left": left}
+        return replace(
+            project, view={**project.view, **places, **session.map_layers.saved_colors()}
+        )
 
     def save_as(self, *, wait: bool = False) -> bool:
         """False if the user thought better of it. ``wait`` is for a window that is closing."""
@@ -120,6 +125,17 @@ class Projects(QObject):
                 project = relocated(project, missing[0], found[0])
         return project
 
+    def _look_as_saved(self, saved: Mapping[str, Any]) -> None:
+        session, view = self._session, self._session.workspace.view
+        session.places.left = {m: Place(**one) for m, one in saved.get("places_left", {}).items()}
+        if view.chrom != saved.get("chrom"):
+            return  # It was opened without the map that was on show.
+        if "place" in saved:
+            session.viewport.go_to(*Place(**saved["place"]).regions)
+        elif "start" in saved and not view.second_chrom:  # Format version 1.
+            session.viewport.go_to(Region(view.chrom, saved["start"], saved["end"]))
+        session.map_layers.restore_colors(saved)
+
     def _restore(
         self, path: Path, project: Project, maps: list[OpenMap], changed: list[str]
     ) -> None:
@@ -127,10 +143,8 @@ class Projects(QObject):
         may_discard = partial(self._may_discard, action="opening another")
         if not session.saved.restore(project, maps, may_discard):
             return
-        self._name, view = path.stem, session.workspace.view
-        if "start" in saved and not view.second_chrom:
-            session.viewport.go_to(Region(view.chrom, saved["start"], saved["end"]))
-            session.map_layers.keep_limits(*saved["limits"])
+        self._name = path.stem
+        self._look_as_saved(saved)
         session.say(f"Opened {path.name}.")
         if changed:
             names = list_names(Path(file).name for file in changed)

@@ -8,7 +8,7 @@ from napari_hic.gui.state.view import View
 from napari_hic.model.project import Entry
 from napari_hic.model.region import Region
 from napari_hic.model.work.identity import ancestry
-from napari_hic.plots.scene import Scene, scene_of
+from napari_hic.plots.scene import Outlined, Scene, scene_of
 from napari_hic.studies.running.open_map import OpenMap
 
 
@@ -64,6 +64,12 @@ class OnShow:
     def strip_of(self, entry: Entry) -> int:
         """A result lies on its own map if that is on show, and otherwise on the first."""
         return next((at for at, one in enumerate(self.strips) if one.id in entry.maps), 0)
+
+    def domains_on(self, strip: int) -> Outlined | None:
+        """Those in use if they lie on a strip, or else its newest."""
+        drawn = [one for one in self.scene.outlined if one.is_domains and one.entry.is_visible]
+        ranked = filter(None, (self.scene.domains, *reversed(drawn)))
+        return next((one for one in ranked if self.strip_of(one.entry) == strip), None)
 
     @property
     def regions(self) -> tuple[Region, Region] | None:

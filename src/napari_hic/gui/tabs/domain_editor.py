@@ -13,6 +13,7 @@ from napari_hic.gui.state.edits import Edits
 from napari_hic.gui.widgets.controls import button, column, row, text_label
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.errors import HicError
+from napari_hic.model.work.identity import id_of
 from napari_hic.tads import editing
 
 _HINTS = {
@@ -67,16 +68,18 @@ class Editor(QWidget):
 
     def _on_drag(self, viewer: Any, event: Any) -> Iterator[None]:
         session = self._session
-        domains = session.workspace.domains()
         if not self.tool or event.button != 1 or not session.workspace.view.is_cis:
             return
-        if domains is None:
+        strip = session.viewport.strip_at(event.position)
+        if (pointed := session.workspace.shown.domains_on(strip)) is not None:
+            session.workspace.show(domains=id_of(pointed.entry))
+        if pointed is None or (domains := session.workspace.domains()) is None:
             session.complain("There are no domains to edit: call or load some first.")
             return
 
         def place() -> np.ndarray:
             """The row and the column under the mouse, in bins."""
-            loci = np.array(session.viewport.loci(event.position))
+            loci = np.array(session.viewport.loci(event.position, strip))
             in_bins = (loci - domains.bins.start) / domains.bins.bin_size
             return np.asarray(in_bins.clip(0, len(domains.bins)))
 
