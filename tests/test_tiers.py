@@ -17,7 +17,8 @@ TIERS = [
     ["matrix"],
     ["tads", "communities"],
     ["studies"],
-    ["plots", "io"],
+    ["plots"],
+    ["io"],
     ["gui", "cli"],
 ]
 HEIGHT = {name: height for height, names in enumerate(TIERS) for name in names}

@@ -17,6 +17,7 @@ from .io.exports.formats import export as export
 from .io.exports.formats import export_formats as export_formats
 from .io.exports.methods_text import methods_text as methods_text
 from .io.exports.replay_script import replay_script as replay_script
+from .io.figures.plot_region import plot_region as plot_region
 from .io.open_cells import open_cells as open_cells
 from .io.projects.store import load as load
 from .io.projects.store import save as save

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from napari_hic.io.exports.figure import save_figure
-from napari_hic.io.in_memory import MapSource
-from napari_hic.model.contacts import ContactMap
+from napari_hic.io.figures.view import Choices, view_of
+from napari_hic.io.opening_maps import computed_map
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
-from napari_hic.model.region import Region
 from napari_hic.model.work.identity import is_map
 from napari_hic.plots.by_result import figures_of
-from napari_hic.plots.region_figure import plot_region
+from napari_hic.plots.layout.short_names import short_name
+from napari_hic.plots.region_figure import draw_view
+from napari_hic.plots.region_view import RegionView
 from napari_hic.plots.scene import scene_of
-from napari_hic.plots.zoomable_map import picture_of
-from napari_hic.studies.running.piece import Piece
+from napari_hic.studies.running.piece import AS_STORED, Piece
 
 Writer = Callable[[Path], object]
 
@@ -31,10 +31,13 @@ def figures_of_run(entries: Sequence[Entry], piece: Piece | None) -> dict[str, W
     scene, first = scene_of(entries), entries[0]
 
     def on_map(path: Path, computed: Entry | None) -> None:
-        contacts = piece.balanced() if computed is None and piece else computed and computed.value
-        assert isinstance(contacts, ContactMap)
-        title = computed.name if computed else ", ".join(filter(None, (first.map, first.cell)))
-        write_region(path, contacts, entries, contacts.bins.region, title=title)
+        shown, name = piece, ", ".join(filter(None, (short_name(first.map), first.cell)))
+        if computed is not None:
+            opened, name = computed_map(computed), computed.name
+            shown = Piece(opened, opened.bins(None, None), normalization=AS_STORED)
+        assert shown is not None
+        region = shown.bins.region
+        write_view(path, view_of({name: shown}, entries, region, region, Choices()))
 
     maps = {entry.title: partial(on_map, computed=entry) for entry in entries if is_map(entry)}
     if not maps and piece is not None and (scene.outlined or scene.rows):
@@ -43,16 +46,6 @@ def figures_of_run(entries: Sequence[Entry], piece: Piece | None) -> dict[str, W
     return found | maps
 
 
-def write_region(
-    path: Path,
-    contacts: ContactMap,
-    entries: Sequence[Entry],
-    region: Region,
-    *,
-    triangle: bool = False,
-    **style: Any,
-) -> None:
-    """A region of a map, with the ``entries``, which belong on it."""
-    scene, picture = scene_of(entries, triangle=triangle), picture_of(contacts, MapSource(contacts))
-    style |= {"outlines": scene.outlines(region), "track_rows": scene.rows, "triangle": triangle}
-    save_figure(lambda figure: plot_region(figure, picture, region, **style), path)
+def write_view(path: Path, view: RegionView, **layout: Any) -> None:
+    """``layout`` is for `draw_view`."""
+    save_figure(lambda figure: draw_view(figure, view, **layout), path)

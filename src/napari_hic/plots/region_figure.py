@@ -16,7 +16,6 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region, format_length
 from napari_hic.plots.color_scale import MASKED_COLOR
 from napari_hic.plots.layout.lettering import LINE, shortened, text_height, text_width, wrapped
-from napari_hic.plots.layout.old_figure import plot_region as plot_region
 from napari_hic.plots.layout.page import (
     EDGE,
     GAP,
@@ -86,7 +85,7 @@ def draw_view(
         set_ticks(ruled.yaxis, _y_ticks(page, view, height))
         if _has_halves(panel):
             _name_halves(page, ruled, panel, say)
-    _label_y_axis(page, view, tops[0])
+    _label_y_axis(page, view, tops[0], height)
 
     rows = [replace(row, name=say(row.name)) for row in view.track_rows]
     columns, look = view.columns, Look(page.points, page.small, _GRAIN)
@@ -136,8 +135,8 @@ def _set_margins(page: Page, view: RegionView) -> None:
     labeled = _x_ticks(page, view), view.scale.ticks()
     page.right -= max(widest(ticks, page.small) for ticks in labeled) / 2
     for _ in range(2):  # The margin makes the map lower, which may change its ticks.
-        ticks = widest(_y_ticks(page, view, _map_height(view, page.room)), page.small) + TICK + 1.5
-        page.left = max(page.left, EDGE + max(LINE * page.points + 1 + ticks, _TRACK_AXIS))
+        needed = _y_axis_width(page, view, _map_height(view, page.room))
+        page.left = max(page.left, EDGE + max(needed, _TRACK_AXIS * bool(view.track_rows)))
 
 
 def _add_keys(page: Page, view: RegionView, say: Callable[[str], str]) -> tuple[float, ...]:
@@ -252,14 +251,22 @@ def _y_ticks(page: Page, view: RegionView, height: float) -> Ticks:
     return position_ticks(view.rows, view.panels[0].picture.rows, height, page.small)
 
 
-def _label_y_axis(page: Page, view: RegionView, top: float) -> None:
+def _label_y_axis(page: Page, view: RegionView, top: float, height: float) -> None:
     text = f"Distance ({unit_for(view.depth)[1]})" if view.depth else _axis_name(view, view.rows)
     text = shortened(text, page.points, max(page.top - top, _LOWEST_TRIANGLE))
-    page.text(EDGE, (top + page.top) / 2, text, rotation=90, ha="left", va="center")
+    x = page.left - _y_axis_width(page, view, height)
+    page.text(x, (top + page.top) / 2, text, rotation=90, ha="left", va="center")
+
+
+def _y_axis_width(page: Page, view: RegionView, height: float) -> float:
+    return LINE * page.points + 1 + widest(_y_ticks(page, view, height), page.small) + TICK + 1.5
 
 
 def _axis_name(view: RegionView, side: Region) -> str:
-    return "Chromosome" if view.borders else f"{side.chrom} ({unit_for(side.end - side.start)[1]})"
+    if view.borders:
+        return "Chromosome"
+    name = f"chr{side.chrom}" if side.chrom.isdecimal() or len(side.chrom) == 1 else side.chrom
+    return f"{name} ({unit_for(side.end - side.start)[1]})"
 
 
 def _x_ticks(page: Page, view: RegionView) -> Ticks:

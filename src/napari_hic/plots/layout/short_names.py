@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-# Accession numbers, assemblies and formats, which a figure's caption gives.
+# Accession numbers, assemblies, formats, bin sizes and chromosomes, which are said elsewhere.
 _NOISE = re.compile(
     r"GS[EM]\d+|ENC(FF|SR)\w{6}|4DN(FI|ES)\w{7}|hg\d\d|mm\d\d?|dm\d|GRC[hm]\d\d"
-    r"|bed(pe|graph)?|(narrow|broad)peak|bigwig|bw|txt|sorted",
+    r"|bed(pe|graph)?|(narrow|broad)peak|bigwig|bw|txt|sorted|\d+[km]b|chr(\d+|[XY])",
     re.IGNORECASE,
 )
 _BETWEEN_WORDS = re.compile(r"[_ ]+|\.(?!\d)|(?<!\d)\.")

@@ -17,7 +17,7 @@ A_RED, B_BLUE = "#d6402f", "#3a78c2"
 # Each can be seen on white and on napari's dark gray, and none is the red of A or the blue of B.
 ROW_COLORS = (
     *("#1b9e77", "#8468c9", "#e08214", "#c2559c", "#22a5c4"),
-    *("#7f9c1f", "#a6761d", "#e07b91", "#5f9ea0", "#8a8a8a"),
+    *("#7f9c1f", "#a6761d", "#8a8a8a", "#e07b91", "#5f9ea0"),
 )
 GENE_COLOR, MARKED_COLOR = "#66809e", "#f0286e"
 

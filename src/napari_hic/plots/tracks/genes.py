@@ -1,6 +1,7 @@
 """Genes, stacked in lanes with their names beside them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,9 @@ def draw_genes(sheet: Sheet, row: TrackRow, top: float, bottom: float) -> None:
     pitch, genes = LINE * sheet.look.small, _genes_in_view(sheet, row)
     if genes is None:
         genes = _genes_in_view(sheet, row, only_marked=True) or []
-        draw_density(sheet, row, top, bottom - pitch * bool(genes))
+        draw_density(
+            sheet, replace(row, color=row.color or GENE_COLOR), top, bottom - pitch * bool(genes)
+        )
         top = bottom - pitch
     else:
         top = sheet.heading(top, top, row.name)

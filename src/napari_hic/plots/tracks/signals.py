@@ -31,7 +31,7 @@ def draw_signal(sheet: Sheet, row: TrackRow, top: float, bottom: float, note: st
     known = np.isfinite(values) & (ends > sheet.region.start) & (starts < sheet.region.end)
     starts, ends, values = starts[known], ends[known], values[known]
     if not len(values):
-        sheet.heading(top, bottom, row.name, note)
+        sheet.heading(top, bottom, row.name, note + "  (nothing here)")
         return
     fitted = (0, 1) if isinstance(content, Marks) else fitted_limits(values, row.from_zero)
     low, high = row.limits if row.limits and row.limits[0] < row.limits[1] else fitted

@@ -1,0 +1,1 @@
+"""Figures of regions, without the window: for Python and for the command."""
