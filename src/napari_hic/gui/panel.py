@@ -106,9 +106,9 @@ class HicPanel(QWidget):
         return sections
 
     def _layout(self) -> Any:
-        maps = row("Map", self.maps, self.open_button, self.navigator.places)
+        maps = row(self.maps, self.open_button, self.navigator.places)
         scope = row("Run on", self.scope, "at", self.bin_size)
-        for part in (2, 3):
+        for part in (1, 2):
             maps.setStretch(part, 0)
         scope.setStretch(1, 2)
         layout = column(

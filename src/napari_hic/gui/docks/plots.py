@@ -45,9 +45,7 @@ class PlotPanel(QWidget):
         self._newest: Any = None
         self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
         self.chooser.elision = Qt.TextElideMode.ElideRight
-        self.readout = text_label()
-        self.readout.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.readout.setFixedHeight(2 * self.fontMetrics().height())
+        self.readout = text_label(wrap=False)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.save_button = button(
             "Save…", "Save this plot as PDF, SVG or PNG.", session.guarded(self._save)
@@ -112,7 +110,7 @@ class PlotPanel(QWidget):
     def _tell(self) -> None:
         shown = self.canvas.rendered
         is_clickable = shown and shown.hotspots and isinstance(shown.subject.value, _CLICKABLE)
-        self.readout.setText("Click a point to draw it on the map." if is_clickable else "")
+        self.readout.setText("Click a point to see it." if is_clickable else "")
 
     def _save(self) -> None:
         plot: Plot | None = self.chooser.value

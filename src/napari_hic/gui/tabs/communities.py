@@ -69,7 +69,7 @@ class CommunitiesTab(QWidget):
         self._result = boxed(
             column(
                 self.verdict,
-                row("Solution", self.peak, "against", self.other_peak),
+                row("Solution", self.peak, "vs", self.other_peak),
                 row("Off the diagonal", self.community, self.keep_button),
                 Folded("Solutions and cores", self.peak_form, self.core_form, self.embedding_form),
             )
@@ -179,7 +179,7 @@ class CommunitiesTab(QWidget):
         self.verdict.setToolTip(tooltip(land.explanation))
         sizes = land.cluster_sizes
         listed = [*np.argsort(-sizes, kind="stable")[:_MOST_PEAKS_LISTED], found.cluster]
-        peaks = {f"{peak}: {100 * sizes[peak] / sizes.sum():.3g}%": int(peak) for peak in listed}
+        peaks = {f"{peak}: {float(f'{100 * sizes[peak] / sizes.sum():.2g}'):g}%": int(peak) for peak in listed}
         self.peak.offer(peaks, found.cluster)
         others = {name: peak for name, peak in peaks.items() if peak != found.cluster}
         differing = workspace.titled("Bins that differ")
