@@ -12,9 +12,13 @@ from benchmarks.large_map import large_map
 LONGEST_STALL = 0.2
 
 
-def trial(name, **environment):
+def on_screen(command):
     screen = [] if "DISPLAY" in os.environ else ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
-    command = [*screen, sys.executable, "-m", "benchmarks.window_trials", name]
+    return [*screen, *command]
+
+
+def trial(name, **environment):
+    command = on_screen([sys.executable, "-m", "benchmarks.window_trials", name])
     printed = subprocess.check_output(command, env=os.environ | environment, text=True)
     return json.loads(printed.splitlines()[-1])
 

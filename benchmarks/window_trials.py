@@ -1,6 +1,7 @@
 """Measurements in a real window. `bench_window` runs each in a process of its own."""
 
 import json
+import os
 import resource
 import sys
 import time
@@ -118,6 +119,7 @@ def many_domains():
     tab = user.panel.domains_tab
     user.choose(user.panel.bin_size, "5 kb")
     user.choose(tab.callers.form.fields["test"].native, "none")
+    tab.callers.form.set_values({"refine": False})
     user.type(tab.callers.form.fields["window"], 3)
 
     def worst(action):
@@ -157,14 +159,22 @@ def features():
             ),
             "Communities, 1,000 runs": communities.run_button.click,
             "Robust scales": communities.scales.find_button.click,
-            "Compartments": communities.known.compartments_button.click,
+            "Compartments": user.section("compartments").button.click,
             "Smoothing check": panel.smoothing_tab.assess_button.click,
             "Pearson view": lambda: panel.map_tab.values.setCurrentIndex(3),
             "Balanced view": lambda: panel.map_tab.values.setCurrentIndex(1),
-            "Random walk": panel.map_tab.smooth_button.click,
+            "Random walk": panel.smoothing_tab.smoothing.button.click,
         }
         found[path.stem] = {name: timed(user, step) for name, step in steps.items()}
     return found
+
+
+def opening():
+    """From the drop of the first file to its drawn map."""
+    user = start()
+    seconds, _ = timed(user, lambda: user.drop(os.environ["MAP"]))
+    assert user.session.map_layers.scale.label
+    return {"seconds": seconds}
 
 
 def first_landscape():

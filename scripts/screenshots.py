@@ -40,8 +40,8 @@ def tads():
     user.go("chrA:22M-28M")
     user.click(panel.domains_tab.confidence_button)
     user.screenshot(FOLDER / "tads.png")
-    deep = user.workspace.view.map
-    user.click(panel.map_tab.thin_button)
+    deep = user.map_name
+    user.click(user.section("thin").button)
     user.click(panel.domains_tab.call_button)
     user.choose(panel.map_tab.second_map, deep)
     user.click(panel.map_tab.triangle)
@@ -54,7 +54,7 @@ def scales():
     user.choose(panel.bin_size, "100 kb")
     user.click(panel.communities_tab.scales.find_button)
     user.drop(hic.sample_path("simulated_compartments.bed"))
-    user.click(panel.communities_tab.known.compare_button)
+    user.click(user.section("compare-annotation").button)
     user.choose(panel.plots.chooser, "Robustness curve (Comparison")
     user.screenshot(FOLDER / "scales.png")
     user.close()

@@ -73,11 +73,7 @@ class Cores(Partition):
     def parts(self) -> Mapping[str, object]:
         if self.redrawn_support is None:
             return {"Cores": self, "Support between runs (reads not redrawn)": self.support}
-        return {
-            "Cores": self,
-            "Support on redrawn reads": self.redrawn_support,
-            "Support between runs": self.support,
-        }
+        return {"Cores": self, "Support on redrawn reads": self.redrawn_support}
 
     @property
     def fraction(self) -> float:

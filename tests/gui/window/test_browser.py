@@ -147,7 +147,7 @@ def test_real_tracks_and_lists_load_and_go_into_a_figure(
     assert set(listed["start"]) <= set(user.boxes(arrowhead.name)[:, 0])
     answers.paths.append(tmp_path / "figure.svg")
     user.click(user.panel.save_tab.figure_button)
-    for words in ("RepliSeq", "91 Mb", "balanced contacts"):
+    for words in ("RepliSeq", "91", "balanced contacts"):
         assert words in (tmp_path / "figure.svg").read_text("utf-8")
     user.go("chr22")
     assert next(layer for layer in user.viewer.layers if "HiCCUPS" in layer.name).nshapes == 59

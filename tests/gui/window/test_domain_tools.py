@@ -8,22 +8,26 @@ import napari_hic as hic
 from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.model.names import title_of
 from napari_hic.tads.callers import CALLERS
+from tests.every_result import assert_same
 
 
 def intervals(domains):
     return domains.to_frame()[["start", "end"]].values.tolist()
 
 
-def test_every_caller_follows_its_slider(on_coarse):
+def test_every_caller_follows_its_slider(on_coarse, coarse):
     user, tab = on_coarse, on_coarse.panel.domains_tab
-    for title in map(title_of, CALLERS):
+    for name, caller in CALLERS.items():
+        title = title_of(name)
         user.choose(tab.callers.chooser, title)
         user.click(tab.call_button)
-        first, far = user.result(title), tab.slider.maximum() * 3 // 5
+        far = tab.slider.maximum() * 3 // 5
         user.slide(tab.slider, far // 2, far - 1, far)
         tuned = user.result(title)
-        assert next(iter(tuned.history.parameters.values())) == tab.slider.setting
-        assert intervals(tuned) != intervals(first)
+        setting = next(iter(tuned.history.parameters))
+        assert_same(
+            tuned, caller(hic.normalize(coarse), **{setting: tab.slider.setting}), histories=False
+        )
         assert user.viewer.layers[title].nshapes == len(tuned)
         assert tuned.signal is None or user.workspace.shown.scene.rows[0].content is tuned.signal
     user.click(user.section("compare-domains").button)
@@ -33,12 +37,13 @@ def test_every_caller_follows_its_slider(on_coarse):
     assert user.panel.plots.chooser.currentText() == "Enrichment"
 
 
-def test_nested_levels_the_likelihood_curve_and_keeping_a_call(on_coarse):
+def test_nested_levels_the_likelihood_curve_and_keeping_a_call(on_coarse, coarse):
     user, tab = on_coarse, on_coarse.panel.domains_tab
     user.choose(tab.callers.chooser, "CaTCH")
     user.click(tab.levels.button)
-    nested = user.result("CaTCH levels")
-    assert (nested.starts[1:] < nested.ends[:-1]).any()
+    assert intervals(user.result("CaTCH levels")) == intervals(
+        hic.catch_levels(hic.normalize(coarse))
+    )
     user.choose(tab.callers.chooser, "HiCseg")
     user.click(tab.call_button)
     user.click(tab.keep_button)

@@ -29,7 +29,7 @@ def assert_follows(user):
             assert user.boxes(name)[:, 0].tolist() == starts.tolist()
     texts = [text.get_text() for text in panel.tracks.axes.texts]
     assert all(any(text.startswith(row.name) for text in texts) for row in shown.scene.rows)
-    assert bool(texts) == bool(shown.scene.rows)
+    assert panel.tracks.canvas.isVisible() == bool(shown.scene.rows)
     counts, text = user.workspace.piece().counts(), describe_point(user.session, 150_000, 350_000)
     assert text.startswith(f"{shown.view.chrom}:100,000")
     if counts.kind == "counts":

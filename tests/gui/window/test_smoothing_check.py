@@ -21,7 +21,9 @@ def test_a_simulation_is_assessed_and_a_violin_applied(user):
     assert tab.verdicts["topdom"].text().lower() == reason.lower()
     user.point_in_plot(lambda value: value == ("RWS3", "hicseg"))
     assert user.workspace.map.computed.history.parameters["steps"] == 3
-    assert user.viewer.layers["HiCseg on RWS3"].nshapes == len(user.result("HiCseg on RWS3"))
+    assert user.viewer.layers["HiCseg on a walk of 3 steps"].nshapes == len(
+        user.result("HiCseg on a walk of 3 steps")
+    )
     user.choose(user.panel.plots.chooser, "Maps and domains")
     assert len(user.plot.figure.axes) >= 12
     user.type(tab.form.fields["replicates"], 1)

@@ -11,6 +11,7 @@ from qtpy.QtWidgets import QApplication
 import napari_hic as hic
 from napari_hic.cli.main import main
 from napari_hic.model.region import format_length
+from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
 
 
 def save(user, answers, control, path, result=None):
@@ -42,7 +43,7 @@ def test_inspect_tads(user, coarse_path, answers, tmp_path):
     user.slide(tab.slider, 12, 10)
     user.click(tab.confidence_button)
     every, confidence = user.result("TopDom"), user.result("TopDom confidence")
-    assert len(np.unique(user.viewer.layers["TopDom"].edge_color, axis=0)) > 1
+    assert user.workspace.shown.scene.outlines(user.workspace.extent)["TopDom"].weak.any()
     user.slide(tab.threshold, tab.threshold.maximum() * 9 // 10)
     strong = user.result("TopDom")
     np.testing.assert_array_equal(strong.boundaries, confidence.edges[confidence.confidence >= 0.9])
@@ -142,7 +143,9 @@ def test_decide_on_smoothing(user, answers, tmp_path):
     user.click(tab.apply_buttons["topdom"])
     for at, cell in ((0, "cell1"), (4, "cell11")):
         user.slide(user.panel.cells.slider, at)
-        domains = user.result(name := f"TopDom on {verdict.smoothing} ({cell})")
+        domains = user.result(
+            name := f"TopDom on {SMOOTHINGS[verdict.smoothing].description} ({cell})"
+        )
         counts = hic.read(tmp_path / f"{cell}.txt", **answers.fields)
         assert intervals(domains) == intervals(assessment.apply(counts, "topdom")[1])
     saving = user.panel.save_tab

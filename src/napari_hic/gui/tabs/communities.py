@@ -179,7 +179,10 @@ class CommunitiesTab(QWidget):
         self.verdict.setToolTip(tooltip(land.explanation))
         sizes = land.cluster_sizes
         listed = [*np.argsort(-sizes, kind="stable")[:_MOST_PEAKS_LISTED], found.cluster]
-        peaks = {f"{peak}: {float(f'{100 * sizes[peak] / sizes.sum():.2g}'):g}%": int(peak) for peak in listed}
+        peaks = {
+            f"{peak}: {float(f'{100 * sizes[peak] / sizes.sum():.2g}'):g}%": int(peak)
+            for peak in listed
+        }
         self.peak.offer(peaks, found.cluster)
         others = {name: peak for name, peak in peaks.items() if peak != found.cluster}
         differing = workspace.titled("Bins that differ")
