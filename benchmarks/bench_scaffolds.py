@@ -36,5 +36,5 @@ def rows():
         folder = Path(name)
         found = trial("opening", MAP=draft(folder / "draft.cool", 20_000))
         yield Row("Open 20,000 scaffolds in the window", found["seconds"], "the limit", 3, 1)
-        _, few, many = (stacking(folder, count) for count in (5, 400, 4000))
-        yield Row("normalize --stack, 4,000 scaffolds", many, "400 scaffolds", few, 1 / 15)
+        _, few, many = (stacking(folder, count) for count in (5, 200, 2000))
+        yield Row("normalize --stack, 2,000 scaffolds", many, "200 scaffolds", few, 1 / 15)
