@@ -44,7 +44,7 @@ def tads():
     user.click(user.section("thin").button)
     user.click(panel.domains_tab.call_button)
     user.choose(panel.map_tab.second_map, deep)
-    user.click(panel.map_tab.triangle)
+    user.click(panel.map_tab.triangles.triangle)
     user.screenshot(FOLDER / "two-maps.png")
     user.close()
 

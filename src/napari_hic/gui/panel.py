@@ -72,6 +72,7 @@ class HicPanel(QWidget):
         self.save_tab = SaveTab(session, self.projects)
         self.tabs = TabRows()
         self.sections = self._sections()
+        self.communities_tab.compartments_wanted.connect(self.sections["compartments"].button.click)
         self.setLayout(self._layout())
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         session.workspace.changed.connect(self._refresh)

@@ -79,7 +79,7 @@ def test_each_view_shows_the_librarys_values(on_coarse, coarse_path):
         expected = pytest.approx(contacts.to_dense()[13, 16], rel=0.01)
         assert shown(user, 1_350_000, 1_650_000) == expected
         assert name in user.session.map_layers.scale.label
-    user.click(user.panel.map_tab.triangle)
+    user.click(user.panel.map_tab.triangles.triangle)
     assert shown(user, 1_350_000, 1_650_000) == expected
     user.go("chrA:14M-17M")
     assert "masked" in user.hover_on_map(15_050_000, 15_350_000)

@@ -8,6 +8,7 @@ from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QAbstractButton, QComboBox, QLabel
 
+import napari_hic as hic
 from napari_hic.gui.napari_internals import canvas_widget
 from napari_hic.gui.widgets.figure_dialog import FigureDialog
 
@@ -173,3 +174,15 @@ def test_the_controls_speak_a_biologists_words(on_coarse):
     jargon = re.compile(r"^p$|_|Mad max|RW[SR]\d|^Tolerance|^Peak$|^Alpha|^Gamma")
     assert len(texts) > 200
     assert [text for text in texts if jargon.search(text)] == []
+
+
+def test_the_window_says_what_communities_are_made_of(with_tracks):
+    user, tab = with_tracks, with_tracks.panel.communities_tab
+    tab.form.set_values({"alpha": 1.08, "gamma": 0.55, "runs": 20})
+    user.click(tab.run_button)
+    assert re.fullmatch(r"\d communities: .* Mb", tab.sizes.text())
+    user.click(tab.compartments_button)
+    assert set(re.findall(r"\d+% ([AB])", tab.make_up.text())) == {"A", "B"}
+    assert user.panel.plots.chooser.currentText() == "What the communities are made of"
+    user.drop(hic.sample_path("simulated_compartments.bed"))
+    assert "simulated" in tab.make_up.text()

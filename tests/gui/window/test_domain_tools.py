@@ -90,7 +90,7 @@ def test_the_table_sorts_and_goes_to_a_domain(on_coarse):
 def test_domains_are_edited_by_mouse_with_undo(on_coarse, triangle):
     user, tab = on_coarse, on_coarse.panel.domains_tab
     if triangle:
-        user.click(user.panel.map_tab.triangle)
+        user.click(user.panel.map_tab.triangles.triangle)
     user.click(tab.call_button)
     called, size = intervals(user.result("TopDom")), user.result("TopDom").bins.bin_size
     at = next(

@@ -166,19 +166,20 @@ def test_a_saved_result_shows_only_on_its_chromosome(on_coarse, coarse, tmp_path
     [("tads", ["--confidence", "--resamples", "3"]), ("compartments", []), ("landscape", [])],
 )
 def test_the_commands_figure_shows_what_the_window_does(
-    on_coarse, coarse_path, command, options, answers, tmp_path, monkeypatch
+    on_coarse, coarse_path, command, options, tmp_path, monkeypatch
 ):
     user, drawn = on_coarse, []
 
-    def note(figure, picture, rows, *, outlines, track_rows, **_):
-        boxes = {name: (one.boxes.tolist(), one.edges.tolist()) for name, one in outlines.items()}
-        values = picture.values(*picture.level(BIN))
-        drawn.append(
-            (boxes, [row.name for row in track_rows], np.nan_to_num(values).round(9).tolist())
-        )
+    def note(figure, view, **_):
+        (panel,) = view.panels
+        boxes = {
+            name: (one.boxes.tolist(), one.weak is None or one.weak.tolist())
+            for name, one in panel.outlines.items()
+        }
+        values = np.nan_to_num(panel.picture.values(*panel.picture.level(BIN))).round(9)
+        drawn.append((boxes, [row.name for row in view.track_rows], values.tolist()))
 
-    for module in ("cli.figures", "gui.tabs.save"):
-        monkeypatch.setattr(f"napari_hic.{module}.plot_region", note)
+    monkeypatch.setattr("napari_hic.cli.figures.draw_view", note)
     place = [str(coarse_path), "-r", "chrB", "-o", str(tmp_path / "out")]
     assert main([command, *place, *options, "--figures", "png"]) == 0
     user.panel.domains_tab.confidence_form.set_values({"resamples": 3})
@@ -189,8 +190,7 @@ def test_the_commands_figure_shows_what_the_window_does(
         "landscape": user.panel.communities_tab.run_button,
     }
     user.click(buttons[command])
-    answers.paths.append(tmp_path / "window.png")
-    user.click(user.panel.save_tab.figure_button)
+    note(None, user.session.region_view())
     by_command, by_window = drawn
     assert by_command == by_window
     assert by_window[1]

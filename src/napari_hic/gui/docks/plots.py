@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from matplotlib.figure import Figure
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
@@ -13,6 +14,7 @@ from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.gui.docks.plot_canvas import PlotCanvas
 from napari_hic.gui.napari_internals import main_window, plot_colors
 from napari_hic.gui.session import Session
+from napari_hic.gui.state.known_classes import KnownClasses, known_classes
 from napari_hic.gui.widgets import dialogs
 from napari_hic.gui.widgets.controls import Chooser, button, column, row, text_label
 from napari_hic.io.exports.figure import save_figure
@@ -20,9 +22,11 @@ from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
 from napari_hic.plots.by_result import Drawing, figures_of
+from napari_hic.plots.make_up import plot_make_up
 from napari_hic.studies.smoothing_check.assessment import Assessment
 
 _WIDTH_PIXELS, _SHARE_OF_WIDTH, _LARGE_SHARE_OF_WIDTH, _SHARE_OF_HEIGHT = 320, 0.22, 0.5, 0.6
+_MAKE_UP = "What the communities are made of"
 _CLICKABLE = (Landscape, Sweep, Comparison, Assessment)
 
 
@@ -31,6 +35,8 @@ class Plot:
     title: str
     entry: Entry
     draw: Drawing = field(compare=False)
+    about: Result | None = None
+    """A second result that it shows."""
 
 
 class PlotPanel(QWidget):
@@ -41,8 +47,9 @@ class PlotPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._drawn: tuple[Result, str] | None = None
+        self._drawn: object = None
         self._newest: Any = None
+        self._known: object = None
         self.chooser = Chooser("Which plot to show.", lambda _: self._draw())
         self.chooser.elision = Qt.TextElideMode.ElideRight
         self.readout = text_label(wrap=False)
@@ -79,6 +86,16 @@ class PlotPanel(QWidget):
             is_new = True
             if current is None or id_of(current.entry) != id_of(newest):
                 chosen = next(plot for plot in plots if plot.entry is newest)
+        if (classes := known_classes(self._session.workspace)) is not None:
+            make_up = partial(_draw_make_up, classes)
+            plots.append(Plot(_MAKE_UP, classes.entry, make_up, classes.communities))
+            if classes.known is not self._known or (
+                current
+                and current.title == _MAKE_UP
+                and (chosen is None or isinstance(chosen.entry.value, Landscape))
+            ):
+                chosen, is_new = plots[-1], classes.known is not self._known
+            self._known = classes.known
         self.chooser.offer({plot.title: plot for plot in plots}, chosen)
         dock = self.parentWidget()
         if dock.isHidden() == bool(plots):
@@ -103,8 +120,8 @@ class PlotPanel(QWidget):
 
     def _draw(self) -> None:
         plot: Plot | None = self.chooser.value
-        if plot is not None and (plot.entry.value, plot.title) != self._drawn:
-            self._drawn = plot.entry.value, plot.title
+        if plot is not None and (plot.entry.value, plot.title, plot.about) != self._drawn:
+            self._drawn = plot.entry.value, plot.title, plot.about
             self.canvas.show_plot(plot.draw, plot.entry, plot_colors(self._session.viewer))
 
     def _tell(self) -> None:
@@ -128,3 +145,7 @@ def _title(title: str, entry: Entry) -> str:
         return entry.name
     label = entry.name.removeprefix(entry.title).strip(" ()") if entry.title else entry.name
     return f"{title} ({', '.join(filter(None, (entry.title, label)))})"
+
+
+def _draw_make_up(classes: KnownClasses, figure: Figure) -> None:
+    plot_make_up(figure.subplots(), classes.communities, classes.known)

@@ -17,7 +17,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region
 from napari_hic.plots.tracks import draw_track_rows, row_heights
 
-_ROW_PIXELS, _LEAST_ROW_PIXELS = 44, 28
+_ROW_PIXELS, _LEAST_ROW_PIXELS = 44, 33
 _SHARE_OF_HEIGHT = 0.19
 
 

@@ -126,7 +126,8 @@ class Opener:
                 self._session.complain(str(error))
             else:
                 self._session.saved.add(annotation.name, annotation)
-                self._session.say(f"{annotation.name}: {annotation.summary}")
+                held = f"{len(annotation.table):,} rows of {annotation.kind}"
+                self._session.say(f"Opened {annotation.name} as {annotation.described}: {held}.")
 
 
 def holds_map(path: str, **stated: Any) -> bool:

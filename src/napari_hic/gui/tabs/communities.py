@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.communities.compare_annotation import Comparison
@@ -13,10 +14,12 @@ from napari_hic.communities.compare_peaks import compare_peaks
 from napari_hic.communities.cores import Cores
 from napari_hic.communities.landscape import Landscape
 from napari_hic.communities.louvain import louvain
+from napari_hic.communities.make_up import sizes_text
 from napari_hic.communities.sweeps.setting import Setting
 from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.gui.docks.plots import PlotPanel
 from napari_hic.gui.session import Session
+from napari_hic.gui.state.known_classes import known_classes
 from napari_hic.gui.tabs.community_scales import Scales
 from napari_hic.gui.widgets.controls import (
     Chooser,
@@ -24,6 +27,7 @@ from napari_hic.gui.widgets.controls import (
     boxed,
     button,
     column,
+    heading,
     row,
     text_label,
     tooltip,
@@ -33,6 +37,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
 from napari_hic.model.region import format_length
+from napari_hic.plots.layout.short_names import short_name
 from napari_hic.studies.recipes.communities import CORES, group_runs
 
 _MOST_PEAKS_LISTED = 30
@@ -40,6 +45,8 @@ _MOST_COMMUNITIES_LISTED = 300
 
 
 class CommunitiesTab(QWidget):
+    compartments_wanted = Signal()
+
     def __init__(self, session: Session, plots: PlotPanel) -> None:
         super().__init__()
         self._session = session
@@ -53,7 +60,13 @@ class CommunitiesTab(QWidget):
         self.keep_button = button(
             "Keep", "Set these cores aside, to compare them with the next.", self._keep
         )
-        self.verdict = text_label()
+        self.verdict, self.sizes, self.make_up = text_label(), heading(""), text_label()
+        self.compartments_button = button(
+            "Are they the A and B compartments?",
+            "Find the compartments, and see what each community is made of. A file of "
+            "compartments or subcompartments, dropped on the window, does the same.",
+            self.compartments_wanted.emit,
+        )
         self.peak = Chooser(
             "The runs fall into groups that found nearly the same solution: the peaks of the "
             "landscape. This is the one whose cores are drawn, with its share of the runs.",
@@ -68,6 +81,9 @@ class CommunitiesTab(QWidget):
         )
         self._result = boxed(
             column(
+                self.sizes,
+                self.make_up,
+                self.compartments_button,
                 self.verdict,
                 row("Solution", self.peak, "vs", self.other_peak),
                 row("Off the diagonal", self.community, self.keep_button),
@@ -78,9 +94,10 @@ class CommunitiesTab(QWidget):
         self.setLayout(
             column(
                 self.scales,
+                self._result,
+                heading("Or choose the scale yourself"),
                 self.form,
                 self.run_button,
-                self._result,
                 self.scales.sweep.folded(),
             )
         )
@@ -176,6 +193,12 @@ class CommunitiesTab(QWidget):
             return
         whose = "" if land.kind == "robust" else f"Solution {found.cluster}: "
         self.verdict.setText(f"{land.summary} {whose}{found.summary}")
+        self.sizes.setText(sizes_text(found))
+        classes = known_classes(workspace)
+        self.make_up.setVisible(classes is not None and classes.communities is found)
+        if classes is not None:
+            self.make_up.setText(f"{classes.sentence} (By {short_name(classes.entry.name)}.)")
+        self.compartments_button.setVisible(classes is None)
         self.verdict.setToolTip(tooltip(land.explanation))
         sizes = land.cluster_sizes
         listed = [*np.argsort(-sizes, kind="stable")[:_MOST_PEAKS_LISTED], found.cluster]

@@ -22,6 +22,7 @@ from napari_hic.gui.widgets.controls import (
     tooltip,
 )
 from napari_hic.gui.widgets.forms import Form
+from napari_hic.gui.widgets.triangle_controls import TriangleControls
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.matrix.normalize import describe_balancing, normalize
 from napari_hic.model.errors import HicError
@@ -48,11 +49,9 @@ class MapTab(QWidget):
             lambda values: show(values=values),
         )
         self.colors = Chooser("The color map.", lambda name: show(colormap=name))
-        self.triangle = check_box(
-            "Triangle", "Lay the diagonal flat, above the tracks.", lambda on: show(triangle=on)
-        )
+        self.triangles = TriangleControls(session)
         self.second_map = Chooser(
-            "A second map to show below the diagonal, scaled to the same depth.",
+            "A second map to show below the diagonal, or as a second triangle, at the same depth.",
             lambda one: show(compared_with=one),
         )
         self.ratio = check_box(
@@ -74,7 +73,8 @@ class MapTab(QWidget):
         self.setLayout(
             column(
                 row("Show", self.values),
-                row("Colors", self.colors, self.triangle),
+                row("Colors", self.colors),
+                self.triangles,
                 row("Compare with", self.second_map),
                 row(self.ratio, self.hicrep.button),
                 self.masking,
@@ -94,13 +94,10 @@ class MapTab(QWidget):
         workspace = self._session.workspace
         view, chosen, other = workspace.view, workspace.map, workspace.shown.compared
         offered = VALUES[:1] if chosen and chosen.cells else VALUES if view.is_cis else VALUES[:2]
-        offered = VALUES[:1] if view.overview else offered
         shown = view.values if view.values in offered else offered[-1]
         self.values.offer({name: name for name in offered}, shown)
         self.colors.offer({name: name for name in CONTACT_COLORMAPS}, view.colormap)
         self.colors.setEnabled(shown in VALUES[:2] and not (view.ratio and other))
-        self.triangle.setChecked(view.triangle)
-        self.triangle.setEnabled(view.is_cis)
         others = workspace.comparable()
         self.second_map.offer({"nothing": ""} | others, other.id if other else "")
         self.second_map.setEnabled(bool(others))
