@@ -8,7 +8,6 @@ from typing import Any
 from napari_hic.io.exports.figure import save_figure
 from napari_hic.io.figures.view import Choices, view_of
 from napari_hic.io.opening_maps import computed_map
-from napari_hic.model.history import Result
 from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import is_map
 from napari_hic.plots.by_result import figures_of
@@ -21,13 +20,14 @@ from napari_hic.studies.running.piece import AS_STORED, Piece
 Writer = Callable[[Path], object]
 
 
-def plots_of(result: Result) -> dict[str, Writer]:
-    return {title: partial(save_figure, draw) for title, draw in figures_of(result).items()}
+def plots_of(entry: Entry, entries: Sequence[Entry]) -> dict[str, Writer]:
+    drawings = figures_of(entry.value, [other.value for other in entries])
+    return {title: partial(save_figure, draw) for title, draw in drawings.items()}
 
 
 def figures_of_run(entries: Sequence[Entry], piece: Piece | None) -> dict[str, Writer]:
     """What the window would show after the run: the plots, and the map with the results on it."""
-    found = {title: write for one in entries for title, write in plots_of(one.value).items()}
+    found = {title: write for one in entries for title, write in plots_of(one, entries).items()}
     scene, first = scene_of(entries), entries[0]
 
     def on_map(path: Path, computed: Entry | None) -> None:

@@ -1,8 +1,10 @@
 """Annotation: a file's features in base pairs, on any chromosomes."""
 
+import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 AnnotationKind = Literal["intervals", "peaks", "genes", "signal", "domains", "loops"]
+
+_HEADER_BYTES = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +120,28 @@ class Annotation(Result):
             values = np.histogram((starts + ends) // 2, bins.edges)[0].astype(float)
         return Track(bins, values, self.name, history=self._history_of("to_track", bins))
 
+    def detail(self, bins: Bins) -> Track | None:
+        """A large bigWig's means in bins that are finer than its table, read from the file.
+
+        None for other annotations and bins, and once the file has changed or gone.
+        """
+        notes = self.history.notes
+        if "file_mark" not in notes or bins.bin_size >= notes["averaged_over_bp"]:
+            return None
+        path, chrom = Path(self.history.parameters["path"]), match_chrom(bins.chrom, self._by_chrom)
+        try:
+            import pybigtools
+
+            if chrom is None or not path.is_file() or mark_of(path) != notes["file_mark"]:
+                return None
+            with path.open("rb") as raw, pybigtools.open(raw) as file:
+                whole = replace(bins, end=bins.start + len(bins) * bins.bin_size)
+                span = chrom, whole.start, whole.end
+                values = file.values(*span, bins=len(bins), exact=True, fillna=None)
+        except (ImportError, OSError):
+            return None
+        return Track(whole, values, self.name)
+
     def to_domains(self, bins: Bins) -> Domains:
         """The intervals, with their ends moved to the nearest bin edges. Empty ones are dropped."""
         rows = self.within(bins.region)
@@ -126,6 +152,14 @@ class Annotation(Result):
 
     def _history_of(self, method: str, bins: Bins) -> History:
         return History(f"Annotation.{method}", {"bins": bins}, {"self": self.history})
+
+
+def mark_of(bigwig: Path) -> str:
+    """What tells whether it has changed: its size, and its header, which sums up all its values."""
+    with bigwig.open("rb") as file:
+        return (
+            f"{bigwig.stat().st_size}:{hashlib.sha256(file.read(_HEADER_BYTES)).hexdigest()[:16]}"
+        )
 
 
 def exons_of(gene: Any) -> list[tuple[int, int]]:

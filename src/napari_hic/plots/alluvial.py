@@ -5,7 +5,7 @@ of one chromosome, which is too slow for a plot that fills in while a sweep runs
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba_array
 
 from napari_hic.communities.divisions import Division
 from napari_hic.communities.sweeps.setting import Setting
@@ -22,7 +23,8 @@ from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import format_length
 from napari_hic.plots.click_targets import Hotspots
-from napari_hic.plots.style import label_lengths, literal
+from napari_hic.plots.style import community_colors, label_lengths, literal
+from napari_hic.plots.tracks.colors import class_colors
 
 _HALF_WIDTH = 0.09
 _SHARE_OF_GAPS = 0.12
@@ -32,6 +34,7 @@ _CURVE = (1 - np.cos(np.linspace(0, np.pi, 16))) / 2
 _BLOCK_OPACITY, _RIBBON_OPACITY, _FADED = 1.0, 0.65, 0.25
 _UNLABELED_RGB = (0.5, 0.5, 0.5)
 _SMALLEST_NAMED_SHARE = 0.05
+_MOST_IN_OWN_COLORS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +53,13 @@ def plot_alluvial(
     sweep: Sweep,
     settings: Sequence[Setting] | None = None,
     division: Division | None = None,
+    known: object = None,
 ) -> Hotspots:
     """Position, then the communities of each setting, then those of a known ``division``.
 
-    Communities are ordered and colored by their mean position, and bins outside the cores are
-    faded. By default the settings are the sweep's `Sweep.highlights`, from small to large.
+    Communities are ordered and colored by their mean position, or if few, colored as on the map.
+    Bins outside the cores are faded. By default the settings are the sweep's `Sweep.highlights`,
+    from small to large. Classes have the colors of their track, if ``known`` is their annotation.
     """
     settings = sweep.highlights() if settings is None else settings
     if division is not None and division.bins != sweep.bins:
@@ -68,13 +73,18 @@ def plot_alluvial(
     if division is not None:
         labels = division.labels[drawn]
         columns.append(_stack(bins, drawn, labels, labels >= 0))
+        if division.classes:
+            named = class_colors(division.classes, known)
+            rgb = to_rgba_array([named[name] for name in division.classes])[:, :3]
+            columns[-1] = replace(columns[-1], rgb=np.vstack((rgb, _UNLABELED_RGB))[labels])
         titles.append(literal(division.name))
         _name_classes(axes, len(columns) - 1, columns[-1], labels, division.classes)
 
     for x, (left, right) in enumerate(pairwise(columns)):
-        _draw_ribbons(axes, x, left, right, drawn / len(bins))
+        into_classes = division is not None and bool(division.classes) and right is columns[-1]
+        _draw_ribbons(axes, x, left, right, None if into_classes else drawn / len(bins))
     middles = [_draw_blocks(axes, x, column) for x, column in enumerate(columns)]
-    axes.set_xticks(range(len(titles)), titles)
+    axes.set_xticks(range(len(titles)), titles, fontsize="small")
     axes.set(xlim=(-_HALF_WIDTH, len(columns) - 1 + _HALF_WIDTH), ylim=(bins.end, bins.start))
     axes.set_ylabel(literal(bins.chrom))
     axes.tick_params(axis="x", length=0)
@@ -107,7 +117,10 @@ def _stack(bins: Bins, drawn: IntArray, labels: IntArray, solid: BoolArray) -> _
     gap = min(_SHARE_OF_GAPS / max(len(means) - 1, 1), _WIDEST_GAP)
     filled = 1 - gap * (len(means) - 1)
     top = filled * (np.cumsum(sizes) - sizes)[block] / len(drawn) + gap * rank
-    rgb = np.where((labels < 0)[:, None], _UNLABELED_RGB, _color(means[community] / len(bins)))
+    rgb = _color(means[community] / len(bins))
+    if labels.max() < _MOST_IN_OWN_COLORS:  # Large ones are scattered, so their means are alike.
+        rgb = community_colors(labels)[:, :3]
+    rgb = np.where((labels < 0)[:, None], _UNLABELED_RGB, rgb)
     length = bins.end - bins.start
     return _Column(block, bins.start + top * length, rgb, solid, filled * length / len(drawn))
 
@@ -128,9 +141,12 @@ def _draw_blocks(axes: Axes, x: int, column: _Column) -> FloatArray:
 
 
 def _draw_ribbons(
-    axes: Axes, x: int, left: _Column, right: _Column, share_of_chromosome: FloatArray
+    axes: Axes, x: int, left: _Column, right: _Column, shares: FloatArray | None
 ) -> None:
-    """A ribbon for each pair of blocks that share bins, colored by those bins' mean position."""
+    """A ribbon for each pair of blocks that share bins.
+
+    It is colored by the mean of those bins' ``shares`` of the chromosome, or else as its right end.
+    """
     pairs = left.block * (right.block.max() + 1) + right.block
     _, first, ribbon, sizes = np.unique(pairs, True, True, True)
     starts, ends = (
@@ -139,7 +155,7 @@ def _draw_ribbons(
     )
     top, bottom = starts[..., None] + (ends - starts)[..., None] * _CURVE
     xs = np.linspace(x + _HALF_WIDTH, x + 1 - _HALF_WIDTH, len(_CURVE))
-    rgb = _color(np.bincount(ribbon, share_of_chromosome) / sizes)
+    rgb = right.rgb[first] if shares is None else _color(np.bincount(ribbon, shares) / sizes)
     opacity = _RIBBON_OPACITY * np.where(left.solid[first] & right.solid[first], 1, _FADED)
     _fill(axes, xs, top, bottom, rgb, opacity)
 

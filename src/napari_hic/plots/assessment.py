@@ -24,7 +24,7 @@ from napari_hic.model.upper_triangle import dense_of
 from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.color_scale import MASKED_COLOR, ColorScale
 from napari_hic.plots.outlines import DOMAIN_COLORS, domain_outlines
-from napari_hic.plots.style import label_lengths, literal
+from napari_hic.plots.style import is_narrow, label_lengths, literal
 from napari_hic.studies.smoothing_check.assessment import Assessment
 from napari_hic.studies.smoothing_check.depths import DepthSeries
 from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
@@ -77,7 +77,10 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
         )
     for left in np.arange(0.5, len(smoothings) - 1, 2):
         axes.axvspan(left, left + 1, color=rcParams["text.color"], alpha=0.05, lw=0, zorder=0)
-    axes.set_xticks(range(len(smoothings)), [_two_lines(name) for name in smoothings])
+    if is_narrow(axes.figure):
+        axes.set_xticks(range(len(smoothings)), smoothings, rotation=90, fontsize="small")
+    else:
+        axes.set_xticks(range(len(smoothings)), [_two_lines(name) for name in smoothings])
     axes.set(xlim=(-0.5, len(smoothings) - 0.5), ylabel=_SCORE_LABELS[score])
     axes.tick_params(axis="x", length=0)
     handles: list[Artist] = [
@@ -95,14 +98,18 @@ def plot_depths(series: DepthSeries, figure: Figure, score: Score | None = None)
     score = _scored(first, score)
     fractions = [one.fraction for one in series.assessments]
     medians = np.array([np.median(one.scores[score], axis=0) for one in series.assessments])
-    panels = figure.subplots(1, len(first.callers), sharey=True, squeeze=False)[0]
+    shape = (len(first.callers), 1) if is_narrow(figure) else (1, len(first.callers))
+    panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel()
     for j, (axes, caller) in enumerate(zip(panels, first.callers, strict=True)):
         for i, smoothing in enumerate(first.smoothings):
             style = _line_style(smoothing)
             axes.plot(fractions, medians[:, i, j], marker=".", label=smoothing, **style)
-        axes.set(title=title_of(caller), xlabel="Share of the reads")
+        axes.set_title(title_of(caller), fontsize="medium")
+        axes.set_xlabel("Share of the reads")
+        axes.label_outer()
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    panels[0].set_ylabel(f"{_SCORE_LABELS[score]} (median)")
+    label = f"{_SCORE_LABELS[score]} (median)"
+    figure.supylabel(" ".join(label.split()) if is_narrow(figure) else label, fontsize="medium")
     figure.legend(
         handles=panels[0].lines,
         loc="outside right center",
@@ -136,7 +143,7 @@ def plot_map_grid(
     panels = figure.subplots(len(assessment.callers), len(smoothings), squeeze=False)
     for smoothing, contacts in assessment.example_maps(smoothings):
         column = panels[:, list(smoothings).index(smoothing)]
-        column[0].set_title(smoothing)
+        column[0].set_title(smoothing, fontsize="small" if is_narrow(figure) else None)
         for axes, caller in zip(column, assessment.callers, strict=True):
             _draw_map(axes, contacts, span)
             _draw_domains(axes, example.references[caller], DOMAIN_COLORS[-1], "lower")
@@ -144,7 +151,7 @@ def plot_map_grid(
     for axes, caller in zip(panels[:, 0], assessment.callers, strict=True):
         axes.set_ylabel(title_of(caller))
     region = literal(str(example.sample.bins[span].region))
-    figure.supxlabel(f"{region}. Blue: called. Black: the reference.", fontsize="small")
+    figure.supxlabel(f"{region}. Blue: called. Black: the reference.", fontsize="small", wrap=True)
 
 
 def plot_boundary_frequency(frequency: Track, axes: Axes) -> Hotspots:
@@ -190,9 +197,12 @@ def _two_lines(smoothing: str) -> str:
 def _legend_above(axes: Axes, handles: Sequence[Artist]) -> None:
     axes.legend(
         handles=handles,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=len(handles),
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=3 if is_narrow(axes.figure) else len(handles),
+        fontsize="small",
+        handlelength=1,
+        columnspacing=1,
         frameon=False,
         borderaxespad=0,
     )

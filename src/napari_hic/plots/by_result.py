@@ -1,6 +1,6 @@
 """The plots that each kind of result has, for the window and the command alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -27,15 +27,18 @@ from napari_hic.tads.hicseg import HicsegDomains
 Drawing = Callable[[Figure], Hotspots | None]
 
 
-def figures_of(result: Result) -> dict[str, Drawing]:
-    """By title, the main one first: functions that draw on an empty figure."""
+def figures_of(result: Result, others: Iterable[Result] = ()) -> dict[str, Drawing]:
+    """By title, the main one first: functions that draw on an empty figure.
+
+    An annotation among the ``others`` lends its colors to a comparison that was made with it.
+    """
     match result:
         case Landscape():
             return {"Landscape": _on_axes(plot_landscape, land=result)}
         case Sweep():
             return _of_sweep(result, [])
         case Comparison():
-            return _of_comparison(result)
+            return _of_comparison(result, others)
         case DistanceDecay():
             return {"Distance decay": _on_axes(plot_decay, decay=result)}
         case Assessment():
@@ -76,11 +79,16 @@ def _of_sweep(swept: Sweep, divisions: list[Division]) -> dict[str, Drawing]:
     }
 
 
-def _of_comparison(comparison: Comparison) -> dict[str, Drawing]:
-    swept = comparison.sweep
+def _of_comparison(comparison: Comparison, others: Iterable[Result]) -> dict[str, Drawing]:
+    swept, given = comparison.sweep, comparison.history.inputs.get("annotation")
+    known = next((other for other in others if other.history is given), None)
     alluvials = {
         f"Alluvial diagram, {match.division.name}": _on_axes(
-            plot_alluvial, sweep=swept, settings=[match.setting], division=match.division
+            plot_alluvial,
+            sweep=swept,
+            settings=[match.setting],
+            division=match.division,
+            known=known,
         )
         for match in comparison.matches
     }

@@ -1,7 +1,5 @@
 """Plots about domain calls: their agreement, peaks at their boundaries, HiCseg's likelihood."""
 
-import textwrap
-
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
@@ -10,14 +8,16 @@ from matplotlib.ticker import MaxNLocator
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import list_names
 from napari_hic.plots.click_targets import Hotspots
-from napari_hic.plots.style import color_bar, label_lengths, literal
+from napari_hic.plots.layout.lettering import shortened, text_width, wrapped
+from napari_hic.plots.layout.short_names import short_name, short_names
+from napari_hic.plots.style import color_bar, is_narrow, label_lengths, literal
 from napari_hic.tads.compare import MEASURES, DomainComparison
 from napari_hic.tads.enrichment import Enrichment
 from napari_hic.tads.hicseg import HicsegDomains
 
 _LINE_COLOR = "#3987e5"
 _MOST_CALLS_WITH_NUMBERS = 10
-_LETTERS_ACROSS = 70
+_SHARE_FOR_NAMES = 0.28
 
 
 def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ari") -> Hotspots:
@@ -26,17 +26,23 @@ def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ar
         raise HicError(f"There is no measure '{measure}'; choose from {list_names(MEASURES)}.")
     values, names = comparison.measures[measure], comparison.names
     image = axes.imshow(values, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    color_bar(axes, image, textwrap.fill(MEASURES[measure], 14))
-    labels, few = [literal(name) for name in names], len(names) <= _MOST_CALLS_WITH_NUMBERS
-    size = "small" if few else "xx-small"
-    tilt = 0 if len(names) * max(map(len, names)) < _LETTERS_ACROSS else 20 if few else 90
-    axes.set_yticks(range(len(names)), labels, fontsize=size)
-    axes.set_xticks(range(len(names)), labels, fontsize=size, rotation=tilt)
+    color_bar(axes, image, MEASURES[measure])
+    narrow, short = is_narrow(axes.figure), short_names(names)
+    few = len(names) <= _MOST_CALLS_WITH_NUMBERS // (1 + narrow)
+    size, points = ("small", 8.3) if few else ("x-small", 7)
+    room = _SHARE_FOR_NAMES * axes.figure.bbox.width * 72 / axes.figure.dpi
+    labels = across = [shortened(short[name], points, room * (1 + few)) for name in names]
+    if len(names) * max(text_width(label, points) + points for label in labels) > 1.5 * room:
+        across = [str(number) for number in range(1, len(names) + 1)]
+        labels = [f"{label} ({number})" for label, number in zip(labels, across, strict=True)]
+    labels = [wrapped(label, points, room) for label in labels] if few else labels
+    axes.set_yticks(range(len(names)), map(literal, labels), fontsize=size)
+    axes.set_xticks(range(len(names)), map(literal, across), fontsize=size)
     axes.tick_params(length=0)
     pairs = list(np.ndindex(values.shape))
     for i, j in pairs if few else ():
-        color = "white" if values[i, j] > 0.55 else "black"
-        axes.text(j, i, f"{values[i, j]:.2f}", ha="center", va="center", color=color)
+        color = "white" if values[i, j] > 0.55 else "#111111"
+        axes.text(j, i, f"{values[i, j]:.2f}", ha="center", va="center", color=color, size=size)
     texts = [f"{names[i]} against {names[j]}: {values[i, j]:.2f}" for i, j in pairs]
     return Hotspots(axes, np.array(pairs, float)[:, ::-1], texts, pairs)
 
@@ -49,7 +55,7 @@ def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
     axes.axhline(1, **guide)
     axes.axvline(0, **guide)
     axes.set(xlabel="Distance from the boundary", ylabel="Enrichment")
-    axes.set_title(literal(enrichment.name), fontsize="medium")
+    axes.set_title(literal(short_name(enrichment.name)), fontsize="medium", wrap=True)
     label_lengths(axes.xaxis)
     known = np.isfinite(profile)
     points = np.column_stack((offsets, profile))[known].astype(float)
@@ -71,6 +77,6 @@ def plot_likelihood(domains: HicsegDomains, axes: Axes) -> Hotspots:
     axes.plot(numbers[chosen], gains[chosen], "o", color=rcParams["text.color"], label=label)
     axes.set(xlabel="Segments", ylabel="Gain in\nlog-likelihood")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="lower right", fontsize="small", handletextpad=0)
     texts = [f"{number:,} segments" for number in numbers]
     return Hotspots(axes, np.column_stack((numbers, gains)), texts, numbers.tolist())

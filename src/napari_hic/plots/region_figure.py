@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Affine2D
 
 from napari_hic.model.errors import HicError
@@ -193,6 +194,8 @@ def _draw_panel(axes: Axes, view: RegionView, panel: MapPanel, width: float) -> 
         shapes = LineCollection(
             [line[:, ::-1] for line in lines], colors=colors, linewidths=_OUTLINE, transform=placed
         )
+        if not drawn.color:  # Some communities have colors that the map has too.
+            shapes.set_path_effects([withStroke(linewidth=2 * _OUTLINE, foreground="white")])
         axes.add_collection(shapes, autolim=False)
     for border in view.borders[1:]:
         for draw_line in (axes.axvline, axes.axhline)[: 1 if view.depth else 2]:

@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_rgba_array
-from matplotlib.ticker import FuncFormatter
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.colors import COMMUNITY_COLORS
 from napari_hic.model.region import format_length
 
 _COMMUNITY_COLORS = to_rgba_array(COMMUNITY_COLORS)
+_NARROW_INCHES = 6
 
 
 def literal(text: str) -> str:
@@ -27,8 +29,15 @@ def community_colors(labels: IntArray) -> FloatArray:
     return np.asarray(_COMMUNITY_COLORS[np.asarray(labels) % len(_COMMUNITY_COLORS)])
 
 
+def is_narrow(figure: Figure | SubFigure) -> bool:
+    """Whether it is like the panel beside the map, which has no room for legends at its side."""
+    return bool(figure.bbox.width / figure.dpi < _NARROW_INCHES)
+
+
 def label_lengths(axis: Axis) -> None:
     """Make an axis of base pairs read as kb and Mb."""
+    if axis is axis.axes.xaxis and axis.get_scale() == "linear" and is_narrow(axis.axes.figure):
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda length, _: format_length(length)))
 
 

@@ -1,6 +1,7 @@
 """The views of a sweep. A click on a point means its `Setting`."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps, rcParams
@@ -21,7 +22,7 @@ from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.region import format_length
 from napari_hic.plots.click_targets import Hotspots
-from napari_hic.plots.style import color_bar, label_lengths, literal
+from napari_hic.plots.style import color_bar, is_narrow, label_lengths, literal
 
 _SIZE_LABEL = "Effective community size"
 _DISTANCE_LABEL = "Mean distance"
@@ -36,6 +37,7 @@ _EMPTY_KINDS = ("trivial", "distance alone")
 _FEW_ALPHA_COLORS = ("tab:blue", "tab:orange", "tab:green", "tab:purple")
 _FULL_PEAK_AREA = 160
 _END_CELL_RATIO = 1.15
+_DECADES_ONLY_FROM = 30
 
 
 def plot_robustness_curve(axes: Axes, sweep: Sweep, divisions: Sequence[Division] = ()) -> Hotspots:
@@ -131,7 +133,7 @@ def plot_robustness_map(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
             -1, 2
         )
 
-    _ring(axes, cells(sweep.scales), "black")
+    _ring(axes, cells(sweep.scales), "#111111")
     axes.set_yticks(range(len(alphas)), [f"{alpha:.3g}" for alpha in alphas])
     axes.set_ylabel("Decay\nexponent α")
     color_bar(axes, ScalarMappable(norm, colors), _DISTANCE_LABEL)
@@ -153,6 +155,8 @@ def plot_comparison_table(axes: Axes, comparison: Comparison) -> Hotspots:
         ]
         for match in comparison.matches
     ]
+    if is_narrow(axes.figure):
+        return _plot_turned_table(axes, comparison, header, rows)
     lefts = (0, 0.18, 0.32, 0.48, 0.62, 0.69, 0.77, 0.85)
     for y, cells in enumerate([header, *rows]):
         for x, cell in zip(lefts, cells, strict=True):
@@ -162,6 +166,25 @@ def plot_comparison_table(axes: Axes, comparison: Comparison) -> Hotspots:
     axes.set_axis_off()
     spots = [(x + 0.03, y, m.setting) for y, m in enumerate(comparison.matches, 1) for x in lefts]
     return _hotspots(axes, [spot[:2] for spot in spots], [spot[2] for spot in spots], 60)
+
+
+def _plot_turned_table(
+    axes: Axes, comparison: Comparison, header: list[str], rows: list[list[str]]
+) -> Hotspots:
+    """A column for each division, of which there are at most three."""
+    rights = np.linspace(0.25, 1, len(rows) + 1)[1:]
+    for y, title in enumerate(header):
+        axes.text(0, y, title, va="center", size="small", weight="bold", in_layout=False)
+        for x, cells in zip(rights, rows, strict=True):
+            cell = cells[y].replace("Subcompartments", "Subcom-\npartments")
+            look = {"size": "small", "weight": "normal" if y else "bold", "in_layout": False}
+            axes.text(x, y, cell, look, ha="right", va="center")
+    axes.axhline(0.5, color=rcParams["text.color"], linewidth=0.6)
+    axes.set(xlim=(0, 1), ylim=(len(header) - 0.5, -0.5))
+    axes.set_axis_off()
+    columns = zip(rights - 0.07, comparison.matches, strict=True)
+    spots = [((x, y), match.setting) for x, match in columns for y in range(len(header))]
+    return _hotspots(axes, [xy for xy, _ in spots], [setting for _, setting in spots], 60)
 
 
 def _by_alpha(sweep: Sweep) -> Iterator[tuple[float, ColorType, list[Setting]]]:
@@ -184,6 +207,22 @@ def _ring(axes: Axes, xy: FloatArray, color: ColorType) -> None:
 
 def _legend(axes: Axes, keys: Sequence[Line2D] = ()) -> None:
     handles = [*axes.get_legend_handles_labels()[0], *keys]
+    if is_narrow(axes.figure):
+        tight: dict[str, Any] = {
+            "columnspacing": 1,
+            "handlelength": 1.4,
+            "labelspacing": 0.2,
+            "borderpad": 0,
+        }
+        axes.figure.legend(
+            handles=handles,
+            loc="outside lower center",
+            ncols=3,
+            frameon=False,
+            fontsize="small",
+            **tight,
+        )
+        return
     axes.legend(
         handles=handles,
         loc="upper left",
@@ -196,7 +235,9 @@ def _legend(axes: Axes, keys: Sequence[Line2D] = ()) -> None:
 
 def _size_axis(axes: Axes, axis: Axis) -> None:
     (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
-    axis.set_major_locator(LogLocator(subs=(1, 3)))
+    low, high = axis.get_data_interval()
+    is_tight = axis is axes.xaxis and is_narrow(axes.figure) and high > _DECADES_ONLY_FROM * low
+    axis.set_major_locator(LogLocator(subs=(1,) if is_tight else (1, 3)))
     axis.set_minor_formatter(NullFormatter())
     axis.set_label_text(_SIZE_LABEL if axis is axes.xaxis else _SIZE_LABEL.replace(" ", "\n", 1))
     label_lengths(axis)

@@ -125,7 +125,7 @@ def test_a_large_bigwig_is_averaged_in_steps(bigwig, monkeypatch):
     monkeypatch.setattr("napari_hic.io.annotations.bigwig._LARGEST_EXACT_BYTES", 0)
     monkeypatch.setattr("napari_hic.io.annotations.bigwig._MEANS_AT_ONCE", 3)
     means = hic.read_annotation(bigwig)
-    assert means.history.notes == {"averaged_over_bp": 10}
+    assert means.history.notes["averaged_over_bp"] == 10
     expected = [place(0, 10, value=4), place(10, 20, value=6), place(40, 45, value=-2)]
     assert means.table.to_dict("records") == expected
 

@@ -10,7 +10,7 @@ from napari_hic.cli.folder import Folder, Output, check_not_input
 from napari_hic.cli.outputs import FIGURE_FORMATS, add_force
 from napari_hic.cli.terminal import OK, UsageError, complain, say, watched
 from napari_hic.io.figures.saved_view import saved_view
-from napari_hic.io.figures.view import Choices, check_labels, place_of, view_of
+from napari_hic.io.figures.view import MOST_REFERENCE_BINS, Choices, check_labels, place_of, view_of
 from napari_hic.io.opening_maps import map_of
 from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.model.errors import HicError, MissingArgumentError
@@ -147,7 +147,10 @@ def _view_of_maps(arguments: Namespace) -> RegionView:
         cell = next(iter(opened.cells), None)
         name = unused_name(", ".join(filter(None, (short_names(titles)[title], cell))), pieces)
         # The whole chromosome is balanced, as in the window, so that the colors mean the same.
-        pieces[name] = Piece(opened, opened.bins(rows.chrom, size), cell, normalization)
+        bins = opened.bins(rows.chrom, size)
+        if arguments.counts and rows == columns and len(bins) > MOST_REFERENCE_BINS:
+            bins = opened.bins(rows, size)
+        pieces[name] = Piece(opened, bins, cell, normalization)
     entries: list[Entry] = []
     for overlay, own in held.items():
         fitting = [
@@ -189,10 +192,11 @@ def _opened(path: str, arguments: Namespace) -> OpenMap:
 def _plot_saved(arguments: Namespace) -> None:
     _refuse(arguments, (*_OF_A_MAP, "title", "label"))
     name = arguments.output or f"{file_title(arguments.file)}_plots"
+    entries = inputs.entries_in(arguments.file, ())
     files = [
         Output((entry.chrom, entry.name, title), f".{arguments.figures}", write)
-        for entry in inputs.entries_in(arguments.file, ())
-        for title, write in plots_of(entry.value).items()
+        for entry in entries
+        for title, write in plots_of(entry, entries).items()
     ]
     if not files:
         raise HicError("These results have no plots of their own; name their map before them.")

@@ -11,6 +11,7 @@ import pandas as pd
 import pybigtools
 
 from napari_hic.io.files import DAMAGE, reading
+from napari_hic.model.annotation import mark_of
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import round_up
@@ -26,7 +27,9 @@ _MEANS_AT_ONCE = 2_000
 def read_bigwig(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The intervals, and notes for the history. Those of a large file are averaged in steps."""
     with _opened(path) as file:
-        return _read(file)
+        table, step = _read(file)
+    # By the mark, `Annotation.detail` knows that it may read finer values from the file.
+    return table, {"averaged_over_bp": step, "file_mark": mark_of(path)} if step else {}
 
 
 def unpack_bigbed(path: Path, bed: Path) -> None:
@@ -52,7 +55,7 @@ def _opened(path: Path) -> Iterator[Any]:
             raise HicError(f"{path.name} cannot be read; it may be damaged or cut short.") from None
 
 
-def _read(file: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _read(file: Any) -> tuple[pd.DataFrame, int | None]:
     lengths, step = file.chroms(), None
     if file.info()["primaryDataSize"] > _LARGEST_EXACT_BYTES:
         step = round_up(max(sum(lengths.values()) / _MOST_MEANS, _FINEST_STEP_BP))
@@ -62,7 +65,7 @@ def _read(file: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
             report("Reading", done, len(lengths))
             parts.append(pd.DataFrame(rows, columns=["start", "end", "value"]).assign(chrom=chrom))
     table = pd.concat(parts, ignore_index=True).astype({"start": np.int64, "end": np.int64})
-    return table[["chrom", "start", "end", "value"]], {"averaged_over_bp": step} if step else {}
+    return table[["chrom", "start", "end", "value"]], step
 
 
 def _intervals(file: Any, chrom: str) -> FloatArray:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from napari_hic.io.figures.view import Choices, view_of
+from napari_hic.io.figures.view import MOST_REFERENCE_BINS, Choices, view_of
 from napari_hic.io.opening_maps import computed_map, reopen_map
 from napari_hic.model.errors import HicError
 from napari_hic.model.project import Project
@@ -14,8 +14,6 @@ from napari_hic.plots.region_view import RegionView
 from napari_hic.studies.running.filing import identified
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import AS_STORED, Piece
-
-_MOST_REFERENCE_BINS = 26_000
 
 
 def saved_view(project: Project, width_mm: float) -> RegionView:
@@ -65,7 +63,7 @@ def saved_view(project: Project, width_mm: float) -> RegionView:
 def _piece(opened: OpenMap, view: Mapping[str, Any], cell: str | None) -> Piece:
     """At the bin size that the window balances, in whose units the limits were saved."""
     extent, size = opened.extent(view["chrom"]), view.get("bin_size")
-    if size not in opened.bin_sizes or len(opened.bins(extent, size)) > _MOST_REFERENCE_BINS:
+    if size not in opened.bin_sizes or len(opened.bins(extent, size)) > MOST_REFERENCE_BINS:
         size = opened.default_bin_size
     normalization = dict(view.get("normalization", {}))
     if normalization.get("weights") not in opened.source.weight_names(size):
@@ -84,7 +82,7 @@ def _place(opened: OpenMap, view: Mapping[str, Any]) -> tuple[Region, Region]:
         (view["chrom"], ""),
         (view.get("second_chrom") or view["chrom"], "column_"),
     ):
-        whole = opened.bins(chrom, None).region
+        whole = opened.source.bins(chrom, opened.default_bin_size).region
         start, end = (place.get(side + key, place.get(key)) for key in ("start", "end"))
         sides.append(
             Region(whole.chrom, max(start or 0, whole.start), min(end or whole.end, whole.end))

@@ -10,6 +10,7 @@ from napari_hic.io.in_memory import MapSource
 from napari_hic.io.loci import find_loci, gene_tables
 from napari_hic.matrix.correlation import pearson_map
 from napari_hic.matrix.decay import observed_over_expected
+from napari_hic.model.bins import level_sizes
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.partition import Partition
@@ -24,6 +25,9 @@ from napari_hic.plots.scene import Scene, scene_of
 from napari_hic.plots.zoomable_map import PairPicture, Picture, picture_of
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
+
+MOST_REFERENCE_BINS = 26_000
+"""The most bins that a chromosome may have for the window to read it whole."""
 
 _GENE_FLANK_BP = 1_000_000
 # Finer pixels than these cannot be told apart on paper.
@@ -56,7 +60,7 @@ def place_of(
 ) -> tuple[Region, Region, str]:
     """The rows, the columns, and the gene that was named, if one was."""
     if not region:
-        region = str(opened.bins(None, None).region)
+        region = str(opened.bins(None, opened.default_bin_size).region)
     typed = f"{rows} x {region}" if rows else region
     found, gene = find_loci(typed, opened.source.chromosomes, entries, _GENE_FLANK_BP)
     inside = []
@@ -94,6 +98,10 @@ def view_of(
         raise HicError(f"There is no gene called '{choices.marked}' among the annotations.")
     pictures = [_picture(one, columns, choices.values) for one in pieces]
     names: list[tuple[str, ...]] = [(name,) for name in maps]
+    for at, piece in enumerate(pieces):
+        if choices.bin_size and choices.bin_size % piece.bins.bin_size == 0:
+            sizes = tuple(sorted({*pictures[at].sizes, choices.bin_size}))
+            pictures[at] = replace(pictures[at], sizes=sizes)
     if pair:
         pictures = [PairPicture.of(*pictures, ratio=pair == "ratio")]
         names = [tuple(maps) if pair == "halves" else (" / ".join(maps),)]
@@ -158,7 +166,10 @@ def _picture(piece: Piece, columns: Region, values: str) -> Picture:
     picture = replace(picture_of(counts, source), cell=cell, in_memory=held.source)
     if (own := piece.map.extent(columns.chrom)) and own.chrom != piece.bins.chrom:
         sides.append(replace(piece, bins=piece.map.bins(own, piece.bins.bin_size)))
-        picture = replace(picture, columns=own, in_memory=None, biases={}, reach_bp=None)
+        sizes = level_sizes(source.resolutions, max(own.end, piece.bins.end))
+        picture = replace(
+            picture, columns=own, sizes=sizes, in_memory=None, biases={}, reach_bp=None
+        )
     if counts.kind == "counts":
         picture = replace(picture, counts=replace(picture, counts=None))
     if counts.kind == "signed":

@@ -15,7 +15,7 @@ from napari_hic.plots.tracks.signals import draw_density
 
 # In points.
 _TIP, _BESIDE, _APART, _LEAST_FOR_EXONS = 1.8, 1.2, 1.5, 4
-_POINTS_PER_GENE = 1.0
+_POINTS_PER_GENE = 1.5
 _MOST_TRANSCRIPTS_PER_GENE = 10
 _THICKNESS = 0.55  # As a share of the size of the text.
 

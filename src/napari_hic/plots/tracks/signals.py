@@ -17,7 +17,7 @@ from napari_hic.plots.tracks.colors import ROW_COLORS, sign_colors
 from napari_hic.plots.tracks.row import TrackRow
 from napari_hic.plots.tracks.sheet import Sheet
 
-_OUTLIER_SHARE, _OUTLIER_FACTOR, _FEWEST_TO_JUDGE = 0.005, 4, 5
+_OUTLIER_SHARE, _OUTLIER_FACTOR, _FEWEST_TO_JUDGE = 0.01, 3, 5
 _TICK, _LINE_WIDTH = 2, 0.5
 _GRAINS_PER_DENSITY_BIN = 4
 
@@ -91,7 +91,7 @@ def fitted_limits(values: FloatArray, from_zero: bool) -> tuple[float, float]:
         low = max(0, low - (high - low) / 10)  # The lowest bin must not look like a gap.
     if low == high:
         return 0, 1
-    step = 10.0 ** math.floor(math.log10((high - low) / 3))
+    step = 10.0 ** math.floor(math.log10((high - low) / 5))
     return math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
 
 
@@ -124,6 +124,8 @@ def _steps(sheet: Sheet, content: object) -> Steps:
     if isinstance(content, Track):
         return _track_steps(content, sheet)
     assert isinstance(content, Annotation)
+    if (detail := content.detail(grid)) is not None:
+        return _track_steps(detail, sheet)
     rows = content.within(region)
     starts, ends = rows["start"].to_numpy(), rows["end"].to_numpy()
     values = rows["value"].to_numpy(float)
