@@ -1,6 +1,7 @@
 """Room for the map, rulers, places, track styles, the figure dialog and the words."""
 
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -186,3 +187,11 @@ def test_the_window_says_what_communities_are_made_of(with_tracks):
     assert user.panel.plots.chooser.currentText() == "What the communities are made of"
     user.drop(hic.sample_path("simulated_compartments.bed"))
     assert "simulated" in tab.make_up.text()
+
+
+def test_a_long_file_name_does_not_widen_the_panel(user, coarse_path, tmp_path):
+    width = user.panel.width()
+    user.drop(shutil.copyfile(coarse_path, tmp_path / f"{'GSE63525GM12878' * 6}.cool"))
+    user.click(user.panel.domains_tab.call_button)
+    user.go("x" * 90)
+    assert user.panel.width() == width

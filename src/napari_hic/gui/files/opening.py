@@ -17,6 +17,7 @@ from napari_hic.io.opening_maps import open_map
 from napari_hic.io.projects.store import is_saved_work
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
+from napari_hic.plots.layout.short_names import short_name
 from napari_hic.studies.running.open_map import OpenMap
 
 FEWEST_TO_STACK = 3
@@ -127,7 +128,9 @@ class Opener:
             else:
                 self._session.saved.add(annotation.name, annotation)
                 held = f"{len(annotation.table):,} rows of {annotation.kind}"
-                self._session.say(f"Opened {annotation.name} as {annotation.described}: {held}.")
+                self._session.say(
+                    f"Opened {short_name(annotation.name)} as {annotation.described}: {held}."
+                )
 
 
 def holds_map(path: str, **stated: Any) -> bool:
