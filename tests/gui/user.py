@@ -157,10 +157,12 @@ class User:
         for text in texts:
             action = next(one for one in menu.actions() if one.text().startswith(text))
             self.clicks += 1
-            QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
+            QTest.qWaitForWindowExposed(menu)
+            at = menu.actionGeometry(action).center()
+            for step in range(8):  # Qt ignores a click that follows no movement over the menu.
+                _send_mouse(menu, None, QPointF(at - QPoint(7 - step, 0)))
+            QTest.mouseClick(menu, LEFT, PLAIN, at)
             menu = action.menu() if text != texts[-1] else None
-            if menu is not None:
-                QTest.qWaitForWindowExposed(menu)
         self.wait()
 
     def style_track(self, name, *texts):
