@@ -71,6 +71,13 @@ def test_off_the_diagonal_it_shows_the_rows_and_columns_asked_for(counts):
     np.testing.assert_array_equal(axes.images[0].get_array(), counts.upper.toarray()[20:40, 80:120])
 
 
+def test_colors_can_be_fitted_to_the_region(balanced):
+    figures = (hic.plot_region(balanced, region="chrA:1M-2M", fit_colors=f) for f in (False, True))
+    whole, fitted = (figure.axes[0].images[0] for figure in figures)
+    lowest = np.percentile(fitted.get_array().compressed(), 2)
+    assert whole.get_clim()[0] < fitted.get_clim()[0] == pytest.approx(lowest, abs=1e-4)
+
+
 def test_a_triangle_puts_a_contact_midway_at_its_distance_and_is_white_outside():
     matrix = np.ones((40, 40))
     matrix[10, 20] = matrix[20, 10] = 1000
@@ -108,7 +115,7 @@ def test_halves_are_named_and_a_ratio_says_which_is_red(balanced):
     halves = hic.plot_region({"wt": balanced}, versus=balanced)
     assert [text.get_text() for text in halves.axes[0].texts] == ["wt", "simulated"]
     ratio = hic.plot_region({"wt": balanced}, versus=balanced, ratio=True)
-    assert any("red is more in wt" in text for text in words_of(ratio))
+    assert any("red: more in wt" in text for text in words_of(ratio))
     assert np.abs(ratio.axes[0].images[0].get_array()).max() < 1e-6
 
 

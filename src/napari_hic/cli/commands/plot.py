@@ -25,7 +25,7 @@ from napari_hic.studies.running.piece import Piece
 
 _OF_A_MAP = (
     *("overlays", "region", "rows", "triangle", "depth", "strip", "versus", "ratio", "mark"),
-    *("limits", "linear"),
+    *("limits", "fit_colors", "linear"),
 )
 
 
@@ -65,6 +65,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     text = "The ends of the color bar, in its units."
     group.add_argument("--limits", type=float, nargs=2, metavar=("LOW", "HIGH"), help=text)
+    text = "Fit the color bar to the region, not to its whole chromosome."
+    group.add_argument("--fit-colors", action="store_true", help=text)
     group.add_argument("--linear", action="store_true", help="A linear color scale, not a log one.")
     text = "The figure's width in mm. (default: %(default)s)"
     group.add_argument("--width", type=float, default=Choices.width_mm, metavar="MM", help=text)
@@ -172,6 +174,7 @@ def _view_of_maps(arguments: Namespace) -> RegionView:
         colormap=arguments.colormap,
         log=not arguments.linear,
         limits=arguments.limits,
+        fit_colors=arguments.fit_colors,
         marked=arguments.mark or gene,
         width_mm=arguments.width,
     )

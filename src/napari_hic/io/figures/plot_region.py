@@ -38,6 +38,7 @@ def plot_region(
     colormap: str = Choices.colormap,
     log: bool = True,
     limits: tuple[float, float] | None = None,
+    fit_colors: bool = False,
     marked: str = "",
     width_mm: float = Choices.width_mm,
     title: str | None = None,
@@ -72,6 +73,8 @@ def plot_region(
         False gives a linear color scale.
     limits
         The lowest and the highest value of the color bar, in its units.
+    fit_colors
+        Fit those limits to the region. By default they suit the whole map, so that regions compare.
     marked
         A gene to highlight.
     width_mm
@@ -113,6 +116,7 @@ def plot_region(
         colormap=colormap,
         log=log,
         limits=limits,
+        fit_colors=fit_colors,
         marked=marked or gene,
         title=title,
         width_mm=width_mm,

@@ -10,6 +10,7 @@ from napari_hic.io.in_memory import MapSource
 from napari_hic.io.loci import find_loci, gene_tables
 from napari_hic.matrix.correlation import pearson_map
 from napari_hic.matrix.decay import observed_over_expected
+from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import level_sizes
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -22,7 +23,7 @@ from napari_hic.plots.color_scale import CONTACT_COLORMAPS, ColorScale, scale_of
 from napari_hic.plots.region_figure import labels_of
 from napari_hic.plots.region_view import MapPanel, RegionView
 from napari_hic.plots.scene import Scene, scene_of
-from napari_hic.plots.zoomable_map import PairPicture, Picture, picture_of
+from napari_hic.plots.zoomable_map import PairPicture, Picture, distances, picture_of
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 
@@ -50,6 +51,7 @@ class Choices:
     colormap: str = next(iter(CONTACT_COLORMAPS))
     log: bool = True
     limits: tuple[float, float] | None = None
+    fit_colors: bool = False
     marked: str = ""
     title: str | None = None
     width_mm: float = 183
@@ -123,13 +125,18 @@ def view_of(
     least = max(choices.bin_size, (span + depth) / _MOST_BINS_ACROSS)
     suited = 0 if choices.bin_size else max(one.size_for_view(span, pixels) for one in pictures)
     size = pictures[0].size_for(max(least, suited))
+    in_view = (
+        _values_in_view(pictures[0], rows, columns, size, depth) if choices.fit_colors else None
+    )
+    scale = _scale(pictures[0], in_view, choices, next(iter(maps))).at(size)
+    scale = scale.with_limits(*choices.limits) if choices.limits else scale
     only_name = names[0][0] if len(names) == len(names[0]) == 1 else ""
     return RegionView(
         panels,
         rows,
         columns,
         size,
-        _scale(pictures[0], size, choices, list(maps)),
+        scale,
         choices.colormap,
         depth,
         scene.rows,
@@ -193,13 +200,23 @@ def _held_picture(contacts: ContactMap) -> Picture:
     return replace(picture, counts=picture_of(counts, MapSource(counts)))
 
 
-def _scale(picture: Picture, size: int, choices: Choices, names: list[str]) -> ColorScale:
+def _values_in_view(
+    picture: Picture, rows: Region, columns: Region, size: int, depth: int
+) -> FloatArray | None:
+    if (window := picture.window(rows, columns, size)) is None:
+        return None
+    values = picture.values(*window)
+    return values[np.abs(distances(*window)) <= depth] if depth else values
+
+
+def _scale(picture: Picture, in_view: FloatArray | None, choices: Choices, name: str) -> ColorScale:
+    """Fitted to the whole picture, unless the values in view are given."""
     if not (choices.log or picture.unfitted_scale.diverging):
         picture = replace(picture, unfitted_scale=replace(picture.unfitted_scale, log=False))
-    scale = picture.scale.at(size)
+    scale = picture.scale if in_view is None else picture.scale.fitted(in_view)
     if choices.pair == "ratio":
-        scale = replace(scale, quantity=f"ratio: red is more in {names[0]}, blue in {names[1]}")
-    return scale.with_limits(*choices.limits) if choices.limits else scale
+        scale = replace(scale, quantity=f"ratio (red: more in {name})")
+    return scale
 
 
 def _suited_depth(scene: Scene, region: Region) -> int:

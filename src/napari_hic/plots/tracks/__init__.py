@@ -1,7 +1,6 @@
-"""The ruler and the tracks under a map, for the window and for figures alike."""
+"""The tracks under a map, for the window and for figures alike."""
 
 from napari_hic.plots.tracks.row import TrackRow, row_heights
-from napari_hic.plots.tracks.ruler import draw_ruler
 from napari_hic.plots.tracks.stack import draw_track_rows
 
-__all__ = ["TrackRow", "draw_ruler", "draw_track_rows", "row_heights"]
+__all__ = ["TrackRow", "draw_track_rows", "row_heights"]
