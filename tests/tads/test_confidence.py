@@ -30,6 +30,12 @@ def test_confidence_is_how_often_other_reads_give_the_boundary(shared, caller):
     assert np.corrcoef(stated, found)[0, 1] > 0.5
 
 
+def test_confidence_in_a_sparse_map_with_large_bins_is_not_too_low(shared):
+    samples = trust.disjoint_samples(trust.real_map("chr10 at 100 kb"), 60, most=5)
+    stated, found = trust.stated_and_found(samples, "topdom", resamples=20)
+    assert stated.mean() == pytest.approx(found.mean(), abs=0.07)
+
+
 @pytest.mark.parametrize("caller", CALLERS)
 def test_noise_has_no_boundary_to_be_confident_of(caller):
     result = hic.boundary_confidence(decay(200, 1000, bias=0.3), caller=caller, resamples=2)
@@ -61,7 +67,7 @@ def test_q_and_strength_reach_the_table_and_the_confident_domains(counts):
         assert table[name].tolist() == wanted[table["position"]].tolist()
         np.testing.assert_array_equal(kept[f"start_{name}"], wanted[kept["start"]])
         np.testing.assert_array_equal(kept[f"end_{name}"][:-1], wanted[kept["end"][:-1]])
-    assert "Benjamini-Hochberg q at most 0.05" in hic.methods_text(result)
+    assert "empirical Bayes, q at most 0.05" in hic.methods_text(result)
 
 
 @pytest.mark.parametrize("caller", CALLERS)

@@ -12,8 +12,9 @@ import napari_hic as hic
 from napari_hic.matrix.smoothing import SMOOTHERS
 from napari_hic.model.runtime import analysis
 from napari_hic.tads import finishing
-from napari_hic.tads.boundary_evidence import Evidence
+from napari_hic.tads.boundary_evidence import EdgeScores, Evidence
 from napari_hic.tads.callers import CALLERS
+from napari_hic.tads.compare import adjusted_rand_index
 from scripts import trust_domains as trust
 from tests.controls import decay
 from tests.every_result import assert_same, replayed
@@ -58,8 +59,25 @@ def test_the_scores_follow_their_formula(window):
     ours = Evidence.of(balanced, 9).scores(window)
     assert ours.z[1:-1] == pytest.approx(z, abs=1e-5)
     assert ours.strength[1:-1] == pytest.approx(strength, abs=1e-5)
-    q = stats.false_discovery_control(stats.norm.sf(z))
-    assert ours.q_values()[1:-1] == pytest.approx(q, rel=1e-4)
+
+
+@pytest.mark.parametrize(("share", "spread"), [(1, 1), (0.5, 2), (0.1, 4)])
+def test_q_keeps_the_false_discovery_rate_whatever_share_of_the_edges_is_real(share, spread):
+    random = np.random.default_rng(0)
+    dips = random.normal(0, spread, 20_000) * (random.random(20_000) < share)
+    z = dips + random.normal(size=len(dips))
+    q, plain = EdgeScores(z, z).q_values(), stats.false_discovery_control(stats.norm.sf(z))
+    assert np.mean(dips[q <= 0.05] <= 0) < 0.07
+    assert (q <= plain * (1 + 1e-9)).all()
+    assert (np.diff(q[np.argsort(-z)]) >= 0).all()
+    if share == 1:
+        assert np.sum(q <= 0.05) > 2 * np.sum(plain <= 0.05)
+
+
+def test_noise_passes_no_more_often_than_by_benjamini_and_hochberg():
+    for z in np.random.default_rng(0).normal(0, 1.1, (20, 300)):
+        least = stats.false_discovery_control(stats.norm.sf(z)).min()
+        assert EdgeScores(z, z).q_values().min() == pytest.approx(least)
 
 
 @pytest.mark.parametrize("cuts", [[15, 40, 60], [41], [39, 41], [35, 40, 44]])
@@ -100,9 +118,20 @@ def test_topdom_finds_arrowheads_boundaries(shared, name, least):
 
 
 def test_topdom_widens_its_window_as_the_reads_get_fewer():
-    chosen = [hic.topdom(decay(300, depth)).history.parameters for depth in (5000, 80, 20)]
-    assert 8 == chosen[0]["window"] < chosen[1]["window"] < chosen[2]["window"] == 16
-    assert [one["test"] for one in chosen] == ["normal", "normal", "none"]
+    chosen = [hic.topdom(decay(400, depth)).history.parameters for depth in (5000, 100, 20, 5)]
+    deep, middling, sparse, sparsest = (one["window"] for one in chosen)
+    assert 8 == deep < middling < 16 < sparse < sparsest == 32
+    assert [one["test"] for one in chosen] == ["normal", "normal", "none", "none"]
+    assert hic.topdom(decay(100, 5)).history.parameters["window"] == 16
+
+
+def test_topdom_on_a_thin_chr20_agrees_with_the_deep_call(chr20):
+    deep = hic.normalize(chr20)
+    thin = (hic.subsample(chr20, fraction=depth / deep.reads_per_bin) for depth in (30, 60))
+    calls = [hic.topdom(hic.normalize(one)) for one in thin]
+    assert np.mean([adjusted_rand_index(call, hic.topdom(deep)) for call in calls]) >= 0.7
+    strength = Evidence.of(deep, 16).scores(16).strength
+    assert np.mean(np.concatenate([strength[call.boundaries] <= 0 for call in calls])) <= 0.05
 
 
 @pytest.mark.parametrize("smoother", SMOOTHERS.values())

@@ -2,10 +2,10 @@
 
 Two samples differ by the noise of both, so the counts are redrawn twice: first for what the true
 map might be, then for reads from that map. In a sparse map that alone gives three times the noise
-of a real sample, in which a caller finds far less. So near the diagonal, the map between the two
-draws is split into detail at several scales, and each is scaled down until it varies only as much
-as its real structure does. In a deep map that changes next to nothing. Farther pixels hold
-little but noise, and are drawn once.
+of a real sample, in which a caller finds far less. So near the diagonal, the map is split into
+detail at several scales, which are weighted to estimate the true map with the least squared error
+(a Wiener filter). The first draw then adds only the doubt that this estimate leaves. In a deep map
+that changes next to nothing. Farther pixels hold little but noise, and are drawn once.
 """
 
 from collections.abc import Iterator
@@ -22,9 +22,12 @@ from napari_hic.model.runtime.parallel import derived_seed, random_stream
 
 _DIAGONALS = 50
 _BLUR_STEPS = (1, 2, 4, 8)
-# The first draw fades as this power of the structure's share in a scale. It was chosen to make
-# boundaries recur as often as they do in disjoint reads, from 250 to 4,000 reads per bin.
-_FADING = 4
+# A very short diagonal cannot tell the scales apart, and could give one any weight.
+_MOST_GAIN = 2
+# The filter treats all places alike, and so weakens the few with a real boundary too much. A layer
+# gets this much more weight per share of noise. With it, boundaries in thinned maps of chr21 and
+# chr22 recur as often as they do in disjoint reads.
+_BOOST = 0.75
 
 
 class OtherSamples:
@@ -47,11 +50,9 @@ class OtherSamples:
         details = self._details(self._band)
         # Redrawing adds noise just like the map's own, which shows how much each scale holds.
         noise = self._details(random_stream(0).poisson(self._band) - self._band)
-        shares = 1 - _over(self._power(noise), self._power(details))
-        shares[-1] = 1
-        shares = shares.clip(0, 1)[:, None]
-        self._structure = (np.sqrt(shares) * details).sum(axis=0)
-        self._kept_noise = shares**_FADING
+        gains, noise_shares = self._gains(details, noise)
+        self._structure = (gains * (1 + _BOOST * noise_shares) * details).sum(axis=0)
+        self._kept_noise = np.sqrt(gains.clip(max=1))
 
     def draw(self, seed: int) -> ContactMap:
         random = random_stream(seed)
@@ -68,9 +69,21 @@ class OtherSamples:
         layers[:-1] -= layers[1:]
         return layers
 
-    def _power(self, layers: FloatArray) -> FloatArray:
-        """Per layer and diagonal."""
-        return np.asarray(np.einsum("lid,lid,id->ld", layers, layers, self._usual))
+    def _gains(self, details: FloatArray, noise: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The weights that best predict the map without its noise, and the noise's share of each.
+
+        The layers overlap, so they are fitted together: a coarse one, which is less noisy, partly
+        stands in for a finer one. Both results are layers × 1 × diagonals, and the last layer
+        counts as free of noise.
+        """
+        seen, by_chance = (
+            np.einsum("kid,lid->dkl", layers[:-1] * self._usual, layers[:-1])
+            for layers in (details, noise)
+        )
+        lost = np.einsum("dkl,dl->kd", np.linalg.pinv(seen), by_chance.sum(axis=2))
+        shares = _over(*(np.einsum("dll->ld", power) for power in (by_chance, seen)))
+        lost, shares = (np.pad(one, ((0, 1), (0, 0)))[:, None] for one in (lost, shares))
+        return (1 - lost).clip(0, _MOST_GAIN), shares.clip(0, 1)
 
 
 def _over(values: FloatArray, divisors: FloatArray) -> FloatArray:

@@ -19,6 +19,12 @@ _LEAST_VARIANCE = 1e-4
 # Scores that agree to this many decimals are equal but for rounding.
 _DECIMALS = 6
 _ACROSS, _BESIDE = range(2)
+# The standard deviations of z in the kinds of edge that a map may mix. The first kind is noise.
+_SPREADS = 1.5 ** np.arange(12)
+# Weak dips are hard to tell from noise. So the fit starts from a map of nearly nothing else, and
+# counts a few imagined edges of noise with the real ones.
+_FIRST_ODDS_OF_NOISE, _EDGES_OF_NOISE = 100, 3
+_FITTING_STEPS = 50
 
 # Maps never change, so trying another setting need not balance one again.
 _balanced: WeakKeyDictionary[ContactMap, ContactMap] = WeakKeyDictionary()
@@ -35,12 +41,22 @@ class EdgeScores(NamedTuple):
     strength: FloatArray
 
     def q_values(self) -> FloatArray:
-        """One-sided, by Benjamini and Hochberg over all edges. 1 where there is no score."""
-        # scipy.stats has this too, but importing it takes longer than calling a genome.
+        """False discovery rates over all edges, and 1 where there is no score.
+
+        Benjamini and Hochberg assume that nearly all edges are noise. In a map that is full of
+        domains, they lose half of the boundaries that few reads still show. So their least q only
+        says whether the map has any structure, and the rest is learned from the map's own edges.
+        """
+        # scipy.stats has their rule too, but importing it takes longer than calling a genome.
         order = np.argsort(-self.z)[: np.count_nonzero(~np.isnan(self.z))]
-        scaled = ndtr(-self.z[order]) * len(order) / np.arange(1, len(order) + 1)
-        q = np.ones(len(self.z))
-        q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+        z, ranks, q = self.z[order], np.arange(1, len(order) + 1), np.ones(len(self.z))
+        if len(z):
+            cautious = np.minimum.accumulate((ndtr(-z) * len(z) / ranks)[::-1])[::-1]
+            learned = np.cumsum(_chance_of_no_dip(z)) / ranks
+            # Equal scores share the rate of the last of them.
+            q[order] = learned[np.searchsorted(-z, -z, side="right") - 1].clip(
+                cautious[0], cautious
+            )
         return q
 
 
@@ -92,6 +108,23 @@ class Evidence:
         pixels = np.minimum(distances, 2 * window - distances), 2 * (window - distances).clip(0)
         with np.errstate(divide="ignore"):
             return float(np.sqrt((1 / (np.array(pixels) @ self.weights[distances])).sum()))
+
+
+def _chance_of_no_dip(z: FloatArray) -> FloatArray:
+    """Per edge, the chance that no less contact truly crosses it than lies beside it.
+
+    This is the local false sign rate of Stephens (2017), Biostatistics 18, 275: the true scores are
+    0 or come from normal distributions around 0, whose shares are fitted to all of ``z``.
+    """
+    logs = -0.5 * (z[:, None] / _SPREADS) ** 2 - np.log(_SPREADS)
+    likelihoods = np.exp(logs - logs.max(axis=1, keepdims=True))
+    shares = np.where(_SPREADS == 1, _FIRST_ODDS_OF_NOISE, 1.0)
+    for _ in range(_FITTING_STEPS):
+        shares *= (1 / (likelihoods @ shares)) @ likelihoods
+        shares[0] += _EDGES_OF_NOISE
+    no_dip = ndtr(-z[:, None] * np.sqrt(1 - _SPREADS**-2))
+    no_dip[:, 0] = 1
+    return np.asarray((likelihoods * no_dip) @ shares / (likelihoods @ shares))
 
 
 def _map_to_test(contacts: ContactMap) -> ContactMap:

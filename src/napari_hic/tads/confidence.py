@@ -26,7 +26,7 @@ from napari_hic.model.runtime.progress import muted
 from napari_hic.model.tables import table
 from napari_hic.tads.callers import CALLERS, CallerName
 from napari_hic.tads.finishing import with_a_boundary
-from napari_hic.tads.sliding_window import usual_window
+from napari_hic.tads.sliding_window import usual_window, widest_window
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -225,7 +225,9 @@ def _diagonals_read(
     if not width or (settings["refine"] and contacts.weights is None):
         return None
     if settings["refine"]:
-        width = max(width, 2 * usual_window(contacts) + 1)
+        # Another sample of a sparse map may get a wider window than this one did.
+        usual = usual_window(contacts)
+        width = max(width, 2 * (widest_window(contacts) if (window or 0) >= usual else usual) + 1)
     try:
         with muted():
             again = call(replace(contacts, upper=within_band(contacts.upper, width)))

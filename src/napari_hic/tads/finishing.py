@@ -20,7 +20,7 @@ from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parameters import documented_like
 from napari_hic.tads.boundary_evidence import Evidence
 from napari_hic.tads.gaps import outside_gaps
-from napari_hic.tads.sliding_window import usual_window
+from napari_hic.tads.sliding_window import usual_window, widest_window
 
 MaxQ = Annotated[float, Gt(0), Le(1)]
 
@@ -30,8 +30,9 @@ _Called = TypeVar("_Called", bound=Domains)
 _LEAST_STRENGTH = 0.2
 _RULE = (
     "those with less contact across than beside them in the balanced, unsmoothed map (one-sided "
-    f"z-test, Benjamini-Hochberg q at most {{:g}}, log2 strength at least {_LEAST_STRENGTH}), each "
-    "moved to the sharpest edge nearby where the reads allowed"
+    "z-test; false discovery rate by Benjamini-Hochberg and empirical Bayes, q at most {:g}, "
+    f"log2 strength at least {_LEAST_STRENGTH}), each moved to the sharpest edge nearby where the "
+    "reads allowed"
 )
 _Z_BESIDE_SURER = 2.33  # One-sided p = 0.01.
 _USUAL_BRIDGE_BP, _SHORTEST_BRIDGE, _LONGEST_BRIDGE = 25_000, 2, 5
@@ -39,8 +40,9 @@ _FEWEST_BINS = 10
 _SHARPEST_WINDOW, _WIDEST_PLACING_WINDOW = 3, 5
 _FINE_BIN_BP = 25_000
 # Limits on a window's standard error, as a share of the usual contact: for finding boundaries, for
-# placing them, and for any but the very strongest to pass. They come from thinning deep maps.
-_ERROR_TO_FIND, _ERROR_TO_PLACE, _HOPELESS_ERROR = 0.095, 0.14, 0.2
+# keeping to the usual window, for placing them, and for any but the very strongest to pass. They
+# come from thinning deep maps.
+_ERROR_TO_FIND, _ERROR_TO_WIDEN, _ERROR_TO_PLACE, _HOPELESS_ERROR = 0.095, 0.13, 0.14, 0.2
 
 
 class Finish:
@@ -70,14 +72,19 @@ class Finish:
         usual = min(max(bins, _SHORTEST_BRIDGE), _LONGEST_BRIDGE)
         return outside_gaps(measured, self._bridge, usual if self._refine else 0)
 
-    def is_noisy(self, window: int) -> bool:
-        """Whether the map has too few reads for this window to find most boundaries."""
-        return self._evidence.error(window) > _ERROR_TO_FIND
+    def is_noisy(self, error: float) -> bool:
+        """Whether the usual window's standard error exceeds this share of the usual contact."""
+        return self._evidence.error(self._window) > error
 
-    def narrowest_window(self, least: int, most: int, error: float = _ERROR_TO_FIND) -> int:
-        """The narrowest window in this range that is not too noisy, or else the widest."""
-        quiet = (w for w in range(least, most) if self._evidence.error(w) <= error)
-        return next(quiet, most)
+    def window_for_depth(self) -> int:
+        """The narrowest window that finds most boundaries.
+
+        One wider than usual merges small domains, so it takes far more noise to choose that.
+        """
+        usual, fine = usual_window(self.contacts), usual_window(self.contacts, fine=True)
+        if self.is_noisy(_ERROR_TO_WIDEN):
+            return self._narrowest_window(usual, widest_window(self.contacts), _ERROR_TO_WIDEN)
+        return self._narrowest_window(fine, usual, _ERROR_TO_FIND)
 
     def domains(
         self,
@@ -108,12 +115,20 @@ class Finish:
     def _evidence(self) -> Evidence:
         return Evidence.of(self.contacts, self._window)
 
+    def _evidence_for(self, window: int) -> Evidence:
+        return self._evidence if window <= self._window else Evidence.of(self.contacts, window)
+
+    def _narrowest_window(self, least: int, most: int, error: float) -> int:
+        """The narrowest window in this range with at most this error, or else the widest."""
+        evidence = self._evidence_for(most)
+        return next((w for w in range(least, most) if evidence.error(w) <= error), most)
+
     def _refined(
         self, cuts: IntArray, valid: BoolArray, own: dict[str, FloatArray], own_window: int | None
     ) -> tuple[IntArray, dict[str, FloatArray]]:
         """The cuts that pass, in their new places, and their scores."""
         window = max(own_window or self._window, _SHARPEST_WINDOW)
-        wide = self._evidence if window <= self._window else Evidence.of(self.contacts, window)
+        wide = self._evidence_for(window)
         edges = wide.scores(window)
         inside = np.concatenate(([False], valid[:-1] & valid[1:], [False]))
         around = _around(cuts, 1, len(valid))
@@ -123,14 +138,17 @@ class Finish:
         kept = np.flatnonzero(passing & (self.contacts.valid.sum() >= _FEWEST_BINS))
         placed = self._placed(cuts[kept], inside)
         surest_first = np.lexsort((-strength[kept], q[kept]))
-        rows = surest_first[_stand_alone(placed[surest_first], wide, 2 if own_window else window)]
+        flank = window
+        if own_window:  # Such dips are separate boundaries, unless noise has split one in two.
+            flank = max(window // 2, 2) if self.is_noisy(_ERROR_TO_FIND) else 2
+        rows = surest_first[_stand_alone(placed[surest_first], wide, flank)]
         record(boundaries=_RULE.format(self._max_q))
         scores = {"q": q, "strength": strength, **own}
         return placed[rows], {name: values[kept[rows]] for name, values in scores.items()}
 
     def _placed(self, cuts: IntArray, inside: BoolArray) -> IntArray:
         """A wide window blurs a boundary, so the narrowest one that the noise allows places it."""
-        window = self.narrowest_window(_SHARPEST_WINDOW, _WIDEST_PLACING_WINDOW, _ERROR_TO_PLACE)
+        window = self._narrowest_window(_SHARPEST_WINDOW, _WIDEST_PLACING_WINDOW, _ERROR_TO_PLACE)
         z = np.where(inside, self._evidence.scores(window).z, np.nan)
         around = _around(cuts, 2 if self.contacts.bins.bin_size <= _FINE_BIN_BP else 1, len(z) - 1)
         best = np.nan_to_num(z[around], nan=-np.inf).argmax(axis=1)
@@ -143,7 +161,7 @@ class Finish:
                 "Use smaller bins or a longer region."
             )
         few_measured = self.contacts.valid.sum() < _FEWEST_BINS
-        if few_measured or self._evidence.error(self._window) > _HOPELESS_ERROR:
+        if few_measured or self.is_noisy(_HOPELESS_ERROR):
             reads = self.contacts.reads_per_bin
             depth = "" if reads is None else f" ({reads:,.0f} per bin)"
             return f"The map has too few reads{depth} to show boundaries. Use larger bins."

@@ -13,6 +13,7 @@ from napari_hic.model.runtime.memory import require_memory
 
 _USUAL_WINDOW_BP = 400_000
 _NARROWEST_WINDOW, _WIDEST_WINDOW = 5, 20
+_FEWEST_WINDOWS = 10
 _BYTES_PER_CELL = 40
 # Multiplying by this and subtracting rounds away a float64's last 16 bits.
 _SPLITTER = 2.0**16 + 1
@@ -25,7 +26,16 @@ def usual_window(contacts: ContactMap, *, fine: bool = False) -> int:
     A ``fine`` window is half as wide, but for the same least number of bins.
     """
     bins = min(_USUAL_WINDOW_BP / contacts.bins.bin_size, _WIDEST_WINDOW)
-    window = max(round(bins / 2 if fine else bins), _NARROWEST_WINDOW)
+    return _within_reach(contacts, max(round(bins / 2 if fine else bins), _NARROWEST_WINDOW))
+
+
+def widest_window(contacts: ContactMap) -> int:
+    """For the sparsest maps: up to twice the usual window, where the map is long enough for it."""
+    usual = usual_window(contacts)
+    return _within_reach(contacts, min(max(len(contacts) // _FEWEST_WINDOWS, usual), 2 * usual))
+
+
+def _within_reach(contacts: ContactMap, window: int) -> int:
     return window if contacts.reach is None else max(min(window, (contacts.reach - 1) // 2), 1)
 
 

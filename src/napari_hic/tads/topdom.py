@@ -23,6 +23,8 @@ from napari_hic.tads.topdom_rank_test import rank_sum_p_values
 
 _SHIN = Citation("Shin et al. 2016", "Nucleic Acids Res. 44:e70", "10.1093/nar/gkv1505")
 _SIGNIFICANCE = 0.05
+# In a noisier map, the rank test drops many true boundaries.
+_ERROR_TO_RANK = 0.075
 _SHORTEST_STRETCH = 4
 # The exact test's work grows as the eighth power of the window.
 _WIDEST_EXACT_WINDOW = 12
@@ -45,7 +47,7 @@ def topdom(
     ----------
     window
         How many bins on each side are compared. A larger window gives fewer, larger domains.
-        Unless it is set, about 200 kb (5 to 10 bins), and up to 400 kb (20 bins) in sparse maps.
+        Unless it is set, about 200 kb (5 to 10 bins), and up to 800 kb (40 bins) in sparse maps.
     test
         Keep only the dips with significantly less contact across them than beside them. exact is
         the slower form of the same rank test, for windows up to 12; none keeps every dip.
@@ -53,13 +55,11 @@ def topdom(
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     if window is None:
-        window = usual_window(contacts)
-        if refine:
-            window = finish.narrowest_window(usual_window(contacts, fine=True), window)
+        window = finish.window_for_depth() if refine else usual_window(contacts)
         window = min(window, _WIDEST_EXACT_WINDOW) if test == "exact" else window
         record(window=window)
     if test is None:
-        test = "none" if refine and finish.is_noisy(usual_window(contacts)) else "normal"
+        test = "none" if refine and finish.is_noisy(_ERROR_TO_RANK) else "normal"
         record(test=test)
     window = min(window, len(contacts))
     if test == "exact" and window > _WIDEST_EXACT_WINDOW:
