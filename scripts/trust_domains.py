@@ -93,6 +93,16 @@ def calibration_error(stated: np.ndarray, found: np.ndarray) -> float:
     return np.abs(np.bincount(bands, stated - found)).sum() / len(stated)
 
 
+def error_by_chance(stated: np.ndarray, others: np.ndarray) -> float:
+    """The mean error of exactly right confidences, each checked in so many ``others`` samples.
+
+    Real boundaries come and go together, so chance gives them somewhat more than this.
+    """
+    random, others = np.random.default_rng(0), others.astype(int)
+    draws = random.binomial(others, stated, (200, len(stated))) / others
+    return np.mean([calibration_error(stated, found) for found in draws])
+
+
 def print_row(title: str, cells: list[str]) -> None:
     print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
@@ -130,17 +140,22 @@ def print_calibration() -> None:
         by_map = [disjoint_samples(real_map(name), depth, most=9) for name in MAPS]
         cells = []
         for caller in CALLERS:
-            pairs = [stated_and_found(samples, caller) for samples in by_map if len(samples) > 1]
+            pairs = [
+                np.broadcast_arrays(*stated_and_found(samples, caller), len(samples) - 1)
+                for samples in by_map
+                if len(samples) > 1
+            ]
             cells.append(calibration_cell(pairs))
             deep[caller] += pairs if depth >= 250 else []
         print_row(f"Calibration error of confidence at {depth:,} reads per bin", cells)
     print_row("The same, from 250 reads per bin up", list(map(calibration_cell, deep.values())))
 
 
-def calibration_cell(pairs: list[tuple[np.ndarray, np.ndarray]]) -> str:
-    stated, found = np.hstack(pairs)
+def calibration_cell(pairs: list[tuple[np.ndarray, ...]]) -> str:
+    stated, found, others = np.hstack(pairs)
     means = f"{stated.mean():.2f} stated, {found.mean():.2f} found, n = {len(stated):,}"
-    return f"{calibration_error(stated, found):.3f} ({means})"
+    chance = f"by chance {error_by_chance(stated, others):.3f}"
+    return f"{calibration_error(stated, found):.3f} ({means}; {chance})"
 
 
 def draw_calls(path: Path) -> None:
