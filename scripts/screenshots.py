@@ -53,9 +53,7 @@ def scales():
     user, panel = start("genome")
     user.choose(panel.bin_size, "100 kb")
     user.click(panel.communities_tab.scales.find_button)
-    user.drop(hic.sample_path("simulated_compartments.bed"))
-    user.click(user.section("compare-annotation").button)
-    user.choose(panel.plots.chooser, "Robustness curve (Comparison")
+    user.click(panel.communities_tab.compartments_button)
     user.screenshot(FOLDER / "scales.png")
     user.close()
 
