@@ -285,7 +285,7 @@ def test_figures_of_a_job_of_its_project_and_of_a_region():
     assert [main(words), main(words)] == [0, 1]
     assert all(
         text in Path("region.svg").read_text()
-        for text in (PART, "simulated_peaks", "Core communities: ")
+        for text in ("chrA (Mb)", "simulated peaks", "Core communities: ")
     )
 
 

@@ -26,6 +26,13 @@ from napari_hic.tads.hicseg import HicsegDomains
 
 Drawing = Callable[[Figure], Hotspots | None]
 
+_SCORES = {
+    "Held-out contact": "excess",
+    "ARI": "ari",
+    "Boundary F1": "f1",
+    "Invented boundaries": "invented",
+}
+
 
 def figures_of(result: Result, others: Iterable[Result] = ()) -> dict[str, Drawing]:
     """By title, the main one first: functions that draw on an empty figure.
@@ -43,12 +50,9 @@ def figures_of(result: Result, others: Iterable[Result] = ()) -> dict[str, Drawi
             return {"Distance decay": _on_axes(plot_decay, decay=result)}
         case Assessment():
             violins = partial(_on_axes, assessment.plot_violins, assessment=result)
-            return {
-                "ARI": violins(score="ari"),
-                "Boundary F1": violins(score="f1"),
-                "Invented boundaries": violins(score="invented"),
-                "Maps and domains": partial(assessment.plot_map_grid, result),
-            }
+            scores = {title: score for title, score in _SCORES.items() if score in result.scores}
+            drawings = {title: violins(score=score) for title, score in scores.items()}
+            return drawings | {"Maps and domains": partial(assessment.plot_map_grid, result)}
         case DepthSeries():
             return {"ARI against depth": partial(assessment.plot_depths, result)}
         case DomainComparison():

@@ -62,13 +62,13 @@ def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
     _frame(axes, reach)
     axes.set_xlabel(
         f"{land.kind.capitalize()}: {len(quality):,} runs in {len(sizes):,} "
-        f"peak{'s' * (len(sizes) > 1)}, mean distance {land.mean_distance:.2f}",
+        f"solution{'s' * (len(sizes) > 1)}, mean distance {land.mean_distance:.2f}",
         wrap=True,
     )
     color_bar(axes, scale, "Quality Q")
     run_sizes = land.ensemble.effective_sizes
     texts = [
-        f"Peak {peak}: {sizes[peak]:,} runs ({shares[peak]:.1%}), Q = {quality[run]:.5f}, "
+        f"Solution {peak}: {sizes[peak]:,} runs ({shares[peak]:.1%}), Q = {quality[run]:.5f}, "
         f"communities of {format_length(run_sizes[run])}"
         for peak, run in enumerate(land.centers)
     ]

@@ -104,10 +104,10 @@ def plot_core_fractions(axes: Axes, sweep: Sweep, divisions: Sequence[Division] 
     _size_axis(axes, axes.xaxis)
     _mark_divisions(axes, divisions)
     texts = [
-        f"{setting.summary}\nThis peak holds {peak.share:.0%} of runs; "
+        f"{setting.summary}\nThis solution holds {peak.share:.0%} of runs; "
         f"{peak.core_fraction:.0%} of bins are in its cores."
         for setting, peak in peaks
-    ] + [f"{setting.summary}\nNo peak holds enough runs to have cores." for setting in bare]
+    ] + [f"{setting.summary}\nNo solution holds enough runs to have cores." for setting in bare]
     return Hotspots(axes, np.vstack([xy, bare_xy]), texts, [s for s, _ in peaks] + bare)
 
 

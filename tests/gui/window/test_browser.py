@@ -32,7 +32,7 @@ def test_going_places(on_sample):
 
     gene = user.result("simulated_genes").table.set_index("name").loc["SIM50"]
     assert center() == pytest.approx((gene.start + gene.end) / 2, abs=100)
-    assert any(text.get_text().startswith("SIM50 ") for text in user.panel.tracks.axes.texts)
+    assert any(text.get_text() == "SIM50" for text in user.panel.tracks.axes.texts)
     boundaries = domains.bins.position(domains.boundaries)
     following = np.searchsorted(boundaries, center())
     user.press(Qt.Key.Key_B)

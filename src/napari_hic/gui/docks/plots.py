@@ -74,10 +74,11 @@ class PlotPanel(QWidget):
 
     def _list_plots(self) -> None:
         """A new result shows its first plot, unless another of its plots is on show."""
+        on_show = [entry.value for entry in self._session.workspace.here()]
         plots = [
             Plot(_title(title, entry), entry, draw)
             for entry in self._session.workspace.here()
-            for title, draw in figures_of(entry.value).items()
+            for title, draw in figures_of(entry.value, on_show).items()
         ]
         newest = plots[-1].entry if plots else None
         current, chosen, is_new = self.chooser.value, None, False

@@ -45,7 +45,7 @@ class DomainsTab(QWidget):
         self.confidence_button = button(
             "Confidence",
             "Redraw the reads many times, and see how often each boundary is found again. "
-            "Domains with a weak boundary turn white.",
+            "Weak boundaries become dashed.",
             guarded(partial(self._call, "confidence")),
         )
         self.keep_button = button(

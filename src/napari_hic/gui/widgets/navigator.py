@@ -10,9 +10,9 @@ from qtpy.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from napari_hic.gui.session import Session
 from napari_hic.gui.state.genome_overview import Genome
-from napari_hic.gui.state.loci import find_loci, gene_tables
 from napari_hic.gui.widgets.controls import Chooser, row, tooltip
 from napari_hic.gui.widgets.places import Places
+from napari_hic.io.loci import find_loci, gene_tables
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
