@@ -48,14 +48,14 @@ from .model.errors import HicError as HicError
 from .model.history import History as History
 from .model.loops import Loops as Loops
 from .model.partition import Partition as Partition
-from .model.project import Entry as Entry
-from .model.project import Project as Project
 from .model.region import Region as Region
 from .model.runtime.dask_cluster import on_cluster as on_cluster
 from .model.runtime.progress import Monitor as Monitor
 from .model.source import Source as Source
 from .model.track import Track as Track
 from .model.version import __version__ as __version__
+from .model.work.project import Entry as Entry
+from .model.work.project import Project as Project
 from .studies.simulation.chromosome import simulate_chromosome as simulate_chromosome
 from .studies.simulation.result import Simulation as Simulation
 from .studies.simulation.simulators import simulate_blocks as simulate_blocks

@@ -8,8 +8,8 @@ from typing import Any
 from napari_hic.io.exports.figure import save_figure
 from napari_hic.io.figures.view import Choices, view_of
 from napari_hic.io.opening_maps import computed_map
-from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import is_map
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.by_result import figures_of
 from napari_hic.plots.layout.short_names import short_name
 from napari_hic.plots.region_figure import draw_view

@@ -16,8 +16,8 @@ from napari_hic.io.safe_writing import writing
 from napari_hic.model.errors import HicError
 from napari_hic.model.names import distinct_stems
 from napari_hic.model.paths import split_path
-from napari_hic.model.project import Project
 from napari_hic.model.runtime.progress import report
+from napari_hic.model.work.project import Project
 
 _PARTS, _LOCK, _PROJECT = ".napari-hic-parts", "lock", f"project{SUFFIX}"
 

@@ -14,11 +14,11 @@ from napari_hic.io.text.layouts import LAYOUTS
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import distinct_titles, file_title
-from napari_hic.model.project import Entry, Project
 from napari_hic.model.region import parse_length
 from napari_hic.model.runtime.parameters import help_of
 from napari_hic.model.source import Source
 from napari_hic.model.work.identity import moved
+from napari_hic.model.work.project import Entry, Project
 from napari_hic.studies.running.filing import identified, loaded_entries
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import AS_STORED, Piece, pieces_of

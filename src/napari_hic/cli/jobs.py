@@ -14,9 +14,9 @@ from napari_hic.cli.terminal import FAILED, OK, PARTLY_FAILED, complain, say
 from napari_hic.io.projects.moved_files import fingerprint, fingerprints_of, input_paths
 from napari_hic.io.projects.store import SUFFIX, load, save
 from napari_hic.model.errors import Cancelled, HicError
-from napari_hic.model.project import Entry, MapFiles, Project
 from napari_hic.model.runtime.batch import run_each
 from napari_hic.model.version import __version__
+from napari_hic.model.work.project import Entry, MapFiles, Project
 from napari_hic.studies.running.call import Call, Results
 from napari_hic.studies.running.filing import entries_of
 from napari_hic.studies.running.piece import Piece

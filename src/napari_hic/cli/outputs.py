@@ -12,8 +12,8 @@ from napari_hic.io.exports.methods_text import methods_text
 from napari_hic.io.safe_writing import write_text
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.history import BinnedResult, Result
-from napari_hic.model.project import Entry, MapFiles, Project
 from napari_hic.model.work.identity import named
+from napari_hic.model.work.project import Entry, MapFiles, Project
 from napari_hic.studies.running.piece import Piece
 
 FIGURE_FORMATS = ("pdf", "svg", "png")

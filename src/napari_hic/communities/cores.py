@@ -17,9 +17,9 @@ from napari_hic.communities.scale_check import (
     survival_word,
 )
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
-from napari_hic.model.citations import HOLMGREN
 from napari_hic.model.partition import Partition
 from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.citations import HOLMGREN
 from napari_hic.model.runtime.parallel import parallel_map, random_stream
 from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.track import Track

@@ -11,12 +11,12 @@ from napari_hic.communities.ensemble import Ensemble
 from napari_hic.communities.scale_check import UNCHECKED, with_survival
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
-from napari_hic.model.citations import HOLMGREN
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.citations import HOLMGREN
 from napari_hic.model.runtime.parameters import Workers
 from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.tables import table

@@ -11,10 +11,10 @@ from napari_hic.communities.network import Network, NullModel
 from napari_hic.communities.redrawing import run_on_redrawn_reads
 from napari_hic.communities.scale_check import CHECK_WORDS, ScaleCheck
 from napari_hic.matrix.normalize import balances_first
-from napari_hic.model.citations import BLONDEL
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import BLONDEL
 from napari_hic.model.runtime.parameters import Length, Seed, Workers
 
 __all__ = ["Alpha", "Ensemble", "Gamma", "louvain"]

@@ -17,7 +17,7 @@ from napari_hic.io.example_data import sample_path
 from napari_hic.io.exports.formats import export
 from napari_hic.io.opening_maps import open_map
 from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
-from napari_hic.model.project import Entry
+from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.open_map import OpenMap
 
 SAMPLE_TRACKS = ("simulated_genes.bed", "simulated_peaks.narrowPeak")

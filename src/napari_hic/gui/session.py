@@ -23,9 +23,9 @@ from napari_hic.gui.state.saved_work import SavedWork
 from napari_hic.gui.state.view import Place
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.errors import HicError
-from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, list_names
 from napari_hic.model.work.identity import id_of, is_map
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.region_view import RegionView
 from napari_hic.studies.running.call import Call, Results
 from napari_hic.studies.running.open_map import OpenMap

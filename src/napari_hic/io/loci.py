@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
-from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, match_chrom, parse_region
+from napari_hic.model.work.project import Entry
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,10 +13,10 @@ from napari_hic.io.read import open_source
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.names import map_title
-from napari_hic.model.project import Entry, MapFiles
 from napari_hic.model.region import list_names
 from napari_hic.model.source import Source
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry, MapFiles
 from napari_hic.studies.running.open_map import OpenMap
 
 

@@ -17,12 +17,12 @@ from napari_hic.matrix.symmetric import (
     with_values,
 )
 from napari_hic.model.arrays import FloatArray
-from napari_hic.model.citations import LIEBERMAN_AIDEN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import PART, History
 from napari_hic.model.partition import Partition
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import LIEBERMAN_AIDEN
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.parallel import random_stream
 from napari_hic.model.track import Track

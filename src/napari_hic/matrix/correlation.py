@@ -13,12 +13,12 @@ from napari_hic.matrix.normalize import balances_first
 from napari_hic.matrix.thinning import require_counts, subsample
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
-from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult
 from napari_hic.model.region import chrom_key, format_length
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.parallel import derived_seed
 from napari_hic.model.runtime.parameters import Length, Seed

@@ -13,11 +13,11 @@ from napari_hic.matrix.balancing import balance
 from napari_hic.matrix.masking import mask_poor_bins
 from napari_hic.matrix.symmetric import scaled, times_vector, without_diagonals
 from napari_hic.model.arrays import FloatArray, IntArray
-from napari_hic.model.citations import LIEBERMAN_AIDEN, Citation
 from napari_hic.model.contacts import ContactMap, Mask
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import LIEBERMAN_AIDEN, Citation
 from napari_hic.model.runtime.memory import require_memory
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

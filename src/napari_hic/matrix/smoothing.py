@@ -21,11 +21,11 @@ from napari_hic.matrix.symmetric import (
     without_diagonals,
 )
 from napari_hic.model.arrays import FloatArray
-from napari_hic.model.citations import LIU_LIN, Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import LIU_LIN, Citation
 from napari_hic.model.runtime.parameters import parameters_of
 
 # Row sums are 1 only to about 1e-7, an error that grows with the length of the walk.

@@ -1,4 +1,4 @@
-"""Partition: a label per bin."""
+"""Partition: a label per bin, and the colors that labels have in figures and in files."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +13,12 @@ from napari_hic.model.tables import interval_table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Tableau's colors without the grays, which mark masked bins, and the reds, which maps are drawn in.
+COMMUNITY_COLORS = (
+    *("#1f77b4", "#2ca02c", "#ff7f0e", "#9467bd", "#17becf", "#bcbd22", "#e377c2"),
+    *("#8c564b", "#aec7e8", "#98df8a", "#ffbb78", "#c5b0d5", "#9edae5", "#dbdb8d"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +57,8 @@ class Partition(BinnedResult):
         """chrom, start, end and community: a row per run."""
         starts, ends, labels = self.runs()
         return interval_table(self.bins, starts, ends, community=labels)
+
+
+def community_rgb(label: int) -> tuple[int, ...]:
+    """Red, green and blue from 0 to 255."""
+    return tuple(bytes.fromhex(COMMUNITY_COLORS[label % len(COMMUNITY_COLORS)][1:]))

@@ -1,4 +1,4 @@
-"""Track: a value per bin."""
+"""Track and Marks: a value per bin, and values at single positions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from napari_hic.model.arrays import FloatArray
+from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.history import BinnedResult
 from napari_hic.model.tables import interval_table
@@ -34,3 +34,11 @@ class Track(BinnedResult):
         """chrom, start, end and value: a row per bin."""
         index = np.arange(len(self.bins))
         return interval_table(self.bins, index, index + 1, value=self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Values from 0 to 1 at positions of one chromosome, such as the confidence of boundaries."""
+
+    positions_bp: IntArray
+    values: FloatArray

@@ -54,7 +54,7 @@ def figures_of(result: Result, others: Iterable[Result] = ()) -> dict[str, Drawi
             drawings = {title: violins(score=score) for title, score in scores.items()}
             return drawings | {"Maps and domains": partial(assessment.plot_map_grid, result)}
         case DepthSeries():
-            return {"ARI against depth": partial(assessment.plot_depths, result)}
+            return {"Scores against depth": partial(assessment.plot_depths, result)}
         case DomainComparison():
             heat_map = partial(_on_axes, domains.plot_comparison, comparison=result)
             return {title: heat_map(measure=measure) for measure, title in MEASURES.items()}

@@ -10,9 +10,9 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.domains import Domains
 from napari_hic.model.loops import Loops
-from napari_hic.model.marks import Marks
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region
+from napari_hic.model.track import Marks
 from napari_hic.plots.style import community_colors
 
 Side = Literal["both", "upper", "lower"]

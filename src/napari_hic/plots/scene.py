@@ -16,12 +16,11 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
 from napari_hic.model.history import Result
 from napari_hic.model.loops import Loops
-from napari_hic.model.marks import Marks
 from napari_hic.model.partition import Partition
-from napari_hic.model.project import Entry
 from napari_hic.model.region import Region
-from napari_hic.model.track import Track
+from napari_hic.model.track import Marks, Track
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.layout.short_names import short_names
 from napari_hic.plots.outlines import DOMAIN_COLORS, Outlinable, Outlines, Side, outlines_of
 from napari_hic.plots.tracks import TrackRow

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from napari_hic.model.arrays import FloatArray, IntArray
-from napari_hic.model.colors import COMMUNITY_COLORS
+from napari_hic.model.partition import COMMUNITY_COLORS
 from napari_hic.model.region import format_length
 
 _COMMUNITY_COLORS = to_rgba_array(COMMUNITY_COLORS)

@@ -9,10 +9,10 @@ import numpy as np
 from annotated_types import Ge, Le, MinLen
 
 from napari_hic.model.arrays import BoolArray
-from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.runtime.analysis import record
+from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.track import Track
 from napari_hic.tads.catch_hierarchy import TOP_LEVEL, Hierarchy, build_hierarchy
 from napari_hic.tads.finishing import Finish, MaxQ, caller

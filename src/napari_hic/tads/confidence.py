@@ -18,12 +18,12 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult
-from napari_hic.model.marks import Marks
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parallel import derived_seed, parallel_map, workers_that_fit
 from napari_hic.model.runtime.parameters import Seed, Workers, parameters_of
 from napari_hic.model.runtime.progress import muted
 from napari_hic.model.tables import table
+from napari_hic.model.track import Marks
 from napari_hic.tads.callers import CALLERS, CallerName
 from napari_hic.tads.finishing import with_a_boundary
 from napari_hic.tads.sliding_window import usual_window, widest_window

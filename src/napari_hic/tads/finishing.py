@@ -13,10 +13,10 @@ import numpy as np
 from annotated_types import Gt, Le
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
-from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.runtime.parameters import documented_like
 from napari_hic.tads.boundary_evidence import Evidence
 from napari_hic.tads.gaps import outside_gaps

@@ -9,11 +9,11 @@ from annotated_types import Ge
 
 from napari_hic.matrix.symmetric import main_diagonal
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
-from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.analysis import record
+from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.track import Track
 from napari_hic.tads import hicseg_segmentation

@@ -7,11 +7,11 @@ import numpy as np
 from annotated_types import Ge
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
-from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.analysis import record
+from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.track import Track
 from napari_hic.tads.finishing import Finish, MaxQ, caller
 from napari_hic.tads.gaps import Bridge, bins_with_contacts

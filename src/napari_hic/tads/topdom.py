@@ -9,11 +9,11 @@ import numpy as np
 from annotated_types import Ge
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, true_runs
-from napari_hic.model.citations import Citation
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.analysis import record
+from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.track import Track
 from napari_hic.tads.finishing import Finish, MaxQ, caller

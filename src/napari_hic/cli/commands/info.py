@@ -13,9 +13,9 @@ from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.io.read import open_source
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.project import Project
 from napari_hic.model.region import format_length, list_names
 from napari_hic.model.source import Source
+from napari_hic.model.work.project import Project
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from napari_hic.io.opening_maps import map_of
 from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import distinct_titles, file_title, unused_name
-from napari_hic.model.project import Entry, Project
 from napari_hic.model.region import list_names, parse_length
+from napari_hic.model.work.project import Entry, Project
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS
 from napari_hic.plots.layout.short_names import short_names
 from napari_hic.plots.region_view import RegionView

@@ -12,7 +12,7 @@ from napari_hic.cli.outputs import add_outputs
 from napari_hic.cli.terminal import UsageError, watched
 from napari_hic.model.errors import HicError
 from napari_hic.model.names import distinct_titles, file_title, title_of
-from napari_hic.model.project import Entry
+from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.call import Call, inputs_of
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece

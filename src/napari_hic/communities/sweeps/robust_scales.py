@@ -17,9 +17,9 @@ from napari_hic.communities.sweeps.sweep import (
     sweep,
 )
 from napari_hic.matrix.normalize import balances_first
-from napari_hic.model.citations import BLONDEL, HOLMGREN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.citations import BLONDEL, HOLMGREN
 from napari_hic.model.runtime.parameters import Seed, Workers, documented_like
 
 _SIZE_STEP = 1.35

@@ -18,13 +18,13 @@ from napari_hic.communities.sweeps.scheduler import QUICK_RUNS, Method, SweepSch
 from napari_hic.communities.sweeps.setting import Setting, robust_scales
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.model.bins import Bins
-from napari_hic.model.citations import BLONDEL, HOLMGREN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult, History
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import BLONDEL, HOLMGREN
 from napari_hic.model.runtime.parameters import Seed, Workers, documented_like
 from napari_hic.model.runtime.progress import publish
 from napari_hic.model.tables import table

@@ -19,8 +19,8 @@ from napari_hic.gui.widgets import dialogs
 from napari_hic.gui.widgets.controls import Chooser, button, column, row, text_label
 from napari_hic.io.exports.figure import save_figure
 from napari_hic.model.history import Result
-from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.by_result import Drawing, figures_of
 from napari_hic.plots.make_up import plot_make_up
 from napari_hic.studies.smoothing_check.assessment import Assessment

@@ -19,8 +19,8 @@ from napari_hic.io.projects.moved_files import changed_paths, missing_paths, rel
 from napari_hic.io.projects.store import SUFFIX, load, save
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.project import Project
 from napari_hic.model.region import Region, list_names
+from napari_hic.model.work.project import Project
 from napari_hic.studies.running.open_map import OpenMap
 
 

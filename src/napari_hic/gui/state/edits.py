@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.history import Result
-from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.scene import Outlined
 from napari_hic.studies.running.filing import entries_of
 from napari_hic.tads.editing import edit_domains

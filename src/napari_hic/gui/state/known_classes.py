@@ -12,7 +12,7 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.partition import Partition
-from napari_hic.model.project import Entry
+from napari_hic.model.work.project import Entry
 
 _sentences: WeakKeyDictionary[Result, WeakKeyDictionary[Result, str]] = WeakKeyDictionary()
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.history import Result
-from napari_hic.model.project import Entry
 from napari_hic.model.runtime.batch import run_each
 from napari_hic.model.runtime.progress import publish
+from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.call import Call, Results
 from napari_hic.studies.running.filing import entries_of
 from napari_hic.studies.running.piece import Piece

@@ -8,8 +8,8 @@ from napari_hic.gui.state.view import View
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.history import Result
-from napari_hic.model.project import Project
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Project
 from napari_hic.studies.running.filing import identified, loaded_entries
 from napari_hic.studies.running.open_map import OpenMap
 

@@ -14,11 +14,11 @@ from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult, Result
 from napari_hic.model.names import unused_name
-from napari_hic.model.project import Entry
 from napari_hic.model.region import Region
 from napari_hic.model.runtime.map_cache import MapCache
 from napari_hic.model.work import identity
 from napari_hic.model.work.identity import id_of, is_map, key_of
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.scene import Outlined, free_color, outlined_part
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece

@@ -35,8 +35,8 @@ from napari_hic.gui.widgets.controls import (
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.project import Entry
 from napari_hic.model.region import format_length
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.layout.short_names import short_name
 from napari_hic.studies.recipes.communities import CORES, group_runs
 

@@ -12,7 +12,7 @@ from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.gui.session import Session
 from napari_hic.gui.widgets.controls import column, text_label, tooltip
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
-from napari_hic.model.project import Entry
+from napari_hic.model.work.project import Entry
 
 _MOST_ROWS_SHOWN = 4
 _UNFINISHED = "Unfinished: more runs may change the scales."

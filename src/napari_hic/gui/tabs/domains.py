@@ -22,10 +22,10 @@ from napari_hic.gui.widgets.controls import (
 from napari_hic.gui.widgets.forms import LiveSlider, MethodForm
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.names import title_of
-from napari_hic.model.project import Entry
 from napari_hic.model.region import format_length
 from napari_hic.model.runtime.parameters import Parameter
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 from napari_hic.studies.recipes.domains import confidence_title
 from napari_hic.studies.running.piece import AS_STORED
 

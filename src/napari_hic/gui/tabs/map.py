@@ -26,7 +26,7 @@ from napari_hic.gui.widgets.triangle_controls import TriangleControls
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.matrix.normalize import describe_balancing, normalize
 from napari_hic.model.errors import HicError
-from napari_hic.model.project import Entry
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS
 from napari_hic.plots.scene import rows_of
 from napari_hic.plots.tracks import TrackRow

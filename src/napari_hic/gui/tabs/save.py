@@ -19,8 +19,8 @@ from napari_hic.io.exports.replay_script import replay_script
 from napari_hic.io.safe_writing import write_text
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 
 
 class SaveTab(QWidget):

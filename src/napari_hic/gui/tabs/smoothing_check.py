@@ -12,8 +12,8 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.widgets.controls import boxed, button, column, heading, row, text_label
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
 from napari_hic.model.names import title_of
-from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.piece import AS_STORED
 from napari_hic.studies.simulation.result import Simulation
 from napari_hic.studies.smoothing_check.assessment import Assessment

@@ -14,8 +14,8 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.names import title_of
-from napari_hic.model.project import Entry
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.call import Call, inputs_of
 from napari_hic.studies.running.piece import Piece
 from napari_hic.studies.workflows import WORKFLOWS

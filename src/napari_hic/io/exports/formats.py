@@ -14,13 +14,12 @@ from napari_hic.io.exports.cool import write_cool
 from napari_hic.io.exports.private_paths import shared_folder
 from napari_hic.io.safe_writing import replacing, require_spare
 from napari_hic.model.bins import Bins
-from napari_hic.model.colors import community_rgb
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult, Result
 from napari_hic.model.loops import Loops
-from napari_hic.model.partition import Partition
+from napari_hic.model.partition import Partition, community_rgb
 from napari_hic.model.source import Source
 from napari_hic.model.track import Track
 

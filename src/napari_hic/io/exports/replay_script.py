@@ -14,10 +14,10 @@ import napari_hic as hic
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import PART, History, Result
-from napari_hic.model.project import Project
 from napari_hic.model.region import Region
 from napari_hic.model.runtime.analysis import DESCRIPTIONS, Description
 from napari_hic.model.runtime.parameters import data_types
+from napari_hic.model.work.project import Project
 
 _WIDTH = 96
 # Steps that were given an array, which no history holds, and the argument that took it.

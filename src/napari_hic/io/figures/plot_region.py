@@ -13,9 +13,9 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.names import file_title, title_of, unused_name
-from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, format_length, parse_length
 from napari_hic.model.source import Source
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.layout.short_names import short_name
 from napari_hic.plots.region_figure import draw_view
 from napari_hic.plots.scene import outlined_part, rows_of

@@ -7,9 +7,9 @@ from typing import Any
 from napari_hic.io.figures.view import MOST_REFERENCE_BINS, Choices, view_of
 from napari_hic.io.opening_maps import computed_map, reopen_map
 from napari_hic.model.errors import HicError
-from napari_hic.model.project import Project
 from napari_hic.model.region import Region
 from napari_hic.model.work.identity import ancestry, is_map
+from napari_hic.model.work.project import Project
 from napari_hic.plots.region_view import RegionView
 from napari_hic.studies.running.filing import identified
 from napari_hic.studies.running.open_map import OpenMap

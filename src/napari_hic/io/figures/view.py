@@ -15,10 +15,10 @@ from napari_hic.model.bins import level_sizes
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.partition import Partition
-from napari_hic.model.project import Entry
 from napari_hic.model.region import Region, list_names
 from napari_hic.model.runtime.map_cache import MapCache
 from napari_hic.model.track import Track
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.color_scale import CONTACT_COLORMAPS, ColorScale, scale_of
 from napari_hic.plots.region_figure import labels_of
 from napari_hic.plots.region_view import MapPanel, RegionView

@@ -13,7 +13,7 @@ from napari_hic.io.files import reading
 from napari_hic.io.projects.companion_files import companion_files
 from napari_hic.io.projects.records import pack, unpack
 from napari_hic.model.paths import split_path
-from napari_hic.model.project import Fingerprint, MapFiles, Project
+from napari_hic.model.work.project import Fingerprint, MapFiles, Project
 
 PATH_SETTINGS = ("path", "paths", "bin_table")
 """The settings in a history that name files."""

@@ -15,9 +15,9 @@ from napari_hic.io.projects.records import NUMBER_KINDS, Packed, pack, unpack
 from napari_hic.io.safe_writing import replacing
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
-from napari_hic.model.project import MapFiles, Project
 from napari_hic.model.runtime.progress import check_cancelled
 from napari_hic.model.version import __version__
+from napari_hic.model.work.project import MapFiles, Project
 
 SUFFIX = ".hicproj"
 FORMAT = "napari-hic"

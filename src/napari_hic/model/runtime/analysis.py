@@ -9,9 +9,9 @@ from typing import Any, ParamSpec, TypeVar, get_type_hints
 
 import numpy as np
 
-from napari_hic.model.citations import Citation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import History, Result
+from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.runtime.parameters import data_types, parameters_of
 
 _Arguments = ParamSpec("_Arguments")

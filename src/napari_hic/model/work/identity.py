@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.names import unused_name
-from napari_hic.model.project import Entry
+from napari_hic.model.work.project import Entry
 
 _STEP, _AND, _FIXED = "\n", "\t", "="
 

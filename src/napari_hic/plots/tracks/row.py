@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from napari_hic.model.annotation import Annotation
-from napari_hic.model.marks import Marks
 from napari_hic.model.partition import Partition
-from napari_hic.model.track import Track
+from napari_hic.model.track import Marks, Track
 
 Kind = Literal["signal", "strip", "genes"]
 _HEIGHTS: dict[Kind, float] = {"signal": 1, "strip": 0.75, "genes": 2}

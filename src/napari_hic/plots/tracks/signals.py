@@ -9,8 +9,7 @@ from napari_hic.matrix.compartments import Compartments
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins
-from napari_hic.model.marks import Marks
-from napari_hic.model.track import Track
+from napari_hic.model.track import Marks, Track
 from napari_hic.plots.layout.lettering import text_width
 from napari_hic.plots.outlines import WEAK_BELOW
 from napari_hic.plots.tracks.colors import ROW_COLORS, sign_colors

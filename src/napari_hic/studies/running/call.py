@@ -12,12 +12,12 @@ from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.names import title_of
-from napari_hic.model.project import Entry
 from napari_hic.model.region import list_names
 from napari_hic.model.runtime.batch import Split
 from napari_hic.model.runtime.map_cache import MapCache
 from napari_hic.model.runtime.parameters import data_types, help_of
 from napari_hic.model.track import Track
+from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.piece import AS_STORED, Piece
 from napari_hic.studies.running.workflow import Workflow, found_at
 

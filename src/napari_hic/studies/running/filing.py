@@ -6,9 +6,9 @@ from typing import Any
 
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.history import BinnedResult, Result
-from napari_hic.model.project import Entry, Project
 from napari_hic.model.work.assembly import Assembly
 from napari_hic.model.work.identity import id_of, is_map
+from napari_hic.model.work.project import Entry, Project
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 

@@ -10,11 +10,11 @@ from napari_hic.model.bins import Bins, level_sizes
 from napari_hic.model.cell_stack import CellLocation, common_extents, locations_by_name, padded
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.project import Entry, MapFiles
 from napari_hic.model.region import Region, match_chrom
 from napari_hic.model.source import Source
 from napari_hic.model.work.assembly import Assembly
 from napari_hic.model.work.identity import root_of
+from napari_hic.model.work.project import Entry, MapFiles
 
 # Up to here every analysis of a whole chromosome takes seconds.
 _MOST_BINS_BY_DEFAULT = 3000

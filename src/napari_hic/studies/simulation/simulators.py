@@ -8,11 +8,11 @@ from annotated_types import Ge, Gt, Le, MinLen
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
-from napari_hic.model.citations import LIU_LIN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.citations import LIU_LIN
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.parallel import random_stream
 from napari_hic.model.runtime.parameters import Length, Seed

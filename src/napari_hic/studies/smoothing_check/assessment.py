@@ -11,7 +11,6 @@ from annotated_types import Ge, Gt, Le, MinLen
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.cell_stack import CellStack
-from napari_hic.model.citations import LIU_LIN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
@@ -19,6 +18,7 @@ from napari_hic.model.history import BinnedResult
 from napari_hic.model.names import title_of
 from napari_hic.model.region import list_names
 from napari_hic.model.runtime.analysis import analysis, record
+from napari_hic.model.runtime.citations import LIU_LIN
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.parallel import parallel_map, workers_that_fit
 from napari_hic.model.runtime.parameters import Seed, Workers

@@ -9,13 +9,13 @@ from annotated_types import Gt, Lt, MinLen
 
 from napari_hic.model.bins import Bins
 from napari_hic.model.cell_stack import CellStack
-from napari_hic.model.citations import LIU_LIN
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult
 from napari_hic.model.names import title_of
 from napari_hic.model.runtime.analysis import analysis
+from napari_hic.model.runtime.citations import LIU_LIN
 from napari_hic.model.runtime.parameters import parameters_of
 from napari_hic.model.runtime.progress import Monitor, current_monitor, publish
 from napari_hic.studies.simulation.result import Simulation
