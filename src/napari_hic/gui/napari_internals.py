@@ -35,8 +35,11 @@ def layer_node(viewer: Viewer, layer: Any) -> Any:
     return viewer.window._qt_viewer.canvas.layer_to_visual[layer].node
 
 
-def redraw_canvas(viewer: Viewer) -> None:
-    viewer.window._qt_viewer.canvas._scene_canvas.update()
+def redraw_canvas(viewer: Viewer, *, reordered: bool = False) -> None:
+    canvas = viewer.window._qt_viewer.canvas._scene_canvas
+    if reordered:
+        canvas._draw_order.clear()
+    canvas.update()
 
 
 class SteerableImage(napari.layers.Image):

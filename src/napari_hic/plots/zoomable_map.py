@@ -25,7 +25,9 @@ _OVERVIEW_BINS = 800
 # as this share of the view.
 _LEAST_CONTACTS_PER_PIXEL, _SHARE_OF_VIEW = 1.0, 0.1
 _MOST_BINS_PER_PIXEL = 1.25
-_FEWEST_BINS_ACROSS = 5
+# A view keeps the usual number of bins across while they fill at least the diagonal well.
+_USUAL_BINS_ACROSS, _FEWEST_BINS_ACROSS, _LEAST_CONTACTS_ON_DIAGONAL = 100, 5, 10.0
+_COARSER_FOR_SPARSE = 2  # Levels go on beyond the one that fits a whole chromosome on the screen.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,13 +49,26 @@ class Picture(ABC):
 
     @cached_property
     def scale(self) -> ColorScale:
-        return self.unfitted_scale.fitted(self.values(*self.overview))
+        """A sparse map is shown coarser than its overview, and must not be all white there."""
+        size = self.size_for_view(self.longest_bp, _OVERVIEW_BINS)
+        fine = self.unfitted_scale.fitted(self.values(*self.overview))
+        if size <= self.overview[0].bin_size:
+            return fine
+        coarse = self.unfitted_scale.fitted(self.values(*self.level(size)))
+        return (
+            replace(coarse, high=max(coarse.high, fine.high))
+            if fine.log and not fine.diverging
+            else coarse
+        )
+
+    @property
+    def longest_bp(self) -> int:
+        return max(region.end - region.start for region in (self.rows, self.columns))
 
     @property
     def overview(self) -> tuple[Bins, Bins]:
         """The whole picture, at a level that is quick to fetch."""
-        longest = max(region.end - region.start for region in (self.rows, self.columns))
-        return self.level(self.size_for(longest / _OVERVIEW_BINS))
+        return self.level(self.size_for(self.longest_bp / _OVERVIEW_BINS))
 
     def size_for(self, least_bp: float) -> int:
         """The finest level whose bins are at least this wide, or else the coarsest."""
@@ -62,8 +77,12 @@ class Picture(ABC):
     def size_for_view(self, width_bp: float, pixels: float) -> int:
         """The level to show: no finer than the pixels, nor than the contacts can fill."""
         filled = math.sqrt(_LEAST_CONTACTS_PER_PIXEL / self.density(_SHARE_OF_VIEW * width_bp))
+        on_diagonal = math.sqrt(_LEAST_CONTACTS_ON_DIAGONAL / self.density(0))
+        coarsest = np.clip(
+            on_diagonal, width_bp / _USUAL_BINS_ACROSS, width_bp / _FEWEST_BINS_ACROSS
+        )
         sharpest = width_bp / pixels / _MOST_BINS_PER_PIXEL
-        return self.size_for(max(sharpest, min(filled, width_bp / _FEWEST_BINS_ACROSS)))
+        return self.size_for(max(sharpest, min(filled, coarsest)))
 
     def density(self, distance_bp: float) -> float:
         """Contacts per square bp at a distance; infinite if the values are not from counts."""
@@ -139,7 +158,7 @@ class MapPicture(Picture):
         return cls(
             rows=rows.region,
             columns=columns.region,
-            sizes=level_sizes(source.resolutions, longest),
+            sizes=level_sizes(source.resolutions, _COARSER_FOR_SPARSE * longest),
             unfitted_scale=scale,
             source=source,
             cell=cell,

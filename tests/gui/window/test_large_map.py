@@ -19,7 +19,7 @@ LENGTH, EDGE = 249_250_621, 248_000_000
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     rows, columns = (axis + EDGE // 1000 for axis in np.triu_indices(1000))
-    pixels = pd.DataFrame({"bin1_id": rows, "bin2_id": columns, "count": 1})
+    pixels = pd.DataFrame({"bin1_id": rows, "bin2_id": columns, "count": 4})
     bins = cooler.binnify(pd.Series({"chr1": LENGTH}), 1000)
     cooler.create_cooler(str(folder / "large.cool"), bins, pixels)
     (folder / "domains.bedpe").write_text(f"chr1\t{EDGE}\t{EDGE + 10**6}\t" * 2 + "\n")
@@ -45,12 +45,11 @@ def test_map_shapes_ruler_and_tracks_agree_on_every_level(user, files):
     canvas, tracks, seen = canvas_widget(user.viewer), user.panel.tracks, set()
     layer.contrast_limits = (layer.contrast_limits[0], layer.contrast_limits[0] + 0.01)
     left = canvas.mapTo(user.window, QPoint(0, 0)).x()
-    for half in np.geomspace(50_000, 400_000_000, 28).astype(int):
-        user.session.viewport.go_to(hic.Region("chr1", EDGE - half, EDGE + half))
+    for size in user.session.map_layers.picture.sizes:
+        half = size * min(canvas.width(), canvas.height()) // 2
         shapes.visible = False
+        user.session.viewport.go_to(hic.Region("chr1", EDGE - half, EDGE + half))
         user.wait()
-        if layer.data_level in seen:
-            continue
         seen.add(layer.data_level)
         inside = min(400_000, half // 2)
         point = user.pixel_of(EDGE + inside, EDGE)
@@ -60,7 +59,7 @@ def test_map_shapes_ruler_and_tracks_agree_on_every_level(user, files):
         assert near.start + filled.argmax() == pytest.approx(x, abs=1)
 
         lanes = pixels_of(user, tracks.canvas)[:, near]
-        bar = lanes[-6, :, 2] > 120
+        bar = (np.abs(lanes - lanes[:, :1]).max(axis=2) > 40).sum(axis=0) > len(lanes) / 4
         assert near.start + bar.argmax() == pytest.approx(x, abs=1)
         corner = tracks.canvas.mapTo(user.window, QPoint(0, 0)).x()
         assert corner + tracks.axes.transData.transform((EDGE, 0))[0] == pytest.approx(x, abs=1)

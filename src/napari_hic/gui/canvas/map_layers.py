@@ -102,9 +102,10 @@ class MapLayers(QObject):
         if self._current is None:
             return None
         scale, shown = self._current.scale.at(self.bin_size), self._workspace.shown
-        if scale.label and shown.is_ratio and shown.map:
-            high, name = "above 1" if scale.colors else "red", self._workspace.name_of(shown.map)
-            return replace(scale, quantity=f"ratio ({high}: more in {name})")
+        if scale.label and shown.is_ratio and shown.map and shown.compared:
+            over, under = map(self._workspace.name_of, (shown.map, shown.compared))
+            high, low = ("high", "low") if scale.colors else ("red", "blue")
+            return replace(scale, quantity=f"ratio: {high} is more in {over}, {low} in {under}")
         return scale
 
     @property
@@ -114,10 +115,7 @@ class MapLayers(QObject):
             return 0
         if (level := self.layer.locked_data_level) is not None:  # In napari's own controls.
             return int(self.layer.data[level].bin_size)
-        viewport, longest = (
-            self._viewport,
-            max(r.end - r.start for r in (picture.rows, picture.columns)),
-        )
+        viewport, longest = self._viewport, picture.longest_bp
         if locked := self._workspace.view.locked_bin_size:
             widest = min(np.ptp(viewport.corners, axis=0).max(), longest)
             return picture.size_for(max(locked, widest / _MOST_BINS_LOCKED))

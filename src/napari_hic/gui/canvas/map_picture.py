@@ -100,7 +100,7 @@ def make_picture(request: PictureRequest) -> Picture:
         picture = MatchedPicture.of(picture, _one_map(request.model))
     if not (request.log or picture.unfitted_scale.diverging):
         picture = replace(picture, unfitted_scale=replace(picture.unfitted_scale, log=False))
-    _ = picture.scale, picture.density(0)  # Cached now, off the GUI thread.
+    _ = picture.scale  # Cached now, off the GUI thread.
     return picture
 
 

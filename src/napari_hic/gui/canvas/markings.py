@@ -1,4 +1,4 @@
-"""What lies on the canvas without being a layer: the ground, chromosome borders and captions."""
+"""What lies on the canvas without being a layer: its surround, chromosome borders and captions."""
 
 import numpy as np
 from napari import Viewer
@@ -6,7 +6,7 @@ from qtpy.QtCore import QObject, Qt
 from qtpy.QtWidgets import QLabel
 
 from napari_hic.gui.canvas.map_layers import MapLayers
-from napari_hic.gui.canvas.scenery import Ground, Lines
+from napari_hic.gui.canvas.scenery import Lines, Surround
 from napari_hic.gui.canvas.screen_view import map_names
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT, Viewport
 from napari_hic.gui.napari_internals import canvas_widget
@@ -14,10 +14,12 @@ from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.region import Region
+from napari_hic.plots.color_scale import MASKED_COLOR
 
 WEAK_LEGEND = "- - -  weak boundary"
 _BORDER_COLOR = (0.15, 0.15, 0.15, 0.7)
 _CAPTION_STYLE = "background: rgba(255, 255, 255, 215); color: #202020; padding: 1px 5px;"
+_FAR = 1e8
 _INSET_PIXELS, _LONGEST_CAPTION_PIXELS = 5, 260
 
 Caption = tuple[str, float, float, bool, bool]
@@ -25,20 +27,24 @@ Caption = tuple[str, float, float, bool, bool]
 
 
 class Markings(QObject):
-    """Masked bins are transparent, so they show the gray ground under any color map."""
+    """Masked bins are transparent, so they show a gray canvas under any color map.
+
+    The theme's background is painted around the map, which costs nothing once it is out of view.
+    """
 
     def __init__(
         self, viewer: Viewer, workspace: Workspace, viewport: Viewport, layers: MapLayers
     ) -> None:
         super().__init__(viewport)
-        self._workspace, self._viewport = workspace, viewport
+        self._viewer, self._workspace, self._viewport = viewer, workspace, viewport
         self._canvas = canvas_widget(viewer)
-        self._ground, self.borders = Ground(viewer), Lines(viewer, width=1)
+        self._surround, self._borders = Surround(viewer), Lines(viewer, width=1)
         self._labels: list[QLabel] = []
         self._has_weak = False
         self._regions: tuple[Region, Region] | None = None
         layers.redrawn.connect(self._refresh)
-        viewport.moved.connect(self._place_captions)
+        viewport.moved.connect(self._follow_camera)
+        viewer.events.theme.connect(self._refresh)
 
     @property
     def captions(self) -> list[str]:
@@ -50,24 +56,39 @@ class Markings(QObject):
 
     def _refresh(self) -> None:
         shown, self._regions = self._workspace.shown, self._workspace.shown.regions
-        self._ground.show(self._grounds(*self._regions) if self._regions else np.zeros((0, 4, 2)))
+        self._viewer.canvas.background_color_override = MASKED_COLOR if self._regions else None
+        if self._regions is not None:
+            self._surround.show(self._around(*self._regions), on_top=self._viewport.triangle)
         lines = np.zeros((0, 2, 2))
         if shown.map is not None and shown.view.overview:
             *inner, end = (one.end for one in Genome.of(shown.map.source).borders)
             across = np.array([[(at, 0), (at, end)] for at in inner]).reshape(-1, 2, 2)
             lines = np.concatenate((across, across[..., ::-1])) / BP_PER_UNIT
-        self.borders.show(lines, np.tile(_BORDER_COLOR, (len(lines), 1)))
+        self._borders.show(lines, np.tile(_BORDER_COLOR, (len(lines), 1)))
+        self._follow_camera()
+
+    def _follow_camera(self) -> None:
+        is_in_view = self._regions is not None
+        if self._regions is not None and not self._viewport.triangle:
+            sides = zip(self._regions, self._viewport.corners.T, strict=True)
+            is_in_view = any(first < side.start or last > side.end for side, (first, last) in sides)
+        if self._surround.node.visible != is_in_view:
+            self._surround.node.visible = is_in_view
         self._place_captions()
 
-    def _grounds(self, rows: Region, columns: Region) -> FloatArray:
-        """In the world, the four corners of the map or of each strip."""
-        start, end = columns.start, columns.end
-        if (strips := self._viewport.strips) is None:
-            corners = [(rows.start, start), (rows.start, end), (rows.end, end), (rows.end, start)]
-            return np.array([self._viewport.in_world(corners, 0)])
-        depth = min(strips.depth, end - start)
-        corners = [(start, start), (start, start + depth), (end - depth, end), (end, end)]
-        return np.array([self._viewport.in_world(corners, at) for at in range(strips.count)])
+    def _around(self, rows: Region, columns: Region) -> FloatArray:
+        """In the world, quadrilaterals that cover all but the map or its strips."""
+        left, right = columns.start / BP_PER_UNIT, columns.end / BP_PER_UNIT
+        bands, inset = [(rows.start / BP_PER_UNIT, rows.end / BP_PER_UNIT)], 0.0
+        if (strips := self._viewport.strips) is not None:
+            floors = strips.pitch * np.arange(strips.count)
+            bands, inset = [(y - strips.height, y) for y in floors], strips.depth / 2 / BP_PER_UNIT
+        gaps = np.array([-_FAR, *np.ravel(bands), _FAR]).reshape(-1, 2)
+        around = [[(top, -_FAR), (top, _FAR), (low, _FAR), (low, -_FAR)] for top, low in gaps]
+        for top, low in bands:
+            around.append([(top, -_FAR), (top, left + inset), (low, left), (low, -_FAR)])
+            around.append([(top, _FAR), (top, right - inset), (low, right), (low, _FAR)])
+        return np.array(around)
 
     def _wanted_captions(self) -> list[Caption]:
         if self._regions is None:

@@ -9,26 +9,28 @@ from vispy.scene.visuals import Line, Mesh
 from vispy.visuals.filters import Clipper
 
 from napari_hic.gui.canvas.strips import Strips
-from napari_hic.gui.napari_internals import canvas_widget, world_node
+from napari_hic.gui.napari_internals import canvas_widget, plot_colors, redraw_canvas, world_node
 from napari_hic.model.arrays import FloatArray
-from napari_hic.plots.color_scale import MASKED_COLOR
 
-_UNDER_THE_LAYERS, _OVER_THE_LAYERS = -1, 10**5
+_UNDER_THE_LAYERS, _OVER_THE_LAYERS, _OVER_ALL = -1, 10**5, 10**6
 _ENDLESS = 1e12
 _clippers: WeakKeyDictionary[Any, Clipper] = WeakKeyDictionary()
 
 
-class Ground:
-    """Gray quadrilaterals under all layers."""
+class Surround:
+    """Quadrilaterals in the window's color: napari's black or white would pass for contacts."""
 
     def __init__(self, viewer: Viewer) -> None:
-        self._node = _placed(Mesh(color=MASKED_COLOR), viewer, _UNDER_THE_LAYERS)
+        self._viewer, self.node = viewer, _placed(Mesh(), viewer, _UNDER_THE_LAYERS)
 
-    def show(self, corners: FloatArray) -> None:
-        self._node.visible = bool(len(corners))
-        if len(corners):
-            triangles = corners[:, [0, 1, 2, 0, 2, 3], ::-1].reshape(-1, 3, 2)
-            self._node.set_data(vertices=triangles.astype(np.float32), color=MASKED_COLOR)
+    def show(self, corners: FloatArray, *, on_top: bool) -> None:
+        triangles = corners[:, [0, 1, 2, 0, 2, 3], ::-1].reshape(-1, 3, 2)
+        self.node.set_data(
+            vertices=triangles.astype(np.float32), color=plot_colors(self._viewer).paper
+        )
+        if (order := _OVER_ALL if on_top else _UNDER_THE_LAYERS) != self.node.order:
+            self.node.order = order
+            redraw_canvas(self._viewer, reordered=True)
 
 
 class Lines:
@@ -49,8 +51,8 @@ class Lines:
 
 
 def clip_to_strip(node: Any, strips: Strips | None, strip: int) -> None:
-    """Keep a visual from reaching into the other strips. Without strips it is drawn whole."""
-    if strips is None:
+    """Keep a visual from reaching into the other strips, if there are any."""
+    if strips is None or strips.count == 1:
         if node in _clippers:
             node.detach(_clippers.pop(node))
         return

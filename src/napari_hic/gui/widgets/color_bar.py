@@ -15,7 +15,7 @@ from napari_hic.model.region import format_length
 from napari_hic.plots.color_scale import ColorScale, format_value
 
 _BAR_PIXELS = 8
-_LIMIT_PIXELS = 68
+_LIMIT_PIXELS = 66
 
 
 class ColorBar(QWidget):
@@ -41,7 +41,8 @@ class ColorBar(QWidget):
             "map's contacts to fill them. Pick a size to lock it. Analyses have their own.",
             lambda size: show(locked_bin_size=size),
         )
-        controls = row(self.low, "–", self.high, self.log, self.fit_button, self.bin_size)
+        self.bin_size.elision = Qt.TextElideMode.ElideRight
+        controls = row(self.low, self.high, self.log, self.fit_button, self.bin_size)
         for part in range(controls.count() - 1):
             controls.setStretch(part, 0)
         self.setLayout(column(self.bar, controls))
@@ -123,7 +124,7 @@ class _Bar(QWidget):
         for x, color in enumerate(colormap(np.linspace(0, 1, width))):
             painter.fillRect(x, line, 1, _BAR_PIXELS, QColor.fromRgbF(*color[:3].tolist()))
         painter.setPen(QColor(plot_colors(self._session.viewer).ink))
-        label = self.fontMetrics().elidedText(scale.label, Qt.TextElideMode.ElideMiddle, width)
+        label = self.fontMetrics().elidedText(scale.label, Qt.TextElideMode.ElideRight, width)
         painter.drawText(QRect(0, 0, width, line), Qt.AlignmentFlag.AlignLeft, label)
         self._draw_ticks(painter, scale, line + _BAR_PIXELS)
         painter.end()
