@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from napari_hic.model.project import Entry
 from qtpy.QtCore import QPointF
 
 import napari_hic as hic
@@ -14,7 +15,6 @@ from napari_hic.gui.canvas.markings import WEAK_LEGEND
 from napari_hic.gui.napari_internals import plot_colors
 from napari_hic.gui.widgets.triangle_controls import TriangleControls
 from napari_hic.io.projects.store import save
-from napari_hic.model.project import Entry
 from napari_hic.plots.color_scale import MASKED_COLOR
 from tests.gui.window.screens import MASKED_BP, are_alike, on_screen, open_maps, rgb, simulated
 
@@ -64,7 +64,7 @@ def test_the_color_bar_is_true_for_the_bin_size_on_show(user, folder, monkeypatc
     user.type(colors.high, count * 4)
     assert are_alike(on_screen(user, [cell]), (255, 191, 191))
 
-    monkeypatch.setattr(map_layers, "_MOST_BINS_LOCKED", 200)
+    monkeypatch.setattr(map_layers, "_MOST_BINS_ACROSS", 200)
     user.choose(colors.bin_size, "100 kb")
     user.go("chr1")
     assert colors.bin_size.currentText() == "200 kb, not 100 kb"

@@ -46,12 +46,12 @@ def test_map_shapes_ruler_and_tracks_agree_on_every_level(user, files):
     layer.contrast_limits = (layer.contrast_limits[0], layer.contrast_limits[0] + 0.01)
     left = canvas.mapTo(user.window, QPoint(0, 0)).x()
     for size in user.session.map_layers.picture.sizes:
-        half = size * min(canvas.width(), canvas.height()) // 2
+        half = size * min(canvas.width(), canvas.height()) // 3
         shapes.visible = False
         user.session.viewport.go_to(hic.Region("chr1", EDGE - half, EDGE + half))
         user.wait()
         seen.add(layer.data_level)
-        inside = min(400_000, half // 2)
+        inside = max(min(400_000, half // 2), size // 2)
         point = user.pixel_of(EDGE + inside, EDGE)
         x, y = round(left + point.x(), 3), int(point.y())
         near = slice(round(x) - 8, round(x) + 9)
@@ -60,7 +60,8 @@ def test_map_shapes_ruler_and_tracks_agree_on_every_level(user, files):
 
         lanes = pixels_of(user, tracks.canvas)[:, near]
         bar = (np.abs(lanes - lanes[:, :1]).max(axis=2) > 40).sum(axis=0) > len(lanes) / 4
-        assert near.start + bar.argmax() == pytest.approx(x, abs=1)
+        if size <= 10**6:  # Beyond that, the signal is narrower than a pixel.
+            assert near.start + bar.argmax() == pytest.approx(x, abs=1)
         corner = tracks.canvas.mapTo(user.window, QPoint(0, 0)).x()
         assert corner + tracks.axes.transData.transform((EDGE, 0))[0] == pytest.approx(x, abs=1)
 
@@ -92,4 +93,5 @@ def test_no_standard_control_reads_a_whole_fine_level(user, files, monkeypatch):
     user.viewer.dims.ndisplay = 2
     with pytest.raises(hic.HicError, match="too much"):
         np.asarray(layer.data[0])
+    user.start_afresh()  # The second layer is drawn once more, when no map is on show.
     assert 0 < max(cells) <= 3000**2

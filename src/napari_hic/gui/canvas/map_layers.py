@@ -29,8 +29,8 @@ from napari_hic.studies.running.open_map import OpenMap
 METADATA_KEY = "hic"
 """Under this key a layer's metadata holds the OpenMap or the result that it shows."""
 
-# A locked bin size gives way where the view would be more bins across than this.
-_MOST_BINS_LOCKED = 3000
+# Any bin size, locked or not, gives way where the view would read more bins across than this.
+_MOST_BINS_ACROSS = 3000
 _ADOPTION_MILLISECONDS = 60
 
 
@@ -115,16 +115,16 @@ class MapLayers(QObject):
             return 0
         if (level := self.layer.locked_data_level) is not None:  # In napari's own controls.
             return int(self.layer.data[level].bin_size)
-        viewport, longest = self._viewport, picture.longest_bp
         if locked := self._workspace.view.locked_bin_size:
-            widest = min(np.ptp(viewport.corners, axis=0).max(), longest)
-            return picture.size_for(max(locked, widest / _MOST_BINS_LOCKED))
-        width = max(min(viewport.side_bp, longest), 1)
-        pixels = width / viewport.bp_per_pixel
-        if viewport.strips is not None:  # A deep and narrow strip reads far beyond its ends.
-            pixels = min(pixels, _MOST_BINS_LOCKED * width / min(viewport.strips.depth, longest))
+            return self._affordable(picture, locked)
+        width = max(min(self._viewport.side_bp, picture.longest_bp), 1)
+        pixels = width / self._viewport.bp_per_pixel
         drawn = [one for one in self.pictures if one.sizes == picture.sizes] or [picture]
-        return max(one.size_for_view(width, pixels) for one in drawn)
+        return self._affordable(picture, max(one.size_for_view(width, pixels) for one in drawn))
+
+    def _affordable(self, picture: Picture, size: int) -> int:
+        widest = min(np.ptp(self._viewport.corners, axis=0).max(), picture.longest_bp)
+        return picture.size_for(max(size, widest / _MOST_BINS_ACROSS))
 
     @property
     def _current(self) -> MapLayer | None:
@@ -187,7 +187,7 @@ class MapLayers(QObject):
 
     def _match_layers_to_maps(self) -> None:
         workspace, maps = self._workspace, self._workspace.shown.maps
-        for gone in self._shown.keys() - maps.keys():
+        for gone in [one for one in self._shown if one not in maps]:
             self._viewer.layers.remove(self._shown.pop(gone).layer)
         for map_id, opened in maps.items():
             if map_id not in self._shown:
@@ -242,7 +242,9 @@ class MapLayers(QObject):
 
     def _window(self, layer: Any) -> tuple[int, np.ndarray]:
         picture = layer.data[0].picture
-        size, origin = picture.size_for(self.bin_size), (picture.rows.start, picture.columns.start)
+        # napari also draws a layer that is on its way out, for which there is no bin size on show.
+        size = self._affordable(picture, self.bin_size)
+        origin = picture.rows.start, picture.columns.start
         return picture.sizes.index(size), ((self._viewport.corners - origin) // size).astype(int)
 
     def _follow(self, map_id: str, layer: Any, picture: Picture) -> None:
