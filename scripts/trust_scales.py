@@ -71,20 +71,30 @@ def smoothing_on_controls():
 
 
 def following_the_verdict():
+    """The verdicts are slow, so only TopDom, which has a goal, gets several thinnings."""
+    follow(["topdom"], thinnings=5)
+    follow([caller for caller in CALLERS if caller != "topdom"], thinnings=1)
+
+
+def follow(callers, thinnings):
     regions = [f"chr20:{start}M-{start + 12.5}M" for start in (0.5, 13, 35, 47.5)]  # 500 bins.
+    stretches = [hic.read(CHR20, region=region) for region in regions]
+    cases = product(range(thinnings), stretches, (20, 30, 40, 50, 60))
     rows = [
-        (depth, *outcome)
-        for seed, (region, depth) in enumerate(product(regions, (20, 30, 40, 50, 60)))
-        for outcome in follow_verdicts(
-            hic.read(CHR20, region=region), depth, seed=seed, callers=list(CALLERS)
-        )
+        (thinning, depth, *outcome)
+        for seed, (thinning, deep, depth) in enumerate(cases)
+        for outcome in follow_verdicts(deep, depth, seed=seed, callers=callers)
     ]
-    table = pd.DataFrame(rows, columns=["depth", "caller", "advice", "followed", "KR", "best"])
+    columns = ["thinning", "depth", "caller", "advice", "followed", "KR", "best"]
+    table = pd.DataFrame(rows, columns=columns)
     for caller, own in table.groupby("caller", sort=False):
         by_depth = own.groupby("depth")["followed"].mean()
+        by_thinning = own.groupby("thinning")["followed"].mean()
+        each = ", ".join(f"{ari:.3f}" for ari in by_thinning)
+        spread = f" ± {by_thinning.sem():.3f} (standard error of {each})" if thinnings > 1 else ""
         row(
             f"{title_of(caller)}: ARI with the deep call, following the verdict",
-            f"{own['followed'].mean():.2f}",
+            f"{own['followed'].mean():.3f}{spread}",
             ", ".join(f"{ari:.2f} at {depth}" for depth, ari in by_depth.items()),
             f"unsmoothed {own['KR'].mean():.2f}, best kind in hindsight {own['best'].mean():.2f}",
             ", ".join(f"{advice}: {n}" for advice, n in own["advice"].value_counts().items()),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import napari_hic as hic
-from napari_hic.matrix.other_sample import OtherSamples
+from napari_hic.matrix.other_sample import OtherSamples, with_other_mask
 from tests.controls import decay
 
 
@@ -24,3 +24,19 @@ def test_a_sample_of_a_deep_map_differs_from_it_by_the_noise_of_both():
     counts = hic.ContactMap.from_matrix(np.rint(means), chrom="c", bin_size=1)
     real, other = (one.to_dense()[means > 0] for one in (counts, drawn_for(counts)))
     assert np.mean((other - real) ** 2 / real) == pytest.approx(2, rel=0.1)
+
+
+def test_only_bins_near_the_cutoff_change_the_mask_of_another_sample():
+    def masked_anew(coverage):
+        counts = hic.ContactMap.from_matrix(np.diag(coverage), chrom="c", bin_size=1)
+        weights = hic.normalize(counts).weights
+        draws = np.array([with_other_mask(counts, weights, seed) for seed in range(100)])
+        assert ((draws == weights) | np.isnan(draws)).all()
+        return (np.isnan(draws) & ~np.isnan(weights)).mean(axis=0)
+
+    coverage = np.full(30, 1000.0)
+    assert not masked_anew(coverage).any()
+    coverage[[5, 20]] = 502, 498  # The cutoff is half the median.
+    shares = masked_anew(coverage)
+    assert np.flatnonzero(shares).tolist() == [5, 21]
+    assert shares[[5, 21]] == pytest.approx(0.5, abs=0.15)

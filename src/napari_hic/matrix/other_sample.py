@@ -14,7 +14,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from napari_hic.matrix.symmetric import from_band, without_diagonals
+from napari_hic.matrix.symmetric import from_band, row_sums, without_diagonals
 from napari_hic.matrix.thinning import resample
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
@@ -24,10 +24,10 @@ _DIAGONALS = 50
 _BLUR_STEPS = (1, 2, 4, 8)
 # A very short diagonal cannot tell the scales apart, and could give one any weight.
 _MOST_GAIN = 2
-# The filter treats all places alike, and so weakens the few with a real boundary too much. A layer
-# gets this much more weight per share of noise. With it, boundaries in thinned maps of chr21 and
-# chr22 recur as often as they do in disjoint reads.
-_BOOST = 0.75
+# The filter treats all places alike, and so weakens the few with a real boundary too much. That
+# matters only in a layer that is mostly noise, so the extra weight fades with a power of the
+# noise's share. With these values, boundaries in thinned maps recur as often as in disjoint reads.
+_BOOST, _FADING = 2.5, 3
 
 
 class OtherSamples:
@@ -51,7 +51,7 @@ class OtherSamples:
         # Redrawing adds noise just like the map's own, which shows how much each scale holds.
         noise = self._details(random_stream(0).poisson(self._band) - self._band)
         gains, noise_shares = self._gains(details, noise)
-        self._structure = (gains * (1 + _BOOST * noise_shares) * details).sum(axis=0)
+        self._structure = (gains * (1 + _BOOST * noise_shares**_FADING) * details).sum(axis=0)
         self._kept_noise = np.sqrt(gains.clip(max=1))
 
     def draw(self, seed: int) -> ContactMap:
@@ -84,6 +84,25 @@ class OtherSamples:
         shares = _over(*(np.einsum("dll->ld", power) for power in (by_chance, seen)))
         lost, shares = (np.pad(one, ((0, 1), (0, 0)))[:, None] for one in (lost, shares))
         return (1 - lost).clip(0, _MOST_GAIN), shares.clip(0, 1)
+
+
+def with_other_mask(counts: ContactMap, weights: FloatArray, seed: int) -> FloatArray:
+    """The ``weights``, with NaN at the places where another sample might mask other bins.
+
+    A bin near the cutoff for coverage is masked in one sample and kept in the next. A masked bin
+    has no weight to come back with, so the next kept bin is masked instead. Either way, the kept
+    bins beyond it are counted one off.
+    """
+    coverage, kept = row_sums(counts.upper), np.flatnonzero(weights > 0)
+    least = coverage[kept].min()
+    cutoff = (least + coverage[coverage < least].max(initial=0)) / 2
+    random = random_stream(seed)
+    crossing = (random.poisson(random.poisson(coverage)) < cutoff) != (coverage < cutoff)
+    nearest = np.searchsorted(kept[:-1], np.flatnonzero(crossing))
+    masked = kept[np.flatnonzero(np.bincount(nearest) % 2)]
+    other = weights.copy()
+    other[masked] = np.nan
+    return other if len(masked) < len(kept) else weights
 
 
 def _over(values: FloatArray, divisors: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from napari_hic.matrix.normalize import apply_weights, normalize
-from napari_hic.matrix.other_sample import OtherSamples
+from napari_hic.matrix.other_sample import OtherSamples, with_other_mask
 from napari_hic.matrix.symmetric import main_diagonal, row_sums, times_vector, within_band
 from napari_hic.matrix.thinning import require_counts, resample
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
@@ -155,8 +155,13 @@ def boundary_confidence(
     draw = OtherSamples(read, weights, width).draw if calibrated else partial(resample, read)
 
     def found_again(number: int) -> BoolArray:
-        drawn = draw(seed=derived_seed(seed, number))
-        others = call(drawn if weights is None else apply_weights(drawn, weights)).boundaries
+        own_seed, own_weights = derived_seed(seed, number), weights
+        # CaTCH starts from pairs of kept bins, so one masked bin changes all the pairs beyond it.
+        if calibrated and caller == "catch" and weights is not None:
+            own_weights = with_other_mask(counts, weights, derived_seed(own_seed, 1))
+        drawn = draw(seed=own_seed)
+        balanced_draw = drawn if own_weights is None else apply_weights(drawn, own_weights)
+        others = call(balanced_draw).boundaries
         first = np.searchsorted(others, edges - tolerance)
         return np.asarray(np.searchsorted(others, edges + tolerance, side="right") > first)
 
