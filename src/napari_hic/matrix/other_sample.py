@@ -14,7 +14,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from napari_hic.matrix.symmetric import from_band, row_sums, without_diagonals
+from napari_hic.matrix.symmetric import from_band, row_sums, within_band, without_diagonals
 from napari_hic.matrix.thinning import resample
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
@@ -28,6 +28,9 @@ _MOST_GAIN = 2
 # matters only in a layer that is mostly noise, so the extra weight fades with a power of the
 # noise's share. With these values, boundaries in thinned maps recur as often as in disjoint reads.
 _BOOST, _FADING = 2.5, 3
+# In the sparsest maps, boundaries show only in the coarse layers, so those too get at least this
+# much per share of noise. It fades out between these mean row sums.
+_SPARSE_BOOST, _SPARSE_DEPTHS = 0.75, (100, 200)
 
 
 class OtherSamples:
@@ -37,6 +40,9 @@ class OtherSamples:
     """
 
     def __init__(self, counts: ContactMap, weights: FloatArray | None, width: int | None) -> None:
+        reads = row_sums(counts.upper)
+        if width is not None:
+            counts = replace(counts, upper=within_band(counts.upper, width))
         near = min(width or _DIAGONALS, _DIAGONALS, counts.reach or len(counts))
         coverage = counts.valid * 1.0 if weights is None else np.nan_to_num(1 / weights)
         partners = np.lib.stride_tricks.sliding_window_view(np.pad(coverage, (0, near - 1)), near)
@@ -51,7 +57,10 @@ class OtherSamples:
         # Redrawing adds noise just like the map's own, which shows how much each scale holds.
         noise = self._details(random_stream(0).poisson(self._band) - self._band)
         gains, noise_shares = self._gains(details, noise)
-        self._structure = (gains * (1 + _BOOST * noise_shares**_FADING) * details).sum(axis=0)
+        depth = reads[coverage > 0].sum() / max(np.count_nonzero(coverage), 1)
+        least = np.interp(depth, _SPARSE_DEPTHS, (_SPARSE_BOOST, 0)) * noise_shares
+        boosts = np.maximum(_BOOST * noise_shares**_FADING, least)
+        self._structure = (gains * (1 + boosts) * details).sum(axis=0)
         self._kept_noise = np.sqrt(gains.clip(max=1))
 
     def draw(self, seed: int) -> ContactMap:

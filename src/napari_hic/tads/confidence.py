@@ -152,7 +152,7 @@ def boundary_confidence(
     read = counts if width is None else replace(counts, upper=within_band(counts.upper, width))
     weights, edges = contacts.weights, domains.boundaries
     del contacts
-    draw = OtherSamples(read, weights, width).draw if calibrated else partial(resample, read)
+    draw = OtherSamples(counts, weights, width).draw if calibrated else partial(resample, read)
 
     def found_again(number: int) -> BoolArray:
         own_seed, own_weights = derived_seed(seed, number), weights
