@@ -115,7 +115,7 @@ def test_halves_are_named_and_a_ratio_says_which_is_red(balanced):
     halves = hic.plot_region({"wt": balanced}, versus=balanced)
     assert [text.get_text() for text in halves.axes[0].texts] == ["wt", "simulated"]
     ratio = hic.plot_region({"wt": balanced}, versus=balanced, ratio=True)
-    assert any("red: more in wt" in text for text in words_of(ratio))
+    assert any("red is more in wt" in text for text in words_of(ratio))
     assert np.abs(ratio.axes[0].images[0].get_array()).max() < 1e-6
 
 

@@ -9,12 +9,12 @@ import napari
 from napari.utils.notifications import show_error
 
 from napari_hic.gui.canvas.map_layers import METADATA_KEY, map_layer_data
-from napari_hic.gui.canvas.map_picture import first_picture
 from napari_hic.gui.files.claims import has_anyones_suffix, holds_our_data
 from napari_hic.gui.files.opening import holds_map
 from napari_hic.gui.panel import show_panel
 from napari_hic.io.example_data import sample_path
 from napari_hic.io.exports.formats import export
+from napari_hic.io.figures.picture import first_picture
 from napari_hic.io.opening_maps import open_map
 from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
 from napari_hic.model.work.project import Entry

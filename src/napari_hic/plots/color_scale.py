@@ -76,6 +76,11 @@ class ColorScale:
         """The same colors, described for the pixels of a level."""
         return replace(self, bin_size=bin_size)
 
+    def as_ratio(self, over: str, under: str) -> Self:
+        """Labeled with the names of the two maps."""
+        high, low = ("high", "low") if self.colors else ("red", "blue")
+        return replace(self, quantity=f"ratio: {high} is more in {over}, {low} in {under}")
+
     def with_limits(self, low: float, high: float) -> Self:
         """From real units."""
         if not (np.isfinite([low, high]).all() and low < high):

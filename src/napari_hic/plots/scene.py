@@ -11,6 +11,8 @@ from itertools import cycle
 from math import inf
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
@@ -28,6 +30,7 @@ from napari_hic.plots.tracks.colors import ROW_COLORS, has_own_colors
 from napari_hic.tads.confidence import Confidence
 
 _COLOR = re.compile(r"#[0-9a-fA-F]{6}")
+_HEADROOM = 1.4
 _SCALE_HEIGHT = 0.85
 
 
@@ -62,6 +65,16 @@ class Scene:
     def outlines(self, region: Region) -> dict[str, Outlines]:
         """By their labels, those that are not hidden."""
         return {one.label: one.within(region) for one in self.outlined if one.entry.is_visible}
+
+    def reach(self, region: Region) -> int:
+        """A triangle's depth that holds nearly all domains and loops there, or 0 for none."""
+        usual = [0.0]
+        for one in self.outlined:
+            if one.entry.is_visible and not isinstance(one.part, Partition):
+                drawn = one.within(region)
+                if len(boxes := drawn.boxes[drawn.near(region.start, region.end)]):
+                    usual.append(float(np.percentile(np.ptp(boxes, axis=1), 95)))
+        return int(_HEADROOM * max(usual))
 
 
 def scene_of(

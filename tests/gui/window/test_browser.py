@@ -7,7 +7,7 @@ import pytest
 from qtpy.QtCore import QEvent, QPoint, Qt
 
 import napari_hic as hic
-from napari_hic.gui.state.genome_overview import Genome
+from napari_hic.plots.pictures.genome_overview import Genome
 
 
 def shown(user, row_bp, column_bp):

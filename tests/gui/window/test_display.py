@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from napari_hic.model.project import Entry
 from qtpy.QtCore import QPointF
 
 import napari_hic as hic
@@ -15,6 +14,7 @@ from napari_hic.gui.canvas.markings import WEAK_LEGEND
 from napari_hic.gui.napari_internals import plot_colors
 from napari_hic.gui.widgets.triangle_controls import TriangleControls
 from napari_hic.io.projects.store import save
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.color_scale import MASKED_COLOR
 from tests.gui.window.screens import MASKED_BP, are_alike, on_screen, open_maps, rgb, simulated
 

@@ -9,8 +9,9 @@ from napari_hic.cli.figures import plots_of, write_view
 from napari_hic.cli.folder import Folder, Output, check_not_input
 from napari_hic.cli.outputs import FIGURE_FORMATS, add_force
 from napari_hic.cli.terminal import OK, UsageError, complain, say, watched
+from napari_hic.io.figures.picture import MOST_REFERENCE_BINS
 from napari_hic.io.figures.saved_view import saved_view
-from napari_hic.io.figures.view import MOST_REFERENCE_BINS, Choices, check_labels, place_of, view_of
+from napari_hic.io.figures.view import Choices, check_labels, place_of, view_of
 from napari_hic.io.opening_maps import map_of
 from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.model.errors import HicError, MissingArgumentError

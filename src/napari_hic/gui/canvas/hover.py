@@ -9,7 +9,6 @@ from qtpy.QtCore import QObject, QTimer
 
 from napari_hic.gui.napari_internals import main_window
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.model.bins import Bins
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
@@ -18,6 +17,7 @@ from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region, format_length
 from napari_hic.plots.color_scale import format_value
 from napari_hic.plots.outlines import Outlinable
+from napari_hic.plots.pictures.genome_overview import Genome
 
 _DOMAIN_SCORES, _LOOP_SCORES = {"confidence": "confidence"}, {"value": "score", "q": "q"}
 

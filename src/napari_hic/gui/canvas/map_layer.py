@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from napari.utils.colormaps import AVAILABLE_COLORMAPS
 
-from napari_hic.gui.canvas.map_picture import PictureRequest
 from napari_hic.gui.canvas.multiscale import Level, napari_colormap, placement
 from napari_hic.gui.state.view import View
+from napari_hic.io.figures.picture import PictureRequest
 from napari_hic.model.arrays import FloatArray
 from napari_hic.plots.color_scale import ColorScale
 from napari_hic.plots.zoomable_map import BlankPicture, Picture

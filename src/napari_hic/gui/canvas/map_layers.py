@@ -13,14 +13,15 @@ from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_hic.gui.canvas.layer_names import name_layers
 from napari_hic.gui.canvas.map_layer import MapLayer
-from napari_hic.gui.canvas.map_picture import PictureRequest, make_picture
 from napari_hic.gui.canvas.multiscale import Image, Level, napari_colormap, placement
+from napari_hic.gui.canvas.picture_request import request_for
 from napari_hic.gui.canvas.scenery import clip_to_strip
 from napari_hic.gui.canvas.viewport import Viewport
 from napari_hic.gui.jobs.runner import Job, Runner
 from napari_hic.gui.napari_internals import layer_node, redraw_canvas
 from napari_hic.gui.state.view import View
 from napari_hic.gui.state.workspace import Workspace
+from napari_hic.io.figures.picture import PictureRequest, make_picture
 from napari_hic.model.errors import HicError
 from napari_hic.plots.color_scale import ColorScale
 from napari_hic.plots.zoomable_map import BlankPicture, Picture, blank, distances
@@ -103,9 +104,7 @@ class MapLayers(QObject):
             return None
         scale, shown = self._current.scale.at(self.bin_size), self._workspace.shown
         if scale.label and shown.is_ratio and shown.map and shown.compared:
-            over, under = map(self._workspace.name_of, (shown.map, shown.compared))
-            high, low = ("high", "low") if scale.colors else ("red", "blue")
-            return replace(scale, quantity=f"ratio: {high} is more in {over}, {low} in {under}")
+            return scale.as_ratio(*map(self._workspace.name_of, (shown.map, shown.compared)))
         return scale
 
     @property
@@ -209,7 +208,7 @@ class MapLayers(QObject):
             self._viewer.layers.selection.active = self.layer  # For its contrast slider.
 
     def _update(self, chosen: OpenMap, shown: MapLayer) -> None:
-        request, before = PictureRequest.of(self._workspace, chosen), shown.request
+        request, before = request_for(self._workspace, chosen), shown.request
         if request != before:
             shown.request = request
             if (

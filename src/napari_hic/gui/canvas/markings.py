@@ -10,11 +10,11 @@ from napari_hic.gui.canvas.scenery import Lines, Surround
 from napari_hic.gui.canvas.screen_view import map_names
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT, Viewport
 from napari_hic.gui.napari_internals import canvas_widget
-from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.region import Region
 from napari_hic.plots.color_scale import MASKED_COLOR
+from napari_hic.plots.pictures.genome_overview import Genome
 
 WEAK_LEGEND = "- - -  weak boundary"
 _BORDER_COLOR = (0.15, 0.15, 0.15, 0.7)

@@ -2,18 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from napari_hic.gui.canvas.viewport import Triangles, Viewport
 from napari_hic.gui.state.view import Place
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.errors import HicError
-from napari_hic.model.partition import Partition
-from napari_hic.model.region import Region
 from napari_hic.studies.running.open_map import OpenMap
 
 _USUAL_DEPTH_BP = 2_000_000
-_HEADROOM = 1.2
 
 
 class PlaceKeeper:
@@ -83,15 +78,8 @@ class PlaceKeeper:
         shown, extent = self._workspace.shown, self._workspace.extent
         if not shown.is_triangle or extent is None:
             return None
-        return Triangles(len(shown.strips), shown.view.depth, self._suited_depth(extent))
-
-    def _suited_depth(self, extent: Region) -> int:
-        """One that holds nearly all of the domains and loops on the chromosome."""
-        outlined = self._workspace.shown.scene.outlined
-        drawn = [o for o in outlined if o.entry.is_visible and not isinstance(o.part, Partition)]
-        sizes = [np.ptp(one.within(extent).boxes, axis=1) for one in drawn]
-        usual = [np.percentile(one, 95) for one in sizes if len(one)]
-        return int(_HEADROOM * max(usual)) if usual else _USUAL_DEPTH_BP
+        suited = shown.scene.reach(extent) or _USUAL_DEPTH_BP
+        return Triangles(len(shown.strips), shown.view.depth, suited)
 
 
 def _shares_place(last: OpenMap | None, home: OpenMap, chrom: str) -> bool:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from napari_hic.gui.canvas.map_layers import MapLayers
 from napari_hic.gui.canvas.viewport import Viewport
-from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.errors import HicError
+from napari_hic.plots.pictures.genome_overview import Genome
 from napari_hic.plots.region_view import MapPanel, RegionView
 from napari_hic.plots.zoomable_map import BlankPicture
 

@@ -10,7 +10,7 @@ BP_PER_UNIT = 1000
 """The world's unit is the kilobase, which float32 holds well enough."""
 
 _GAP_PIXELS = 4
-_MOST_STRETCH_UNASKED = 6
+_MOST_STRETCH_UNASKED = 4
 
 
 @dataclass(frozen=True)

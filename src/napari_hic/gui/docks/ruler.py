@@ -10,7 +10,7 @@ from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui.napari_internals import canvas_widget, plot_colors
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.genome_overview import Genome
+from napari_hic.plots.pictures.genome_overview import Genome
 
 _THICKNESS, _TICK, _PIXELS_PER_TICK, _GAP = 22, 4, 85, 8
 _POINTS = 9

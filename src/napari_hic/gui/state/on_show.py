@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.state.view import View
 from napari_hic.model.region import Region
 from napari_hic.model.work.identity import ancestry
 from napari_hic.model.work.project import Entry
+from napari_hic.plots.pictures.genome_overview import Genome
 from napari_hic.plots.scene import Outlined, Scene, scene_of
 from napari_hic.studies.running.open_map import OpenMap
 

@@ -265,11 +265,13 @@ class Workspace:
         """Change an entry without making it the newest."""
         self.entries = [new if entry is old else entry for entry in self.entries]
         self._follow_id(old, new)
-        wishes = {name: vars(self.view)[name] for name in ("map", "compared_with", "domains")}
-        ids: dict[str, Any] = {
-            name: identity.moved_id(one, id_of(old), id_of(new)) for name, one in wishes.items()
-        }
-        self._settle(replace(self.view, **ids))
+
+        def moved(one: str) -> str:
+            return identity.moved_id(one, id_of(old), id_of(new))
+
+        view = self.view
+        ids: dict[str, Any] = {n: moved(vars(view)[n]) for n in ("map", "compared_with", "domains")}
+        self._settle(replace(view, **ids, strips=tuple(map(moved, view.strips))))
 
     def _follow_id(self, old: Entry, new: Entry) -> None:
         self.entries = [

@@ -5,7 +5,6 @@ from typing import Any
 from qtpy.QtCore import QSignalBlocker, Qt
 from qtpy.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from napari_hic.gui.canvas.map_picture import VALUES
 from napari_hic.gui.files.opening import Opener
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
@@ -24,6 +23,7 @@ from napari_hic.gui.widgets.controls import (
 from napari_hic.gui.widgets.forms import Form
 from napari_hic.gui.widgets.triangle_controls import TriangleControls
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
+from napari_hic.io.figures.picture import VALUES
 from napari_hic.matrix.normalize import describe_balancing, normalize
 from napari_hic.model.errors import HicError
 from napari_hic.model.work.project import Entry

@@ -9,7 +9,6 @@ from qtpy.QtCore import QStringListModel, Qt
 from qtpy.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.genome_overview import Genome
 from napari_hic.gui.widgets.controls import Chooser, row, tooltip
 from napari_hic.gui.widgets.places import Places
 from napari_hic.io.loci import find_loci, gene_tables
@@ -17,6 +16,7 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.region import Region
+from napari_hic.plots.pictures.genome_overview import Genome
 
 _GENOME = "Genome"
 _BINS_AROUND_A_GENE = 60

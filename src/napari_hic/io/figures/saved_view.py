@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from napari_hic.io.figures.view import MOST_REFERENCE_BINS, Choices, view_of
+from matplotlib import colormaps
+
+from napari_hic.io.figures.picture import MOST_REFERENCE_BINS
+from napari_hic.io.figures.view import Choices, view_of
 from napari_hic.io.opening_maps import computed_map, reopen_map
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region
@@ -57,6 +60,8 @@ def saved_view(project: Project, width_mm: float) -> RegionView:
     drawn = view_of(pieces, here, columns if is_triangle else rows, columns, choices)
     low, high = view.get("limits", (drawn.scale.low, drawn.scale.high))
     scale = replace(drawn.scale, low=low, high=high, gamma=view.get("gamma", 1))
+    if (named := colormaps.get(view.get("napari_colormap", ""))) is not None:
+        scale = replace(scale, colors=tuple(map(tuple, named(range(named.N)).tolist())))
     return replace(drawn, scale=scale, marked=view.get("marked", ""))
 
 

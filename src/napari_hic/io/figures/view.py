@@ -6,36 +6,25 @@ from typing import Literal
 
 import numpy as np
 
-from napari_hic.io.in_memory import MapSource
+from napari_hic.io.figures.picture import PictureRequest, make_picture
 from napari_hic.io.loci import find_loci, gene_tables
-from napari_hic.matrix.correlation import pearson_map
-from napari_hic.matrix.decay import observed_over_expected
 from napari_hic.model.arrays import FloatArray
-from napari_hic.model.bins import level_sizes
-from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region, list_names
 from napari_hic.model.runtime.map_cache import MapCache
-from napari_hic.model.track import Track
 from napari_hic.model.work.project import Entry
-from napari_hic.plots.color_scale import CONTACT_COLORMAPS, ColorScale, scale_of
+from napari_hic.plots.color_scale import CONTACT_COLORMAPS
 from napari_hic.plots.region_figure import labels_of
 from napari_hic.plots.region_view import MapPanel, RegionView
 from napari_hic.plots.scene import Scene, scene_of
-from napari_hic.plots.zoomable_map import PairPicture, Picture, distances, picture_of
+from napari_hic.plots.zoomable_map import Picture, distances
 from napari_hic.studies.running.open_map import OpenMap
-from napari_hic.studies.running.piece import Piece
-
-MOST_REFERENCE_BINS = 26_000
-"""The most bins that a chromosome may have for the window to read it whole."""
+from napari_hic.studies.running.piece import AS_STORED, Piece
 
 _GENE_FLANK_BP = 1_000_000
 # Finer pixels than these cannot be told apart on paper.
 _PIXELS_PER_MM, _MOST_BINS_ACROSS = 6, 2000
-_USUAL_DEPTH_SHARE, _HEADROOM = 0.4, 1.5
-_VALUES_SAMPLED = 1000
-_DERIVED = {"observed/expected": observed_over_expected, "Pearson correlation": pearson_map}
+_USUAL_DEPTH_SHARE = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,15 +87,13 @@ def view_of(
         table["name"].str.lower().eq(choices.marked.lower()).any() for table in gene_tables(entries)
     ):
         raise HicError(f"There is no gene called '{choices.marked}' among the annotations.")
-    pictures = [_picture(one, columns, choices.values) for one in pieces]
+    first, *others = (_request(one, columns, choices) for one in pieces)
+    requests = [first, *(replace(one, model=first) for one in others)]
     names: list[tuple[str, ...]] = [(name,) for name in maps]
-    for at, piece in enumerate(pieces):
-        if choices.bin_size and choices.bin_size % piece.bins.bin_size == 0:
-            sizes = tuple(sorted({*pictures[at].sizes, choices.bin_size}))
-            pictures[at] = replace(pictures[at], sizes=sizes)
     if pair:
-        pictures = [PairPicture.of(*pictures, ratio=pair == "ratio")]
+        requests = [replace(first, lower=others[0], ratio=pair == "ratio")]
         names = [tuple(maps) if pair == "halves" else (" / ".join(maps),)]
+    pictures = [make_picture(one) for one in requests]
     scene, ids = Scene(), [piece.map.id for piece in pieces]
     if rows.chrom == columns.chrom:
         lower = ids[1] if pair == "halves" else ""
@@ -128,7 +115,8 @@ def view_of(
     in_view = (
         _values_in_view(pictures[0], rows, columns, size, depth) if choices.fit_colors else None
     )
-    scale = _scale(pictures[0], in_view, choices, next(iter(maps))).at(size)
+    scale = (pictures[0].scale if in_view is None else pictures[0].scale.fitted(in_view)).at(size)
+    scale = scale.as_ratio(*maps) if pair == "ratio" else scale
     scale = scale.with_limits(*choices.limits) if choices.limits else scale
     only_name = names[0][0] if len(names) == len(names[0]) == 1 else ""
     return RegionView(
@@ -161,43 +149,15 @@ def _check(
         raise HicError("Maps that are drawn as strips must have the same bin size.")
 
 
-def _picture(piece: Piece, columns: Region, values: str) -> Picture:
-    """A file's picture has all its levels, balanced by the weights of the piece's own."""
-    if values in _DERIVED:
-        derived = _held_picture(_DERIVED[values](piece.balanced()))
-        return replace(derived, unfitted_scale=replace(derived.unfitted_scale, quantity=values))
-    if piece.map.computed is not None or piece.is_stack:
-        return _held_picture(piece.balanced())
-    (source, cell), counts, sides = piece.map.location(piece.cell), piece.counts(), [piece]
-    held = picture_of(counts, MapSource(counts))
-    picture = replace(picture_of(counts, source), cell=cell, in_memory=held.source)
+def _request(piece: Piece, columns: Region, choices: Choices) -> PictureRequest:
+    other = None
     if (own := piece.map.extent(columns.chrom)) and own.chrom != piece.bins.chrom:
-        sides.append(replace(piece, bins=piece.map.bins(own, piece.bins.bin_size)))
-        sizes = level_sizes(source.resolutions, max(own.end, piece.bins.end))
-        picture = replace(
-            picture, columns=own, sizes=sizes, in_memory=None, biases={}, reach_bp=None
-        )
-    if counts.kind == "counts":
-        picture = replace(picture, counts=replace(picture, counts=None))
-    if counts.kind == "signed":
-        return picture
-    balanced = [side.balanced() for side in sides]
-    biases = {b.bins.chrom: Track(b.bins, 1 / b.weights) for b in balanced if b.weights is not None}
-    return replace(picture, biases=biases or picture.biases, unfitted_scale=scale_of(balanced[0]))
-
-
-def _held_picture(contacts: ContactMap) -> Picture:
-    """A balanced map's weights give its counts back, and those say how fine a picture can be."""
-    picture = picture_of(contacts, MapSource(contacts))
-    if contacts.kind != "balanced" or contacts.weights is None:
-        return picture
-    biases = np.nan_to_num(1 / contacts.weights, posinf=0)
-    upper = contacts.upper.multiply(biases).multiply(biases[:, None]).tocsr()
-    sample = upper.data[:_VALUES_SAMPLED]
-    if not np.allclose(sample, sample.round(), rtol=1e-4):
-        return picture
-    counts = replace(contacts, upper=upper, kind="counts", weights=None)
-    return replace(picture, counts=picture_of(counts, MapSource(counts)))
+        other = replace(piece, bins=piece.map.bins(own, piece.bins.bin_size))
+    if piece.counts().kind != "signed":
+        for side in filter(None, (piece, other)):
+            side.balanced()  # A picture would fall back on counts, where a program needs an error.
+    values = choices.values or ("counts" if piece.normalization == AS_STORED else "balanced")
+    return PictureRequest(piece, other, values, log=choices.log, extra_size=choices.bin_size)
 
 
 def _values_in_view(
@@ -209,23 +169,7 @@ def _values_in_view(
     return values[np.abs(distances(*window)) <= depth] if depth else values
 
 
-def _scale(picture: Picture, in_view: FloatArray | None, choices: Choices, name: str) -> ColorScale:
-    """Fitted to the whole picture, unless the values in view are given."""
-    if not (choices.log or picture.unfitted_scale.diverging):
-        picture = replace(picture, unfitted_scale=replace(picture.unfitted_scale, log=False))
-    scale = picture.scale if in_view is None else picture.scale.fitted(in_view)
-    if choices.pair == "ratio":
-        scale = replace(scale, quantity=f"ratio (red: more in {name})")
-    return scale
-
-
 def _suited_depth(scene: Scene, region: Region) -> int:
-    """One that holds nearly all of the domains and loops in view."""
-    span, sizes = region.end - region.start, [0.0]
-    for one in scene.outlined:
-        if one.entry.is_visible and not isinstance(one.part, Partition):
-            drawn = one.within(region)
-            if len(boxes := drawn.boxes[drawn.near(region.start, region.end)]):
-                sizes.append(_HEADROOM * float(np.percentile(np.ptp(boxes, axis=1), 95)))
-    depth = np.clip(max(sizes) or _USUAL_DEPTH_SHARE * span, span / 10, span)
+    span = region.end - region.start
+    depth = np.clip(scene.reach(region) or _USUAL_DEPTH_SHARE * span, span / 10, span)
     return max(int(float(f"{depth:.2g}")), 1)

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from napari_hic.gui.state.genome_overview import Genome
-from napari_hic.gui.state.workspace import Workspace
 from napari_hic.io.in_memory import MapSource
 from napari_hic.matrix.correlation import pearson_map
 from napari_hic.matrix.decay import mean_by_distance, observed_over_expected
@@ -16,6 +14,7 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region
 from napari_hic.model.track import Track
 from napari_hic.plots.color_scale import ColorScale, scale_of
+from napari_hic.plots.pictures.genome_overview import Genome
 from napari_hic.plots.pictures.observed_expected import SharpenedPicture
 from napari_hic.plots.zoomable_map import (
     MapPicture,
@@ -29,8 +28,10 @@ from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 
 VALUES = ("counts", "balanced", "observed/expected", "Pearson correlation")
-# The display balances a whole chromosome, so it follows the analyses' bin size only this far.
-_MOST_REFERENCE_BINS = 26_000
+MOST_REFERENCE_BINS = 26_000
+"""A picture balances a whole chromosome, so it follows the analyses' bin size only this far."""
+
+_VALUES_SAMPLED = 1000
 _MOST_BINS_READ_AT_ONCE = 6000
 # A sparse file's own weights mask nearly all fine bins, which would leave a gray square.
 _LEAST_SHARE_WEIGHTED = 0.8
@@ -41,7 +42,7 @@ class PictureRequest:
     """All that a picture depends on: while its request stays equal, a picture stays right.
 
     ``lower`` is the map below the diagonal or the fraction bar, and ``model`` the map of the first
-    strip, whose levels and depth this one takes.
+    strip, whose levels and depth this one takes. ``extra_size`` is a level besides the usual ones.
     """
 
     rows: Piece
@@ -52,24 +53,7 @@ class PictureRequest:
     ratio: bool = False
     model: "PictureRequest | None" = None
     log: bool = True
-
-    @classmethod
-    def of(cls, workspace: Workspace, shown: OpenMap) -> "PictureRequest":
-        """For the map on show, or for one that is shown with it."""
-        view, other = workspace.view, workspace.shown.compared
-        chroms = (view.chrom, view.second_chrom or view.chrom)
-        rows, columns = (workspace.piece(shown.extent(chrom), shown) for chrom in chroms)
-        if len(rows.bins) > _MOST_REFERENCE_BINS:
-            rows, columns = (side.at(shown.default_bin_size) for side in (rows, columns))
-        values = "counts" if shown.cells else view.values
-        columns_if_other = columns if view.second_chrom else None
-        request = cls(rows, columns_if_other, values, view.overview, log=view.log)
-        if (chosen := workspace.map) is not None and shown is not chosen:
-            is_strip = shown in workspace.shown.strips
-            return replace(request, model=cls.of(workspace, chosen)) if is_strip else request
-        if other is None or other in workspace.shown.strips:
-            return request
-        return replace(request, lower=cls.of(workspace, other), ratio=view.ratio)
+    extra_size: int = 0
 
     @property
     def regions(self) -> tuple[Region, Region]:
@@ -105,6 +89,13 @@ def make_picture(request: PictureRequest) -> Picture:
 
 
 def _one_map(request: PictureRequest) -> Picture:
+    picture, size = _at_usual_levels(request), request.extra_size
+    if size and size % request.rows.bins.bin_size == 0:
+        return replace(picture, sizes=tuple(sorted({*picture.sizes, size})))
+    return picture
+
+
+def _at_usual_levels(request: PictureRequest) -> Picture:
     if request.overview:
         return _genome(request)
     if request.values not in VALUES[2:] or request.columns is not None:
@@ -132,7 +123,7 @@ def _genome(request: PictureRequest) -> MapPicture:
 
 
 def _contacts(request: PictureRequest) -> MapPicture:
-    if request.rows.map.computed is None:
+    if request.rows.map.computed is None and not request.rows.is_stack:
         picture = _counts_or_balanced(request)
     else:
         as_is = request.values == "counts"
@@ -141,10 +132,25 @@ def _contacts(request: PictureRequest) -> MapPicture:
 
 
 def _counts(request: PictureRequest) -> MapPicture | None:
+    """They say how fine a picture can be."""
     if (counts := request.rows.counts()).kind != "counts":
-        return None
+        return _counts_behind(counts)
+    if request.rows.is_stack:
+        return _from_memory(counts)
     held = MapSource(counts) if request.columns is None else None
     return replace(_from_file(request.rows, request.columns, scale_of(counts)), in_memory=held)
+
+
+def _counts_behind(contacts: ContactMap) -> MapPicture | None:
+    """A balanced map's weights give its counts back."""
+    if contacts.kind != "balanced" or contacts.weights is None:
+        return None
+    biases = np.nan_to_num(1 / contacts.weights, posinf=0)
+    upper = contacts.upper.multiply(biases).multiply(biases[:, None]).tocsr()
+    sample = upper.data[:_VALUES_SAMPLED]
+    if not np.allclose(sample, sample.round(), rtol=1e-4):
+        return None
+    return _from_memory(replace(contacts, upper=upper, kind="counts", weights=None))
 
 
 def _counts_or_balanced(request: PictureRequest) -> MapPicture:
@@ -173,19 +179,18 @@ def _counts_or_balanced(request: PictureRequest) -> MapPicture:
 
 def _stored_fine_biases(side: Piece, reference: Track) -> dict[tuple[str, int], Track]:
     """A file's own weights for the finer levels, in the units of the reference's."""
-    source, found = side.map.source, {}
+    (source, cell), found = side.map.location(side.cell), {}
+    wanted = side.normalization.get("weights")
     for size in (size for size in source.resolutions if size < side.bins.bin_size):
-        names = source.weight_names(size)
-        wanted = side.normalization.get("weights")
+        if not (names := source.weight_names(size)):
+            continue
         bins = replace(side.bins, bin_size=size)
         try:
-            bias = (
-                1 / source.weights(wanted if wanted in names else names[0], bins) if names else None
-            )
+            bias = 1 / source.weights(wanted if wanted in names else names[0], bins, cell)
         except HicError:  # Files often lack one chromosome's weights at fine levels.
             continue
         weighted = _LEAST_SHARE_WEIGHTED * np.isfinite(reference.values).mean()
-        if bias is not None and np.isfinite(bias).mean() >= weighted:
+        if np.isfinite(bias).mean() >= weighted:
             matched = bias * np.nansum(reference.values) / np.nansum(bias)
             found[bins.chrom, size] = Track(bins, matched)
     return found
