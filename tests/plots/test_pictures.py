@@ -8,7 +8,7 @@ from napari_hic.io.in_memory import MapSource
 from napari_hic.matrix.decay import mean_by_distance, observed_over_expected
 from napari_hic.plots.color_scale import ColorScale, scale_of
 from napari_hic.plots.pictures.observed_expected import SharpenedPicture
-from napari_hic.plots.zoomable_map import MapPicture, MatchedPicture, picture_of
+from napari_hic.plots.zoomable_map import MapPicture, MatchedPicture, PairPicture, picture_of
 
 SIZE, BINS = 10_000, 1000
 
@@ -73,3 +73,15 @@ def test_observed_over_expected_is_right_at_finer_levels():
         assert np.allclose(np.diagonal(values, distance), counts / counts.mean(), rtol=0.05)
     assert values[300, 312] > 3
     assert picture.values(*picture.level(100_000))[30, 31] < 1.2
+
+
+def test_a_ratio_does_not_favor_the_shallower_of_two_like_maps():
+    shallow, deep = held(simulated(40)), held(simulated(4000))
+    for sign, pair in ((1, (shallow, deep)), (-1, (deep, shallow))):
+        picture = PairPicture.of(*pair, ratio=True)
+        rows, columns = picture.level(SIZE)
+        ratios = picture.values(rows[:100], columns[200:300])
+        shown = picture.scale.shown(ratios)
+        assert np.isfinite(shown).all()
+        assert 0.1 < (sign * shown > 0).mean() < 0.5  # Most of these cells are empty in one map.
+        assert (ratios**sign).mean() == pytest.approx(1, abs=0.06)

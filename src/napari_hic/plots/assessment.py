@@ -77,10 +77,9 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
         )
     for left in np.arange(0.5, len(smoothings) - 1, 2):
         axes.axvspan(left, left + 1, color=rcParams["text.color"], alpha=0.05, lw=0, zorder=0)
-    if is_narrow(axes.figure):
-        axes.set_xticks(range(len(smoothings)), smoothings, rotation=90, fontsize="small")
-    else:
-        axes.set_xticks(range(len(smoothings)), [_two_lines(name) for name in smoothings])
+    labels, turn = map(_in_words, smoothings), 90 if is_narrow(axes.figure) else 45
+    slant = {"rotation": turn, "rotation_mode": "anchor", "ha": "right", "va": "center_baseline"}
+    axes.set_xticks(range(len(smoothings)), labels, fontsize="small", **slant)
     axes.set(xlim=(-0.5, len(smoothings) - 0.5), ylabel=_SCORE_LABELS[score])
     axes.tick_params(axis="x", length=0)
     handles: list[Artist] = [
@@ -103,7 +102,7 @@ def plot_depths(series: DepthSeries, figure: Figure, score: Score | None = None)
     for j, (axes, caller) in enumerate(zip(panels, first.callers, strict=True)):
         for i, smoothing in enumerate(first.smoothings):
             style = _line_style(smoothing)
-            axes.plot(fractions, medians[:, i, j], marker=".", label=smoothing, **style)
+            axes.plot(fractions, medians[:, i, j], marker=".", label=_in_words(smoothing), **style)
         axes.set_title(title_of(caller), fontsize="medium")
         axes.set_xlabel("Share of the reads")
         axes.label_outer()
@@ -143,7 +142,7 @@ def plot_map_grid(
     panels = figure.subplots(len(assessment.callers), len(smoothings), squeeze=False)
     for smoothing, contacts in assessment.example_maps(smoothings):
         column = panels[:, list(smoothings).index(smoothing)]
-        column[0].set_title(smoothing, fontsize="small" if is_narrow(figure) else None)
+        column[0].set_title(_in_words(smoothing), fontsize="small" if is_narrow(figure) else None)
         for axes, caller in zip(column, assessment.callers, strict=True):
             _draw_map(axes, contacts, span)
             _draw_domains(axes, example.references[caller], DOMAIN_COLORS[-1], "lower")
@@ -190,8 +189,9 @@ def _draw_violin(
     axes.plot(x, np.median(scores), marker, color=color, markersize=size, mec=outline, mew=0.6)
 
 
-def _two_lines(smoothing: str) -> str:
-    return smoothing.replace("RWS", "RWS\n").replace("RWR", "RWR\n").replace("scHi", "scHi\n")
+def _in_words(smoothing: str) -> str:
+    plain = {"count": "counts", "KR": "balanced"}.get(smoothing, smoothing)
+    return plain.replace("RWS", "walk ").replace("RWR", "restart ")
 
 
 def _legend_above(axes: Axes, handles: Sequence[Artist]) -> None:

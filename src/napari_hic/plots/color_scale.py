@@ -76,10 +76,10 @@ class ColorScale:
         """The same colors, described for the pixels of a level."""
         return replace(self, bin_size=bin_size)
 
-    def as_ratio(self, over: str, under: str) -> Self:
-        """Labeled with the names of the two maps."""
-        high, low = ("high", "low") if self.colors else ("red", "blue")
-        return replace(self, quantity=f"ratio: {high} is more in {over}, {low} in {under}")
+    def as_ratio(self, over: str) -> Self:
+        """Labeled with the name of the map above the fraction bar."""
+        high = "high" if self.colors else "red"
+        return replace(self, quantity=f"ratio: {high} is more in {over}")
 
     def with_limits(self, low: float, high: float) -> Self:
         """From real units."""
@@ -101,7 +101,8 @@ class ColorScale:
         values = values.astype(np.float32)
         if not self.log:
             return values
-        return np.log10(np.maximum(values, 10 ** (self.low - _ZERO_BELOW_LOW_DECADES), out=values))
+        least, most = 10 ** (self.low - _ZERO_BELOW_LOW_DECADES), np.finfo(np.float32).max
+        return np.log10(np.clip(values, least, most, out=values))
 
     def fitted(self, values: FloatArray) -> Self:
         """This scale with limits that suit ``values``."""

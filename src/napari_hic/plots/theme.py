@@ -41,6 +41,8 @@ def recolor(figure: Figure, theme: Theme) -> None:
     for axes in figure.findobj(Axes):
         axes.set_facecolor(theme.paper)
         axes.tick_params(which="both", colors=theme.ink)  # For ticks that are made while drawing.
+    for backdrop in filter(None, (text.get_bbox_patch() for text in figure.findobj(Text))):
+        backdrop.set_facecolor(theme.paper)
     for legend in figure.findobj(Legend):
         legend.get_frame().set_facecolor(theme.paper)
 

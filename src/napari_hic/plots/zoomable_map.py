@@ -20,6 +20,7 @@ from napari_hic.model.source import Source
 from napari_hic.model.track import Track
 from napari_hic.plots.color_scale import ColorScale, scale_of
 
+_MORE_CONTACTS_FOR_A_RATIO = 10
 _OVERVIEW_BINS = 800
 # A level is deep enough if its pixels hold this many contacts on average, as far from the diagonal
 # as this share of the view.
@@ -291,8 +292,9 @@ class PairPicture(Picture):
     def values(self, rows: Bins, columns: Bins) -> FloatArray:
         upper, lower = self.upper.values(rows, columns), self.lower.values(rows, columns)
         if self.ratio:
-            measured = (upper > 0) & (lower > 0)
-            return np.asarray(upper / np.where(measured, lower, np.nan))
+            # Leaving out the cells that one map has empty would favor the shallower map.
+            with np.errstate(divide="ignore", invalid="ignore"):
+                return np.asarray(upper / lower)
         return np.where(distances(rows, columns) >= 0, upper, lower)
 
     def count(self, row: Bins, column: Bins) -> float:
@@ -300,7 +302,8 @@ class PairPicture(Picture):
         return math.nan if self.ratio else shown.count(row, column)
 
     def density(self, distance_bp: float) -> float:
-        return min(self.upper.density(distance_bp), self.lower.density(distance_bp))
+        least = min(self.upper.density(distance_bp), self.lower.density(distance_bp))
+        return least / _MORE_CONTACTS_FOR_A_RATIO if self.ratio else least
 
 
 def picture_of(contacts: ContactMap, source: Source) -> MapPicture:

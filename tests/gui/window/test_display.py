@@ -97,7 +97,7 @@ def test_strips_fill_the_canvas_and_each_has_its_own_results(user, folder, qtbot
     assert user.session.markings.captions == ["wt", "ko"]
     user.workspace.show(ratio=True)
     user.wait()
-    assert user.session.map_layers.scale.label == "ratio: red is more in wt, blue in ko"
+    assert user.session.map_layers.scale.label == "ratio: red is more in wt"
 
     user.workspace.show(compared_with="")
     qtbot.addWidget(controls := TriangleControls(user.session))

@@ -103,8 +103,8 @@ class MapLayers(QObject):
         if self._current is None:
             return None
         scale, shown = self._current.scale.at(self.bin_size), self._workspace.shown
-        if scale.label and shown.is_ratio and shown.map and shown.compared:
-            return scale.as_ratio(*map(self._workspace.name_of, (shown.map, shown.compared)))
+        if scale.label and shown.is_ratio and shown.map:
+            return scale.as_ratio(self._workspace.name_of(shown.map))
         return scale
 
     @property

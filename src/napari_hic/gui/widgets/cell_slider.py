@@ -1,10 +1,12 @@
 """The slider that goes through a stack of single cells."""
 
 from qtpy.QtCore import QSignalBlocker, Qt
-from qtpy.QtWidgets import QSizePolicy, QSlider, QWidget
+from qtpy.QtWidgets import QSlider, QWidget
 
 from napari_hic.gui.state.workspace import Workspace
-from napari_hic.gui.widgets.controls import row, text_label, tooltip
+from napari_hic.gui.widgets.controls import Chooser, row, text_label, tooltip
+
+_LABEL_PIXELS = 200
 
 
 class CellSlider(QWidget):
@@ -17,7 +19,7 @@ class CellSlider(QWidget):
         self.slider.setPageStep(1)
         self.slider.setToolTip(tooltip("The cell that is shown and analyzed."))
         self.slider.valueChanged.connect(lambda at: workspace.show(frame=at))
-        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.label.setFixedWidth(_LABEL_PIXELS)
         self.setLayout(row("Cell", self.slider, self.label))
         workspace.changed.connect(self._refresh)
 
@@ -28,5 +30,7 @@ class CellSlider(QWidget):
         with QSignalBlocker(self.slider):
             self.slider.setRange(0, max(count - 1, 0))
             self.slider.setValue(shown.view.frame)
-        self.label.setText(f"{shown.view.frame + 1:,} of {count:,}: {shown.cell}")
+        number, metrics = f"{shown.view.frame + 1:,} of {count:,}: ", self.label.fontMetrics()
+        room = _LABEL_PIXELS - metrics.horizontalAdvance(number) - 4
+        self.label.setText(number + metrics.elidedText(shown.cell or "", Chooser.elision, room))
         self.label.setToolTip(tooltip(shown.cell or ""))

@@ -96,6 +96,7 @@ class Navigator(QWidget):
             *[shown] * bool(names),
         ]
         self.chromosomes.offer({name: name for name in listed}, shown)
+        self.chromosomes.setMinimumContentsLength(min(max(len(shown) - 2, 4), 12))
         self.setEnabled(bool(names))
         if (genes := tuple(entry.value for entry in workspace.here(Annotation))) != self._genes:
             self._genes, tables = genes, gene_tables(workspace.here())

@@ -116,7 +116,7 @@ def view_of(
         _values_in_view(pictures[0], rows, columns, size, depth) if choices.fit_colors else None
     )
     scale = (pictures[0].scale if in_view is None else pictures[0].scale.fitted(in_view)).at(size)
-    scale = scale.as_ratio(*maps) if pair == "ratio" else scale
+    scale = scale.as_ratio(next(iter(maps))) if pair == "ratio" else scale
     scale = scale.with_limits(*choices.limits) if choices.limits else scale
     only_name = names[0][0] if len(names) == len(names[0]) == 1 else ""
     return RegionView(
