@@ -133,7 +133,7 @@ class Session(QObject):
         run = Run(workflow.label, compute, tuple(pieces), project, family, follows=call.follows)
         everywhere &= workflow.everywhere and bool(pieces) and not live
         if everywhere and view.scope == "all chromosomes":
-            self._run_everywhere(Genomewide(run, call))
+            self._run_everywhere(Genomewide(run, call, self.workspace.computed_maps))
         else:
             unfinished = partial(self.runs.show_unfinished, run, workflow.title)
             self._start(run, then, live=live, on_partial=unfinished)
@@ -174,7 +174,7 @@ class Session(QObject):
 
         if run.leader is None:
             self.say("")
-        is_wanted = partial(self.runs.is_current, run)
+        is_wanted = partial(self.runs.is_current if run.follows else self._goes_on, run)
         job = Job(run.label, partial(run.compute, run.pieces), finish, on_partial, is_wanted)
         (self.runner.follow if live else self.runner.start)(run.slot, job)
 
@@ -188,16 +188,22 @@ class Session(QObject):
             self.told.emit(" ".join(said + [one.value.summary for one in whole]), bool(failures))
 
         self.say("")
-        run, is_wanted = batch.run, partial(self.runs.is_current, batch.run)
+        run, is_wanted = batch.run, partial(self._goes_on, batch.run)
         job = Job(
             run.label, batch.work, finish, lambda _: batch.file_finished(self.runs), is_wanted
         )
-        self.runner.start(f"all: {run.label} {run.pieces[0].map.id}", job)
+        first, steps = run.pieces[0], [step.func.__name__ for step in batch.call.steps.values()]
+        self.runner.start(f"all: {run.label} {first.map.id} {first.own_cell} {steps}", job)
+
+    def _goes_on(self, run: Run) -> bool:
+        if not (is_current := self.runs.is_current(run)) and run.project is self.workspace.project:
+            self.told.emit(f"{run.label} was stopped, because its map changed or closed.", False)
+        return is_current
 
     def _refresh(self) -> None:
-        self.runner.drop_unwanted()
         if self.places.refresh():
             self.say("")
+        self.runner.drop_unwanted()
         self.map_layers.refresh()
         self.result_layers.refresh()
         for run in list(self.runs.due()):

@@ -78,7 +78,12 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
     for left in np.arange(0.5, len(smoothings) - 1, 2):
         axes.axvspan(left, left + 1, color=rcParams["text.color"], alpha=0.05, lw=0, zorder=0)
     labels, turn = map(_in_words, smoothings), 90 if is_narrow(axes.figure) else 45
-    slant = {"rotation": turn, "rotation_mode": "anchor", "ha": "right", "va": "center_baseline"}
+    slant: dict[str, Any] = {
+        "rotation": turn,
+        "rotation_mode": "anchor",
+        "ha": "right",
+        "va": "center_baseline",
+    }
     axes.set_xticks(range(len(smoothings)), labels, fontsize="small", **slant)
     axes.set(xlim=(-0.5, len(smoothings) - 0.5), ylabel=_SCORE_LABELS[score])
     axes.tick_params(axis="x", length=0)

@@ -21,3 +21,16 @@ def test_layers_are_freed_in_the_canvas_context(on_coarse, remove):
     remove(user)
     user.wait()
     assert set(in_context) == {True}
+
+
+def test_duplicates_stay_on_their_chromosome(on_coarse):
+    user, layers, chrom = on_coarse, on_coarse.viewer.layers, on_coarse.workspace.view.chrom
+    user.click(user.section("thin").button)
+    user.click(user.panel.domains_tab.call_button)
+    for entry in user.workspace.here():
+        layers.append(type(layers[entry.name]).create(*layers[entry.name].as_layer_data_tuple()))
+        user.wait(0.2)
+    assert len(user.workspace.here()) == 4
+    assert len(layers) == 5
+    user.go("chrA" if chrom != "chrA" else "chrB")
+    assert [layer.name for layer in layers] == [user.map_name]

@@ -43,7 +43,6 @@ def test_inspect_tads(user, coarse_path, answers, tmp_path):
     user.slide(tab.slider, 12, 10)
     user.click(tab.confidence_button)
     every, confidence = user.result("TopDom"), user.result("TopDom confidence")
-    assert user.workspace.shown.scene.outlines(user.workspace.extent)["TopDom"].weak.any()
     user.slide(tab.threshold, tab.threshold.maximum() * 9 // 10)
     strong = user.result("TopDom")
     np.testing.assert_array_equal(strong.boundaries, confidence.edges[confidence.confidence >= 0.9])

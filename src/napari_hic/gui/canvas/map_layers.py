@@ -308,6 +308,9 @@ class MapLayers(QObject):
                 # napari put it on top, where it would hide the outlines.
                 self._viewer.layers.move(self._viewer.layers.index(layer), len(self._shown) - 1)
                 self._workspace.open(opened)
+            elif (entry := self._workspace.entry_of(opened)) is not None:
+                self._viewer.layers.remove(layer)
+                self._workspace.duplicate(entry, layer.name)
 
 
 def _attempt(request: PictureRequest) -> Picture | HicError:

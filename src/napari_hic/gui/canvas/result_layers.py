@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_hex
 from napari import Viewer
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_hic.gui.canvas.layer_names import name_layers
 from napari_hic.gui.canvas.map_layers import METADATA_KEY
@@ -14,6 +14,7 @@ from napari_hic.gui.canvas.outline_layer import OutlineLayer
 from napari_hic.gui.canvas.viewport import BP_PER_UNIT, Viewport
 from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.work.identity import id_of
+from napari_hic.model.work.project import Entry
 from napari_hic.plots.scene import Outlined
 
 
@@ -37,6 +38,9 @@ class ResultLayers(QObject):
         self._viewer, self._workspace, self._viewport = viewer, workspace, viewport
         self._drawn: dict[str, _Drawn] = {}
         self._updating = False
+        self._adoption = QTimer(self, interval=0, singleShot=True)
+        self._adoption.timeout.connect(self._adopt)
+        viewer.layers.events.inserted.connect(self._on_inserted)
         viewer.layers.events.removed.connect(self._on_removed)
 
     def refresh(self) -> None:
@@ -97,6 +101,17 @@ class ResultLayers(QObject):
         """What lies behind a layer that the user, rather than `refresh`, has changed."""
         ids = (entry_id for entry_id, drawn in self._drawn.items() if drawn.drawing.layer is layer)
         return None if self._updating else self._wanted().get(next(ids, ""))
+
+    def _on_inserted(self) -> None:
+        self._adoption.start()
+
+    def _adopt(self) -> None:
+        """napari's "Duplicate layer" makes plain shapes, which would stay on every chromosome."""
+        for layer in list(self._viewer.layers):
+            entry = layer.metadata.get(METADATA_KEY)
+            if isinstance(entry, Entry) and self._behind(layer) is None:
+                self._viewer.layers.remove(layer)
+                self._workspace.duplicate(entry, layer.name)
 
     def _on_removed(self, event: Any) -> None:
         if (outlined := self._behind(event.value)) is not None:

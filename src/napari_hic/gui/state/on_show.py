@@ -92,7 +92,8 @@ def on_show(
     alone = sorted((m for m in computed if m.root not in files), key=lambda m: _has(m, view.chrom))
     homes = {**files, **{one.id: one for one in alone}}
     home = next((homes[one] for one in ancestry(view.map) if one in homes), None)
-    if (home := home or next(iter(homes.values()), None)) is None:
+    fitting = (one for one in homes.values() if one.extent(view.chrom))
+    if (home := home or next(fitting, None) or next(iter(homes.values()), None)) is None:
         return OnShow(view, entries=[e for e in entries if e.chrom in ("", view.chrom)])
     view, cell = _within(view, home)
     maps = dict(homes)

@@ -7,13 +7,15 @@ from napari_hic.gui.state.workspace import Workspace
 from napari_hic.model.history import Result
 from napari_hic.model.runtime.batch import run_each
 from napari_hic.model.runtime.progress import publish
+from napari_hic.model.work.identity import ancestry, key_of
 from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.call import Call, Results
 from napari_hic.studies.running.filing import entries_of
+from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 
 _Compute = Callable[[Sequence[Piece]], Results]
-_Place = tuple[str, tuple[str, ...], str]
+_Place = tuple[str, tuple[str, ...], str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,10 +124,13 @@ class Runs:
     def _passed(self, followed: _Followed, place: _Place) -> list[Entry]:
         """Its results on a map that was replaced, and those of cells that were only passed by."""
         workspace = self._workspace
+        kept = [entry for entry in workspace.entries if entry.edited or not entry.family]
+        in_use = {(one, e.chrom, e.cell) for e in kept for own in e.maps for one in ancestry(own)}
         return [
             entry
             for entry in workspace.entries
             if entry.family
+            and key_of(entry) not in in_use
             and (
                 (entry.value in followed.newest and _place_of(entry) != place)
                 or (entry.value in followed.passing and entry not in workspace.shown.entries)
@@ -134,15 +139,19 @@ class Runs:
 
 
 def _place_of(entry: Entry) -> _Place:
-    return entry.family, entry.maps, entry.chrom
+    return entry.family, entry.maps, entry.chrom, entry.region
 
 
 @dataclass
 class Genomewide:
-    """A run on each chromosome in turn, starting with its own. A failure does not stop the rest."""
+    """A run on each chromosome in turn, starting with its own. A failure does not stop the rest.
+
+    A computed map has one chromosome, and finds its like on the others among the ``computed``.
+    """
 
     run: Run
     call: Call
+    computed: Sequence[OpenMap] = ()
     failures: dict[str, str] = field(default_factory=dict)
     finished: list[tuple[Run, Results]] = field(default_factory=list)
     _filed: int = 0
@@ -150,12 +159,12 @@ class Genomewide:
     def work(self) -> tuple[list[Results], Results]:
         """On a worker. It publishes whenever there is more for `file_finished`."""
         first = self.run.pieces[0]
-        chroms = dict.fromkeys([first.bins.chrom, *first.map.source.chromosomes])
-        runs = [
-            tuple(replace(p, bins=p.map.bins(chrom, p.bins.bin_size)) for p in self.run.pieces)
-            for chrom in chroms
-            if all(piece.map.extent(chrom) for piece in self.run.pieces)
-        ]
+        listed = (chrom for one in self._kin(first.map) for chrom in one.source.chromosomes)
+        found = (
+            [one for piece in self.run.pieces for one in self._moved(piece, chrom)]
+            for chrom in dict.fromkeys([first.bins.chrom, *listed])
+        )
+        runs = [tuple(pieces) for pieces in found if len(pieces) == len(self.run.pieces)]
         for outcome in run_each(self.run.compute, runs, stage=self.run.label, split="run"):
             if outcome.error:
                 self.failures[outcome.piece[0].bins.chrom] = outcome.error
@@ -176,3 +185,17 @@ class Genomewide:
             if results is not own:
                 runs.finish(run, results)
         return runs.finish_genome(self.run, whole)
+
+    def _kin(self, opened: OpenMap) -> list[OpenMap]:
+        if (entry := opened.entry) is None:
+            return [opened]
+        same_id = [one for one in self.computed if one.id == opened.id]
+        return [opened, *(one for one in same_id if one.entry and one.entry.cell == entry.cell)]
+
+    def _moved(self, piece: Piece, chrom: str) -> list[Piece]:
+        """The piece on another chromosome, if its map has that."""
+        having = [one for one in self._kin(piece.map) if one.extent(chrom)][:1]
+        return [
+            replace(piece, map=one, bins=one.bins(one.extent(chrom), piece.bins.bin_size))
+            for one in having
+        ]

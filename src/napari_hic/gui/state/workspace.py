@@ -71,6 +71,11 @@ class Workspace:
             return self.shown.maps.get(next(iter(chosen.entry.maps), ""), chosen)
         return chosen
 
+    @property
+    def computed_maps(self) -> list[OpenMap]:
+        """Those of all chromosomes and cells."""
+        return list(self._computed.values())
+
     def name_of(self, opened: OpenMap) -> str:
         entry = self.entry_of(opened)
         return self.names.get(opened.id, "") if entry is None else entry.name
@@ -232,6 +237,22 @@ class Workspace:
         if name != entry.name:
             self._swap(entry, self.renamed(entry, name))
 
+    def duplicate(self, entry: Entry, name: str) -> None:
+        copy = self.renamed(entry, name)
+        self.put(copy, map=id_of(copy) if is_map(copy) else self.view.map)
+
+    def choose_cells(self, stack: OpenMap, cells: tuple[str, ...]) -> None:
+        """What came from all of the earlier cells is set aside, under their number."""
+        if cells == tuple(stack.cells):
+            return
+        assert stack.files is not None
+        for entry in list(self.entries):
+            if stack.id in entry.maps and entry.family and not entry.cell:
+                self.keep(entry, f"{len(stack.cells):,} cells")
+        cell = self.shown.cell
+        self.open(replace(stack, files=replace(stack.files, cells=cells)))
+        self.show(frame=cells.index(cell) if cell in cells else 0)
+
     def renamed(self, entry: Entry, name: str) -> Entry:
         return replace(entry, name=self._free_name(name), title="", region="", family="")
 
@@ -289,5 +310,5 @@ class Workspace:
         held = {(id_of(entry), entry.value): entry for entry in self.entries if is_map(entry)}
         self._computed = {k: self._computed.get(k) or computed_map(e) for k, e in held.items()}
         self._cache.keep_only({*self.files.values(), *self._computed.values()})
-        self.shown = on_show(view, self.files, list(self._computed.values()), self.entries)
+        self.shown = on_show(view, self.files, self.computed_maps, self.entries)
         self.changed.emit()

@@ -45,7 +45,7 @@ class SaveTab(QWidget):
         )
         self.results = Chooser("A result or a track of this chromosome.")
         self.everywhere = check_box(
-            "Export all chromosomes in one file",
+            "",
             "Add the other chromosomes' results of this map and cell.",
             lambda _: None,
         )
@@ -76,6 +76,7 @@ class SaveTab(QWidget):
         )
         self._figure_settings: dict[str, Any] = {}
         self._newest: Result | None = None
+        self.results.currentIndexChanged.connect(self._offer_chromosomes)
         session.workspace.changed.connect(self._refresh)
 
     def _open_project(self) -> None:
@@ -127,5 +128,11 @@ class SaveTab(QWidget):
         chosen = id_of(newest) if newest and newest.value is not self._newest else ...
         self._newest = newest.value if newest else None
         self.results.offer({entry.name: id_of(entry) for entry in reversed(entries)}, chosen)
-        chroms = {entry.chrom for entry in self._session.workspace.entries if entry.chrom}
-        self.everywhere.setVisible(len(chroms) > 1)
+        self._offer_chromosomes()
+
+    def _offer_chromosomes(self) -> None:
+        workspace = self._session.workspace
+        entry = workspace.find(self.results.value)
+        count = len(workspace.everywhere(entry)) if entry else 0
+        self.everywhere.setText(f"Export its {count:,} chromosomes in one file")
+        self.everywhere.setVisible(count > 1)

@@ -42,7 +42,7 @@ class CellsTab(QWidget):
         def show(results: Results) -> None:
             (kept,) = results.values()
             assert isinstance(kept, CellStack)
-            session.workspace.open(replace(stack, files=replace(files, cells=kept.names)))
+            session.workspace.choose_cells(stack, kept.names)
             session.say(f"Kept {len(kept):,} of {len(every.cells):,} cells.")
 
         job = Job(

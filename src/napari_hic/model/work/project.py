@@ -68,7 +68,7 @@ class Entry:
     cell
         The single cell that it belongs to, if any.
     region
-        What tells it from a like result on another part of its chromosome.
+        What tells it from a like result on another part of its chromosome, or of other cells.
     assembly
         That of the map that it was computed from, or loaded with.
     normalization

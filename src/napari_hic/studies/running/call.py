@@ -17,6 +17,7 @@ from napari_hic.model.runtime.batch import Split
 from napari_hic.model.runtime.map_cache import MapCache
 from napari_hic.model.runtime.parameters import data_types, help_of
 from napari_hic.model.track import Track
+from napari_hic.model.work.identity import root_of
 from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.piece import AS_STORED, Piece
 from napari_hic.studies.running.workflow import Workflow, found_at
@@ -161,12 +162,15 @@ class Call:
         wanted, entries = inputs_of(self.workflow.place)[name], self.inputs.get(name, ())
         if not entries and not wanted.required:
             return "", None
-        fitting = {
-            entry.name: wanted.converted(entry.value, piece)
+        shown = [
+            entry
             for entry in entries
             if wanted.takes(entry.value)
             and piece.map.shows(entry, piece.bins.chrom, piece.own_cell)
-        }
+        ]
+        # Of a project with several samples, each takes its own result.
+        own = [e for e in shown if not wanted.many and piece.map.root in map(root_of, e.maps)]
+        fitting = {entry.name: wanted.converted(entry.value, piece) for entry in own or shown}
         if wanted.many:
             return "", fitting
         if len(fitting) == 1:

@@ -7,10 +7,12 @@ from typing import Any
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.history import BinnedResult, Result
 from napari_hic.model.work.assembly import Assembly
-from napari_hic.model.work.identity import id_of, is_map
+from napari_hic.model.work.identity import id_of, is_map, moved
 from napari_hic.model.work.project import Entry, Project
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
+
+_OF_ALL_CELLS = "all cells"
 
 
 def entries_of(
@@ -26,7 +28,10 @@ def entries_of(
             "assembly": first.map.assembly,
             "normalization": dict(first.normalization),
         }
-    filed = (Entry(title, value, title=title, **place | fields) for title, value in results.items())
+    place |= fields
+    others = [piece.own_cell for piece in pieces[1:] if piece.own_cell != pieces[0].own_cell]
+    place["region"] = ", ".join(filter(None, (*others, place.get("region"))))
+    filed = (Entry(title, value, title=title, **place) for title, value in results.items())
     return [part for entry in filed for part in _with_own_map(entry)]
 
 
@@ -77,7 +82,21 @@ def identified(project: Project, maps: Sequence[OpenMap]) -> list[Entry]:
             assembly = Assembly.of_bins(entry.value.bins)
         return replace(entry, maps=(map_id,), assembly=assembly, **_from_version_1(entry))
 
-    return list(map(with_ids, project.entries))
+    return _sums_marked(list(map(with_ids, project.entries)), {m.id for m in maps if m.cells})
+
+
+def _sums_marked(entries: list[Entry], stacks: set[str]) -> list[Entry]:
+    """What came from the sum of a stack is on show with each cell, but is not that cell's."""
+    for at in range(len(entries)):
+        old = entries[at]
+        *earlier, _ = old.value.history.steps()
+        is_of_sum = not old.cell and any(step.function == "composite" for step in earlier)
+        if is_of_sum and stacks & {*old.maps} and old.title and _OF_ALL_CELLS not in old.region:
+            region = ", ".join(filter(None, (_OF_ALL_CELLS, old.region)))
+            entries[at] = new = replace(old, region=region)
+            ids = id_of(old), id_of(new)
+            entries = [moved(one, *ids) if one.chrom == old.chrom else one for one in entries]
+    return entries
 
 
 def _from_version_1(entry: Entry) -> dict[str, Any]:
