@@ -56,7 +56,7 @@ class Folder:
     def held(self) -> Iterator[Self]:
         """Keep other runs out. The system lifts the lock of a run that crashed."""
         self.check_free()
-        is_new, lock = not self.path.exists(), FileLock(self.parts / _LOCK, blocking=False)
+        is_new, lock = not self.path.exists(), FileLock(self.parts / _LOCK, timeout=0)
         with writing(self.path):
             self.parts.mkdir(parents=True, exist_ok=True)
             try:
