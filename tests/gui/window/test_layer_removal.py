@@ -1,5 +1,6 @@
 """Layers are freed in the OpenGL context that drew them. In any other, the driver can crash."""
 
+import numpy as np
 import pytest
 from qtpy.QtGui import QOpenGLContext
 
@@ -34,3 +35,17 @@ def test_duplicates_stay_on_their_chromosome(on_coarse):
     assert len(layers) == 5
     user.go("chrA" if chrom != "chrA" else "chrB")
     assert [layer.name for layer in layers] == [user.map_name]
+
+
+def test_undo_brings_deleted_edits_back(on_coarse):
+    user, tab = on_coarse, on_coarse.panel.domains_tab
+    user.click(tab.call_button)
+    user.session.result_layers.reshaped.emit(
+        user.workspace.shown.scene.domains, np.array([[0, 1_000_000], [1_000_000, 3_000_000]])
+    )
+    edited = user.result("TopDom, edited")
+    user.viewer.layers.remove("TopDom, edited")
+    assert len(user.workspace.entries) == 1
+    user.click(tab.editor.undo_button)
+    assert user.result("TopDom, edited") is edited
+    assert "TopDom, edited" in user.viewer.layers

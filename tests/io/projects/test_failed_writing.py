@@ -85,6 +85,7 @@ def test_little_memory_gets_a_sentence_and_the_work_can_be_saved_afterward(tmp_p
 
 def test_ctrl_c_inside_the_library_stops_the_save_cleanly(tmp_path, monkeypatch):
     write = hdf5_writing._ForgivingFile.write
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 
     def interrupted(file, data):
         signal.raise_signal(signal.SIGINT)

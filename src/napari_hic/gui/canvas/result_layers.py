@@ -27,11 +27,13 @@ class _Drawn:
 class ResultLayers(QObject):
     """``reshaped`` gives an `Outlined` and all its intervals in bp, once the user moves one.
 
-    ``dashed`` says whether any boundary is drawn as weak.
+    ``dashed`` says whether any boundary is drawn as weak, and ``deleting`` gives the entry whose
+    layer the user has deleted.
     """
 
     reshaped = Signal(object, object)
     dashed = Signal(bool)
+    deleting = Signal(object)
 
     def __init__(self, viewer: Viewer, workspace: Workspace, viewport: Viewport) -> None:
         super().__init__(viewport)
@@ -116,6 +118,7 @@ class ResultLayers(QObject):
     def _on_removed(self, event: Any) -> None:
         if (outlined := self._behind(event.value)) is not None:
             self._forget(id_of(outlined.entry))
+            self.deleting.emit(outlined.entry)
             self._workspace.remove(outlined.entry)
 
     def _on_visible(self, event: Any) -> None:

@@ -19,10 +19,27 @@ class Edits:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._before: WeakKeyDictionary[Result, Entry] = WeakKeyDictionary()
+        self._deleted: tuple[object, Entry] | None = None
+
+    def note_deleted(self, entry: Entry) -> None:
+        """napari deletes a layer unasked, and edits cannot be computed again."""
+        if entry.edited:
+            self._deleted = self._workspace.project, entry
+
+    @property
+    def _restorable(self) -> Entry | None:
+        workspace = self._workspace
+        if self._deleted is None or workspace.map is None:
+            return None
+        (project, entry), shown = self._deleted, workspace.shown
+        belongs = workspace.map.shows(entry, shown.view.chrom, shown.cell)
+        return entry if belongs and project is workspace.project else None
 
     @property
     def undoable(self) -> Entry | None:
-        """The domains in use if they were edited, or else the last edited ones on show."""
+        """Edits that were just deleted, or those in use, or else the last edited ones on show."""
+        if self._restorable is not None:
+            return self._restorable
         scene = self._workspace.shown.scene
         sets = [one.entry for one in (*scene.outlined, scene.domains) if one is not None]
         return next((entry for entry in reversed(sets) if entry.value in self._before), None)
@@ -43,10 +60,15 @@ class Edits:
             own = replace(on_map, value=edited, title=title, style={}, family="", edited=True)
             workspace.restyle(entry, visible=False)
         self._before[edited] = self._before.get(entry.value, entry) if amends else entry
+        self._deleted = None
         workspace.put(own, domains=id_of(own))
 
     def undo(self) -> None:
         if (entry := self.undoable) is None:
+            return
+        if entry is self._restorable:
+            self._deleted = None
+            self._workspace.put(entry, domains=id_of(entry))
             return
         workspace, before = self._workspace, self._before[entry.value]
         if before.edited:

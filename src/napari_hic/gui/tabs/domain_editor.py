@@ -51,6 +51,7 @@ class Editor(QWidget):
         )
         # napari's own shape tools moved something, which now snaps to the diagonal's bins.
         session.result_layers.reshaped.connect(session.guarded(self._edits.apply))
+        session.result_layers.deleting.connect(self._edits.note_deleted)
         session.workspace.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
