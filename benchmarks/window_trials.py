@@ -88,6 +88,8 @@ def browsing():
     first_size = layer.data[layer.data_level].bin_size
     for megabases in (100, 30, 10, 3, 0.5):
         user.go(f"chr1:120M-{120 + megabases}M")
+    user.workspace.show(locked_bin_size=1000)  # On its own the window would fill coarser bins.
+    user.wait()
     assert layer.data_level == 0
     first, last = (int(side) for side in user.session.viewport.span())
     steps = []
