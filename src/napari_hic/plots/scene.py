@@ -171,12 +171,9 @@ def _plain_rows(entry: Entry, label: str, is_in_use: bool) -> Iterator[TrackRow]
         elif not is_alone and part is not outlined and (is_in_use or outlined is not value):
             is_plain = part is value or title.lower() in entry.name.lower()
             # "TopDom signal" needs no second "TopDom" before it, only the name of its map.
-            is_named = (
-                bool(entry.title)
-                and title.startswith(entry.title)
-                and label.startswith(entry.title)
-            )
-            name = title + label.removeprefix(entry.title) if is_named else f"{label}: {title}"
+            own = entry.title or entry.name
+            is_named = title.startswith(own) and label.startswith(own)
+            name = title + label.removeprefix(own) if is_named else f"{label}: {title}"
             name = label if is_plain else name
             row = TrackRow(name, part, not isinstance(value, Domains), key=(id_of(entry), title))
             if scales:
