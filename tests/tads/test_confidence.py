@@ -150,3 +150,14 @@ def test_hard_maps_give_shares_or_a_refusal(case, caller):
     assert frame["confidence"].between(0, 1).all()
     assert frame["position"].between(contacts.bins.start, contacts.bins.end, "neither").all()
     assert hic.confident_domains(result, threshold=0).ends.tolist() == result.domains.ends.tolist()
+
+
+@pytest.fixture(scope="module")
+def deep_samples(shared):
+    return [trust.disjoint_samples(trust.real_map(name), 1_000, most=9) for name in trust.MAPS]
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_calibration_meets_its_goal_at_1000_reads_per_bin(deep_samples, caller):
+    pairs = [trust.stated_and_found(own, caller) for own in deep_samples if len(own) > 1]
+    assert trust.calibration_error(*np.hstack(pairs)) <= 0.03

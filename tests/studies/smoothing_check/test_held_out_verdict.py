@@ -1,5 +1,7 @@
 """The default verdict, which rests on the contact that held-out reads have inside the domains."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from napari_hic.matrix.excess import DistanceBaseline
 from napari_hic.model.runtime.parallel import derived_seed
 from napari_hic.studies.smoothing_check.verdict import judge
 from napari_hic.tads.callers import CALLERS
+from napari_hic.tads.compare import adjusted_rand_index
 from tests import controls
 from tests.studies.smoothing_check.following import follow_verdicts
 
@@ -94,3 +97,15 @@ def test_a_new_depth_series_replays_with_todays_settings(counts):
     script = hic.replay_script(series)
     assert "held_out=True" in script
     assert "refine=False" not in script
+
+
+def test_topdom_needs_no_smoothing_to_meet_its_goal_on_thin_maps(shared):
+    """The manual's hundred thinned maps. None of their verdicts, in the script, is "smooth"."""
+    path = shared / "data/gm12878/GM12878_replicate_chr20_25kb.cool"
+    deep = [hic.read(path, region=f"chr20:{at}M-{at + 12.5}M") for at in (0.5, 13, 35, 47.5)]
+    scores = []
+    for seed, (_, counts, depth) in enumerate(product(range(5), deep, (20, 30, 40, 50, 60))):
+        balanced = hic.normalize(counts)
+        thin = hic.subsample(counts, fraction=depth / balanced.reads_per_bin, seed=seed)
+        scores.append(adjusted_rand_index(hic.topdom(hic.normalize(thin)), hic.topdom(balanced)))
+    assert np.mean(scores) >= 0.7
