@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 import napari_hic as hic
 from napari_hic.model.names import title_of
 from napari_hic.tads.callers import CALLERS
+from tests.communities.independent_reads import calibration_error
 from tests.controls import KINDS, control
 from tests.shared_data import SHARED
 
@@ -85,12 +86,6 @@ def stated_and_found(
     others = (CALLERS[caller](hic.normalize(sample)).boundaries for sample in samples[1:])
     hits = [(np.abs(result.edges[:, None] - other) <= 1).any(axis=1) for other in others]
     return result.confidence, np.mean(hits, axis=0)
-
-
-def calibration_error(stated: np.ndarray, found: np.ndarray) -> float:
-    """The mean gap between the two over five equal bands, weighted by their boundaries."""
-    bands = np.minimum((5 * stated).astype(int), 4)
-    return np.abs(np.bincount(bands, stated - found)).sum() / len(stated)
 
 
 def error_by_chance(stated: np.ndarray, others: np.ndarray) -> float:

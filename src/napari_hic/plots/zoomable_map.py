@@ -93,6 +93,13 @@ class Picture(ABC):
         rows, columns = (Bins(r.chrom, r.start, r.end, size) for r in (self.rows, self.columns))
         return rows, columns
 
+    def values_in(self, rows: Region, columns: Region, size: int, depth: int) -> FloatArray:
+        """Those of a level in two regions, up to a triangle's ``depth`` unless that is 0."""
+        if (window := self.window(rows, columns, size)) is None:
+            return np.empty(0)
+        values = self.values(*window)
+        return values[np.abs(distances(*window)) <= depth] if depth else values
+
     def window(self, rows: Region, columns: Region, size: int) -> tuple[Bins, Bins] | None:
         """The bins of a level that overlap two regions, if any do."""
         whole = self.level(size)

@@ -24,7 +24,7 @@ from napari_hic.gui.state.workspace import Workspace
 from napari_hic.io.figures.picture import PictureRequest, make_picture
 from napari_hic.model.errors import HicError
 from napari_hic.plots.color_scale import ColorScale
-from napari_hic.plots.zoomable_map import BlankPicture, Picture, blank, distances
+from napari_hic.plots.zoomable_map import BlankPicture, Picture, blank
 from napari_hic.studies.running.open_map import OpenMap
 
 METADATA_KEY = "hic"
@@ -135,9 +135,8 @@ class MapLayers(QObject):
             return
         picture, strips = shown.picture, self._viewport.strips
         regions = self._viewport.rows_and_columns(picture.rows, picture.columns)
-        if (window := picture.window(*regions, self.bin_size)) is not None:
-            values = picture.values(*window)
-            values = values[np.abs(distances(*window)) <= strips.depth] if strips else values
+        values = picture.values_in(*regions, self.bin_size, strips.depth if strips else 0)
+        if values.size:
             shown.set_limits(shown.scale.fitted(values))
             shown.held = None
 

@@ -1,13 +1,12 @@
 """What is on the screen, as the description from which figures are drawn."""
 
-from dataclasses import replace
-
 from napari_hic.gui.canvas.map_layers import MapLayers
 from napari_hic.gui.canvas.viewport import Viewport
 from napari_hic.gui.state.workspace import Workspace
+from napari_hic.io.figures.view import only_name, panels_of
 from napari_hic.model.errors import HicError
 from napari_hic.plots.pictures.genome_overview import Genome
-from napari_hic.plots.region_view import MapPanel, RegionView
+from napari_hic.plots.region_view import RegionView
 from napari_hic.plots.zoomable_map import BlankPicture
 
 
@@ -29,13 +28,9 @@ def screen_view(workspace: Workspace, viewport: Viewport, layers: MapLayers) -> 
         raise HicError("Open a map first.")
     if any(isinstance(picture, BlankPicture) for picture in pictures):
         raise HicError("The map has not been drawn yet.")
-    names, panels = map_names(workspace), []
-    for strip, picture in enumerate(pictures):
-        own = [one for one in shown.scene.outlined if shown.strip_of(one.entry) == strip]
-        outlines = replace(shown.scene, outlined=own).outlines(picture.rows)
-        panels.append(MapPanel(picture, names[strip], outlines))
+    names = map_names(workspace)
     return RegionView(
-        panels,
+        panels_of(pictures, names, shown.scene, shown.strip_of),
         *viewport.rows_and_columns(pictures[0].rows, pictures[0].columns),
         bin_size=layers.bin_size,
         scale=scale,
@@ -44,5 +39,5 @@ def screen_view(workspace: Workspace, viewport: Viewport, layers: MapLayers) -> 
         track_rows=shown.scene.rows,
         borders=Genome.of(shown.map.source).borders if shown.view.overview else (),
         marked=shown.view.marked,
-        title=names[0][0] if len(names) == len(names[0]) == 1 else "",
+        title=only_name(names),
     )

@@ -1,6 +1,6 @@
 """From maps, results and a few choices to the `RegionView` that the window would show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from napari_hic.io.figures.picture import PictureRequest, make_picture
 from napari_hic.io.loci import find_loci, gene_tables
-from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region, list_names
 from napari_hic.model.runtime.map_cache import MapCache
@@ -17,7 +16,7 @@ from napari_hic.plots.color_scale import CONTACT_COLORMAPS
 from napari_hic.plots.region_figure import labels_of
 from napari_hic.plots.region_view import MapPanel, RegionView
 from napari_hic.plots.scene import Scene, scene_of
-from napari_hic.plots.zoomable_map import Picture, distances
+from napari_hic.plots.zoomable_map import Picture
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import AS_STORED, Piece
 
@@ -102,25 +101,20 @@ def view_of(
     def strip_of(entry: Entry) -> int:
         return next((at for at, one in enumerate(ids[: len(names)]) if one in entry.maps), 0)
 
-    panels = []
-    for at, picture in enumerate(pictures):
-        own = replace(scene, outlined=[o for o in scene.outlined if strip_of(o.entry) == at])
-        panels.append(MapPanel(picture, names[at], own.outlines(picture.rows)))
     depth = choices.depth or (_suited_depth(scene, columns) if is_triangle else 0)
     span = max(columns.end - columns.start, rows.end - rows.start)
     pixels = min(_PIXELS_PER_MM * choices.width_mm, _MOST_BINS_ACROSS)
     least = max(choices.bin_size, (span + depth) / _MOST_BINS_ACROSS)
     suited = 0 if choices.bin_size else max(one.size_for_view(span, pixels) for one in pictures)
     size = pictures[0].size_for(max(least, suited))
-    in_view = (
-        _values_in_view(pictures[0], rows, columns, size, depth) if choices.fit_colors else None
-    )
-    scale = (pictures[0].scale if in_view is None else pictures[0].scale.fitted(in_view)).at(size)
+    scale = pictures[0].scale
+    if choices.fit_colors:
+        scale = scale.fitted(pictures[0].values_in(rows, columns, size, depth))
+    scale = scale.at(size)
     scale = scale.as_ratio(next(iter(maps))) if pair == "ratio" else scale
     scale = scale.with_limits(*choices.limits) if choices.limits else scale
-    only_name = names[0][0] if len(names) == len(names[0]) == 1 else ""
     return RegionView(
-        panels,
+        panels_of(pictures, names, scene, strip_of),
         rows,
         columns,
         size,
@@ -129,8 +123,27 @@ def view_of(
         depth,
         scene.rows,
         marked=choices.marked,
-        title=only_name if choices.title is None else choices.title,
+        title=only_name(names) if choices.title is None else choices.title,
     )
+
+
+def panels_of(
+    pictures: Sequence[Picture],
+    names: Sequence[tuple[str, ...]],
+    scene: Scene,
+    strip_of: Callable[[Entry], int],
+) -> list[MapPanel]:
+    """Each strip with the outlines of its own results."""
+    panels = []
+    for at, picture in enumerate(pictures):
+        own = replace(scene, outlined=[o for o in scene.outlined if strip_of(o.entry) == at])
+        panels.append(MapPanel(picture, names[at], own.outlines(picture.rows)))
+    return panels
+
+
+def only_name(names: Sequence[tuple[str, ...]]) -> str:
+    """A figure of a single map has its name for a title."""
+    return names[0][0] if len(names) == len(names[0]) == 1 else ""
 
 
 def _check(
@@ -158,15 +171,6 @@ def _request(piece: Piece, columns: Region, choices: Choices) -> PictureRequest:
             side.balanced()  # A picture would fall back on counts, where a program needs an error.
     values = choices.values or ("counts" if piece.normalization == AS_STORED else "balanced")
     return PictureRequest(piece, other, values, log=choices.log, extra_size=choices.bin_size)
-
-
-def _values_in_view(
-    picture: Picture, rows: Region, columns: Region, size: int, depth: int
-) -> FloatArray | None:
-    if (window := picture.window(rows, columns, size)) is None:
-        return None
-    values = picture.values(*window)
-    return values[np.abs(distances(*window)) <= depth] if depth else values
 
 
 def _suited_depth(scene: Scene, region: Region) -> int:
