@@ -1,13 +1,15 @@
-"""Print the benchmark table: ``python -m benchmarks [TOPIC ...]``.
+"""Print the benchmark table: ``python -m benchmarks [TOPIC ...] [--against COMMIT]``.
 
 Each ``bench_TOPIC.py`` has a ``rows()`` that yields `Row` values.
 """
 
 import argparse
 import logging
+import os
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.earlier import AGAINST, commit
 from benchmarks.harness import Row
 from tests.shared_data import SHARED
 
@@ -34,10 +36,17 @@ def main() -> None:
     known = sorted(path.stem[len("bench_") :] for path in Path(__file__).parent.glob("bench_*.py"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("topics", nargs="*", help=f"of {', '.join(known)}; all by default")
-    topics = parser.parse_args().topics or known
+    parser.add_argument(
+        "--against",
+        default=commit(),
+        metavar="COMMIT",
+        help="the earlier commit that some jobs are compared with (default: %(default)s)",
+    )
+    arguments = parser.parse_args()
+    os.environ[AGAINST] = arguments.against
     if not SHARED.is_dir():
         parser.exit(message=f"Skipped: the benchmarks read their maps from {SHARED}.\n")
-    for topic in topics:
+    for topic in arguments.topics or known:
         print(f"\n### {topic.capitalize()}\n")
         print("| Job | Time | Peer | Its time | Ratio | Goal | Note |\n|" + "---|" * 7)
         for row in import_module(f"benchmarks.bench_{topic}").rows():
