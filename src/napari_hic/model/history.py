@@ -27,22 +27,22 @@ class History:
     parameters
         Its settings as plain values, with those chosen from the data filled in.
     inputs
-        By argument name, the history of each data argument (a tuple, for a list of data).
+        By argument name, the history of each data argument: a tuple for a list of data, and a
+        mapping for data by name.
     notes
         What the step found or did beyond its settings: iterations, a diagonal added.
     """
 
     function: str = ""
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, "History | tuple[History, ...]"] = field(default_factory=dict)
+    inputs: Mapping[str, "Given"] = field(default_factory=dict)
     notes: Mapping[str, Any] = field(default_factory=dict)
     version: str = __version__
 
     def steps(self) -> Iterator["History"]:
         """Every step, each after those that it rests on, ending with this one."""
-        for given in self.inputs.values():
-            for earlier in given if isinstance(given, tuple) else (given,):
-                yield from earlier.steps()
+        for earlier in _histories_in(self.inputs):
+            yield from earlier.steps()
         yield self
 
     def __str__(self) -> str:
@@ -52,6 +52,17 @@ class History:
         settings = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
         notes = ", ".join(f"{name}: {value}" for name, value in self.notes.items())
         return f"{self.function}({settings})" + (f"  # {notes}" if notes else "")
+
+
+Given = History | tuple["Given", ...] | Mapping[str, "Given"]
+
+
+def _histories_in(given: Given) -> Iterator[History]:
+    if isinstance(given, History):
+        yield given
+    else:
+        for inner in given.values() if isinstance(given, Mapping) else given:
+            yield from _histories_in(inner)
 
 
 @dataclass(frozen=True, eq=False)

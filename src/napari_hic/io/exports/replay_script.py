@@ -13,7 +13,7 @@ import numpy as np
 import napari_hic as hic
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import PART, History, Result
+from napari_hic.model.history import PART, Given, History, Result
 from napari_hic.model.region import Region
 from napari_hic.model.runtime.analysis import DESCRIPTIONS, Description
 from napari_hic.model.runtime.parameters import data_types
@@ -79,12 +79,7 @@ class _Script:
     def variable(self, step: History) -> str:
         """The name that holds a step's result, with the lines that make it added if need be."""
         if step not in self._by_step:
-            inputs = {
-                _name(name): f"[{', '.join(map(self.variable, given))}]"
-                if isinstance(given, tuple)
-                else self.variable(given)
-                for name, given in step.inputs.items()
-            }
+            inputs = {_name(name): self._data(given) for name, given in step.inputs.items()}
             call = self._call(step, inputs)
             if call not in self._by_call:
                 stem = _name(step.function.rpartition(".")[2] or "given")
@@ -94,6 +89,14 @@ class _Script:
                 self.lines.append(f"{self._by_call[call]} = {call}")
             self._by_step[step] = self._by_call[call]
         return self._by_step[step]
+
+    def _data(self, given: Given) -> str:
+        if isinstance(given, History):
+            return self.variable(given)
+        if isinstance(given, Mapping):
+            items = (f"{_literal(name)}: {self._data(one)}" for name, one in given.items())
+            return "{" + ", ".join(items) + "}"
+        return f"[{', '.join(map(self._data, given))}]"
 
     def _call(self, step: History, inputs: dict[str, str]) -> str:
         function = step.function

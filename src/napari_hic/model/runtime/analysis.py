@@ -128,6 +128,8 @@ def _data_arguments(function: Callable[..., Any]) -> dict[str, tuple[type[Result
 def _history_of(value: Any, types: tuple[type[Result], ...], function_name: str) -> Any:
     if isinstance(value, list | tuple):
         return tuple(_history_of(item, types, function_name) for item in value)
+    if isinstance(value, Mapping):
+        return {str(name): _history_of(item, types, function_name) for name, item in value.items()}
     if not isinstance(value, types):
         wanted = " or ".join(kind.__name__ for kind in types)
         raise HicError(f"{function_name} needs {wanted} data, not {type(value).__name__}.")

@@ -27,6 +27,9 @@ class Piece:
         One of a stack's cells. Without one, a stack's cells go together.
     normalization
         The settings of `normalize`, or ``weights``: a name stored in the file, or `AS_STORED`.
+    name, condition
+        Where a workflow takes several maps, what the user calls this one, and its condition if
+        the maps are sorted into conditions.
     """
 
     map: OpenMap
@@ -34,6 +37,8 @@ class Piece:
     cell: str | None = None
     normalization: Mapping[str, Any] = field(default_factory=dict, hash=False)
     cache: MapCache | None = field(default=None, compare=False)
+    name: str = ""
+    condition: str = ""
 
     def __repr__(self) -> str:
         return f"<Piece {self.bins}{f' of {self.cell}' if self.cell else ''}>"

@@ -1,0 +1,1 @@
+"""Comparing conditions, each with its replicates."""
