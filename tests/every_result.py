@@ -31,6 +31,7 @@ def every_result():
     land = hic.landscape(ensemble, d_max=0.001)
     swept = hic.sweep(balanced, alphas=[0.75], gammas=[0.8, 1.2], runs=12)
     small = {"callers": ["topdom"], "smoothings": ["KR", "RWS2"], "replicates": 2, "controls": 1}
+    loops = hic.call_loops(hic.read(hic.sample_path(), region="chrA:0-6M", bin_size=25_000))
     coarser = MapSource(balanced)
     return {
         "counts": counts,
@@ -70,6 +71,8 @@ def every_result():
         "confident": hic.confident_domains(confidence, threshold=0.5),
         "callers compared": hic.compare_domains([domains, hic.catch(balanced)]),
         "enrichment": hic.boundary_enrichment(domains, peaks, flank=3),
+        "loops": loops,
+        "fewer loops": loops.with_max_q(1e-3),
         "ensemble": ensemble,
         "landscape": land,
         "embedding": hic.embed(land),

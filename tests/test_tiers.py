@@ -15,7 +15,7 @@ PACKAGE = Path(napari_hic.__file__).parent
 TIERS = [
     ["model"],
     ["matrix"],
-    ["tads", "communities"],
+    ["tads", "loops", "communities"],
     ["studies"],
     ["plots"],
     ["io"],

@@ -23,6 +23,8 @@ from .io.projects.store import load as load
 from .io.projects.store import save as save
 from .io.read import open_source as open_source
 from .io.read import read as read
+from .loops.calling import CalledLoops as CalledLoops
+from .loops.calling import call_loops as call_loops
 from .matrix.compartments import compartments as compartments
 from .matrix.correlation import hicrep as hicrep
 from .matrix.correlation import pearson_map as pearson_map

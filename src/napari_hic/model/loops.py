@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from napari_hic.model.arrays import IntArray
+from napari_hic.model.arrays import BoolArray, IntArray
 from napari_hic.model.history import Result
 from napari_hic.model.region import match_chrom
 from napari_hic.model.tables import table
@@ -50,7 +50,12 @@ class Loops(Result):
 
     def on(self, chrom: str) -> "Loops":
         """Those of one chromosome, however it is spelled."""
-        kept = self.chroms == (match_chrom(chrom, np.unique(self.chroms).tolist()) or "")
+        return self.where(
+            self.chroms == (match_chrom(chrom, np.unique(self.chroms).tolist()) or "")
+        )
+
+    def where(self, kept: BoolArray) -> "Loops":
+        """Those for which ``kept`` is True."""
         scores = {name: values[kept] for name, values in self.scores.items()}
         return Loops(self.chroms[kept], self.anchors[kept], scores, history=self.history)
 
