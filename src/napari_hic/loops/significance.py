@@ -26,7 +26,7 @@ class Candidates(NamedTuple):
 
 
 def tested_peaks(peaks: Peaks, model: Expected, shape: Geometry, bin_size: int) -> Candidates:
-    peaks = _chosen(peaks, (peaks.expected_around > 0).all(axis=1))
+    peaks = _chosen(peaks, peaks.expected_around.min(axis=1) > 0)
     around = peaks.observed_around[:, CORNER:] / peaks.expected_around[:, CORNER:]
     fold = peaks.observed / peaks.expected
     peaks = _chosen(peaks, (fold[:, None] >= _LEAST_FOLDS * around).all(axis=1))
@@ -41,7 +41,7 @@ def tested_peaks(peaks: Peaks, model: Expected, shape: Geometry, bin_size: int) 
     q[ranked] = np.minimum(np.minimum.accumulate(rates[::-1])[::-1], 1)
     ring = np.maximum(peaks.observed_around[:, RING], 1) / peaks.expected_around[:, RING]
     enrichment = peaks.observed / peaks.expected / ring
-    return Candidates(*(values[is_kept] for values in (peaks.rows, columns, q, enrichment)))
+    return Candidates._make(values[is_kept] for values in (peaks.rows, columns, q, enrichment))
 
 
 def _chosen(peaks: Peaks, which: BoolArray) -> Peaks:
