@@ -1,15 +1,12 @@
 """What the table of workflows gives the command: inputs, several maps, and the whole genome."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import napari_hic as hic
-from napari_hic.cli import main as command
 from napari_hic.cli.main import main
-from napari_hic.studies.workflows import WORKFLOWS
 from tests.every_result import assert_same
 
 SAMPLE, CELLS = str(hic.sample_path()), str(hic.sample_path("simulated_cells.scool"))
@@ -81,23 +78,6 @@ def test_a_simulation_needs_no_file():
     simulation = hic.simulate_domains(bins=60, domains=4)
     assert_same(list(found.values()), [simulation.contacts, simulation], histories=False)
     assert {"Simulated_domains.cool", "Simulation.bed"} <= {p.name for p in Path("out").iterdir()}
-
-
-@pytest.mark.parametrize("gives", ["one", "each"])
-def test_chromosomes_are_combined(monkeypatch, gives):
-    def combine(tracks):
-        most = max(tracks, key=lambda track: len(track.bins))
-        return most if gives == "one" else [replace(one, name=most.chrom) for one in tracks]
-
-    monkeypatch.setattr(command, "combine", combine, raising=False)
-    row = replace(WORKFLOWS["compartments"], combine="cli.main:combine")
-    monkeypatch.setitem(WORKFLOWS, "compartments", row)
-    found = run("compartments", SAMPLE, *COARSE)
-    if gives == "one":
-        assert found["Compartments, all chromosomes", ""].chrom == "chrA"
-        assert len(found) == 3
-    else:
-        assert [value.name for value in found.values()] == ["chrA", "chrA"]
 
 
 def test_a_figure_draws_only_what_belongs_on_its_map(capsys):

@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from napari_hic.cli.options import Options
@@ -10,15 +11,17 @@ from napari_hic.cli.terminal import UsageError
 from napari_hic.io.opening_maps import map_of
 from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.io.read import open_source, read
+from napari_hic.io.sample_sheet import SheetRow, is_sample_sheet, read_sample_sheet
 from napari_hic.io.text.layouts import LAYOUTS
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import distinct_titles, file_title
-from napari_hic.model.region import parse_length
+from napari_hic.model.region import list_names, parse_length
 from napari_hic.model.runtime.parameters import help_of
 from napari_hic.model.source import Source
 from napari_hic.model.work.identity import moved
 from napari_hic.model.work.project import Entry, Project
+from napari_hic.studies.conditions.naming import guessed_reference
 from napari_hic.studies.running.filing import identified, loaded_entries
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import AS_STORED, Piece, pieces_of
@@ -34,6 +37,7 @@ _FILE_OPTIONS = {
     "format": "NAME",
     "columns": "WORD,...",
 }
+_SHEET = "a CSV or TSV file with the columns sample, condition and path."
 # A comma divides regions, unless it groups the digits of a position.
 _BETWEEN_REGIONS = re.compile(r",(?!\d{3}(?![\d:]))")
 
@@ -52,8 +56,16 @@ def add_bin_size(group: Any) -> None:
     group.add_argument("-b", "--bin-size", type=_length, metavar="LENGTH", help=text)
 
 
-def add_inputs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="Contact maps or single cells.")
+def add_inputs(parser: argparse.ArgumentParser, workflow: Workflow) -> None:
+    if workflow.maps == "conditions":
+        parser.add_argument("files", nargs=1, metavar="SHEET", help=f"A sample sheet: {_SHEET}")
+        text = "The condition that the others are compared with. (default: one that is named like "
+        parser.add_argument("--reference", metavar="NAME", help=f"{text}a control, else the first)")
+    else:
+        text = f"Contact maps, or a sample sheet: {_SHEET}" if workflow.maps == "all" else ""
+        parser.add_argument(
+            "files", nargs="+", metavar="FILE", help=text or "Contact maps or single cells."
+        )
     group = parser.add_argument_group("what to analyze")
     group.add_argument(
         "-r",
@@ -84,30 +96,57 @@ def file_options(arguments: argparse.Namespace) -> dict[str, Any]:
 def open_pieces(arguments: argparse.Namespace, workflow: Workflow) -> list[list[Piece]]:
     """The pieces of each map. All are opened first, so that a mistyped name stops the run early."""
     options, typed = file_options(arguments), arguments.region or []
-    sources = [open_for(path, options, typed) for path in dict.fromkeys(arguments.files)]
+    samples = _samples(arguments, workflow)
+    sources = [_open_sample(sample, options, typed) for sample in samples]
     regions = [region for text in typed for region in _regions_in(text, sources)]
     if typed and not regions:
         raise UsageError("--region is empty.")
     is_stack, cells = arguments.stack or workflow.cells == "only", tuple(arguments.cell or ())
     if is_stack:
-        maps = [map_of(sources, cells=cells)]
+        maps, conditions = [map_of(sources, cells=cells)], [""]
     else:
         titles = distinct_titles([source.path for source in sources])
         maps = [
-            map_of([one], name=title, cells=cells)
-            for one, title in zip(sources, titles, strict=True)
+            map_of([one], name=sample.sample or title, cells=cells)
+            for one, sample, title in zip(sources, samples, titles, strict=True)
         ]
-    return [
-        list(
-            pieces_of(
-                opened,
-                regions,
-                bin_size_for(opened, arguments),
-                together=is_stack or (workflow.cells == "together" and len(opened.cells) > 1),
-            )
+        conditions = [sample.condition for sample in samples]
+
+    def pieces(opened: OpenMap, condition: str) -> list[Piece]:
+        assert opened.files is not None
+        together = is_stack or (workflow.cells == "together" and len(opened.cells) > 1)
+        own = pieces_of(opened, regions, bin_size_for(opened, arguments), together=together)
+        name = opened.files.name
+        return [replace(piece, name=piece.cell or name, condition=condition) for piece in own]
+
+    return list(map(pieces, maps, conditions))
+
+
+def _samples(arguments: argparse.Namespace, workflow: Workflow) -> list[SheetRow]:
+    """A sample sheet's rows, with the reference's first; or else a bare row for each file."""
+    first, *others = paths = list(dict.fromkeys(arguments.files))
+    is_sheet = workflow.maps == "all" and not others and is_sample_sheet(first)
+    if not (is_sheet or workflow.maps == "conditions"):
+        return [SheetRow("", "", path) for path in paths]
+    rows = read_sample_sheet(first)
+    known = {row.condition.casefold(): row.condition for row in rows}
+    wanted = vars(arguments).get("reference") or guessed_reference(known.values())
+    if (reference := known.get(wanted.casefold())) is None:
+        raise UsageError(
+            f"There is no condition '{wanted}'; there are {list_names(known.values())}."
         )
-        for opened in maps
-    ]
+    if workflow.maps == "conditions" and len(known) < 2:
+        raise HicError(f"All samples are of the condition “{reference}”; a comparison needs two.")
+    return sorted(rows, key=lambda row: row.condition != reference)
+
+
+def _open_sample(sample: SheetRow, options: dict[str, Any], regions: list[str]) -> Source:
+    try:
+        return open_for(sample.path, options, regions)
+    except HicError as error:
+        if not sample.sample or isinstance(error, MissingArgumentError):
+            raise
+        raise HicError(f"“{sample.sample}”: {error}") from None
 
 
 def bin_size_for(opened: OpenMap, arguments: argparse.Namespace) -> int:

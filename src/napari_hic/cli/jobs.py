@@ -100,7 +100,10 @@ def _compute(
             continue
         results = done[task.part] = outcome.value
         save(Project(entries=tuple(Entry(*named) for named in results.items())), task.part)
-        tell(f"{task}: {' '.join(value.summary for value in results.values())}")
+        # A chromosome's own figures would contradict those of the genome that follow.
+        is_final = not (call.workflow.combine and tasks[1:])
+        said = " ".join(value.summary for value in results.values()) if is_final else "Read."
+        tell(f"{task}: {said}")
     return done
 
 
@@ -112,13 +115,15 @@ def _made(
     for task in tasks:
         alike.setdefault(task.label, []).append(task)
     for label, own in alike.items():
-        each, whole = call.combined([done[task.part] for task in own])
-        for task, results in zip(own, each, strict=True):
-            entries = entries_of(results, task.pieces, region=task.region)
-            yield Made(entries, label, next(iter(task.pieces), None))
+        if not (call.workflow.combine and own[1:]):
+            for task in own:
+                entries = entries_of(done[task.part], task.pieces, region=task.region)
+                yield Made(entries, label, next(iter(task.pieces), None))
+            continue
+        whole = call.combined([done[task.part] for task in own])
         for title, value in whole.items():
             tell(f"{', '.join((*label, title))}: {value.summary}")
-            yield Made(entries_of({title: value}, own[0].pieces, chrom=""), label, None)
+        yield Made(entries_of(whole, own[0].pieces, chrom=""), label, None)
 
 
 def _tasks(
@@ -144,7 +149,10 @@ def _tasks(
             only.cell if only and len(only.map.source.cells) > 1 else "",
             region,
         )
-        key = [(of_map[p.map.id], p.bins, p.cell or list(p.map.cells)) for p in run]
+        key = [
+            (of_map[p.map.id], p.bins, p.cell or list(p.map.cells), p.name, p.condition)
+            for p in run
+        ]
         part = folder.parts / f"{_digest(shared, key)}{SUFFIX}"
         yield _Task(run, region, tuple(filter(None, label)), part)
 

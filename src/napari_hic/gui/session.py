@@ -19,6 +19,7 @@ from napari_hic.gui.jobs.runner import Job, Runner
 from napari_hic.gui.jobs.warm_up import after_compiling
 from napari_hic.gui.napari_internals import canvas_widget, main_window
 from napari_hic.gui.state.runs import Genomewide, Run, Runs
+from napari_hic.gui.state.samples import Samples
 from napari_hic.gui.state.saved_work import SavedWork
 from napari_hic.gui.state.view import Place
 from napari_hic.gui.state.workspace import Workspace
@@ -45,7 +46,7 @@ class Session(QObject):
         self.viewer = viewer
         self.workspace = Workspace()
         self.runs, self.saved = Runs(self.workspace), SavedWork(self.workspace)
-        self.runner = Runner(self)
+        self.samples, self.runner = Samples(self.workspace), Runner(self)
         self.viewport = Viewport(viewer, self)
         self.map_layers = MapLayers(viewer, self.workspace, self.viewport, self.runner)
         self.result_layers = ResultLayers(viewer, self.workspace, self.viewport)
@@ -131,9 +132,9 @@ class Session(QObject):
         compute = partial(after_compiling, call) if workflow.runs_louvain else call
         project = self.workspace.project
         run = Run(workflow.label, compute, tuple(pieces), project, family, follows=call.follows)
-        everywhere &= workflow.everywhere and bool(pieces) and not live
-        if everywhere and view.scope == "all chromosomes":
-            self._run_everywhere(Genomewide(run, call, self.workspace.computed_maps))
+        everywhere &= bool(workflow.everywhere and pieces) and not live
+        if everywhere and (view.scope == "all chromosomes" or workflow.everywhere == "always"):
+            self._run_everywhere(Genomewide(run, call, self.workspace.computed_maps), then)
         else:
             unfinished = partial(self.runs.show_unfinished, run, workflow.title)
             self._start(run, then, live=live, on_partial=unfinished)
@@ -178,14 +179,16 @@ class Session(QObject):
         job = Job(run.label, partial(run.compute, run.pieces), finish, on_partial, is_wanted)
         (self.runner.follow if live else self.runner.start)(run.slot, job)
 
-    def _run_everywhere(self, batch: Genomewide) -> None:
-        def finish(combined: tuple[list[Results], Results]) -> None:
-            whole, failures = batch.file_combined(self.runs, *combined), batch.failures
-            done = len(batch.finished)
-            said = [f"Finished {done} of {done + len(failures)} chromosomes."]
-            if failures:
-                said.append(f"Not {list_names(failures)}: {next(iter(failures.values()))}")
-            self.told.emit(" ".join(said + [one.value.summary for one in whole]), bool(failures))
+    def _run_everywhere(self, batch: Genomewide, then: Then | None) -> None:
+        def finish(combined: Results) -> None:
+            whole, failures = batch.file(self.runs, combined), batch.failures
+            done, reason = len(batch.finished), next(iter(failures.values()), "")
+            if whole and then is not None:
+                self.guarded(then)(whole)
+            if failures or not whole:
+                said = f"Finished {done} of {done + len(failures)} chromosomes."
+                said += f" Not {list_names(failures)}: {reason}" * bool(failures)
+                self.told.emit(said if done else reason, bool(failures))
 
         self.say("")
         run, is_wanted = batch.run, partial(self._goes_on, batch.run)

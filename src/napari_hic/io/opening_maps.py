@@ -1,7 +1,6 @@
 """Opening files, or holding a computed map, as the `OpenMap` that both front ends work on."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +11,7 @@ from napari_hic.io.projects.source_reference import SourceReference
 from napari_hic.io.read import open_source
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
-from napari_hic.model.names import map_title
+from napari_hic.model.names import map_title, numbers_in_order
 from napari_hic.model.region import list_names
 from napari_hic.model.source import Source
 from napari_hic.model.work.identity import id_of
@@ -22,7 +21,7 @@ from napari_hic.studies.running.open_map import OpenMap
 
 def open_map(paths: Sequence[str], options: Mapping[str, Any] | None = None) -> OpenMap:
     """One file's map, or several files as a stack of cells, with cell 2 before cell 10."""
-    paths = sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path))
+    paths = sorted(paths, key=numbers_in_order)
     return map_of([open_source(path, **options or {}) for path in paths], options)
 
 
@@ -45,6 +44,21 @@ def map_of(
     return opened
 
 
+def sum_of(replicates: Sequence[OpenMap], name: str) -> OpenMap:
+    """One map that adds up the files of several. The same maps give the same id."""
+    own = [one.files for one in replicates if one.files]
+    ids = tuple(files.id for files in own)
+    summed = MapFiles(
+        name,
+        tuple(files.paths[0] for files in own),
+        own[0].options,
+        fingerprints=tuple(mark for files in own for mark in files.fingerprints),
+        id="+".join(sorted(ids)),
+        replicates=ids,
+    )
+    return _opened(summed, [one.source for one in replicates])
+
+
 def reopen_map(files: MapFiles) -> OpenMap:
     sources = [open_source(path, **files.options) for path in files.paths]
     return _opened(replace(files, id=files.id or files.name), sources)
@@ -56,7 +70,7 @@ def computed_map(entry: Entry) -> OpenMap:
 
 
 def _opened(files: MapFiles, sources: Sequence[Source]) -> OpenMap:
-    if len({source.resolutions for source in sources}) > 1:
+    if len({source.resolutions for source in sources}) > 1 and not files.replicates:
         raise HicError("The cells of a stack must all have the same bin sizes.")
     opened = OpenMap(files.id, tuple(map(SourceReference.to, sources)), files)
     _ = opened.cells, opened.assembly  # Cached now, off the GUI thread.

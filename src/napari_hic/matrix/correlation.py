@@ -1,6 +1,9 @@
 """Correlations: between the bins of one map (Pearson), and between two maps (HiCRep)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from math import comb
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -28,8 +31,8 @@ from napari_hic.model.tables import table
 if TYPE_CHECKING:
     import pandas as pd
 
+YANG = Citation("Yang et al. 2017", "Genome Res. 27:1939", "10.1101/gr.220640.117")
 # A spread below this share of the values is left over from rounding and balancing.
-_YANG = Citation("Yang et al. 2017", "Genome Res. 27:1939", "10.1101/gr.220640.117")
 _FLAT = 1e-5
 _USUAL_RADIUS_BP = 250_000
 _USUAL_DISTANCE_BP = 5_000_000
@@ -82,7 +85,7 @@ def pearson_map(contacts: ContactMap) -> ContactMap:
     return contacts.with_dense(np.clip(correlations, -1, 1, out=correlations), "signed")
 
 
-@analysis(f"The maps were compared by HiCRep's stratum-adjusted correlation ({_YANG})", _YANG)
+@analysis(f"The maps were compared by HiCRep's stratum-adjusted correlation ({YANG})", YANG)
 def hicrep(
     first: ContactMap,
     second: ContactMap,
@@ -106,18 +109,38 @@ def hicrep(
     seed
         Chooses the reads, if the depths are matched.
     """
-    bins, size = first.bins, len(first)
+    bins = first.bins
     if not same_bins(bins, second.bins):
         raise HicError(f"The maps must have the same bins, but are of {bins} and {second.bins}.")
-    if radius is None:
-        radius = min(int(_USUAL_RADIUS_BP / bins.bin_size + 0.5), size // 10)
-    if max_distance is None:
-        max_distance = max(_USUAL_DISTANCE_BP, _FEWEST_DIAGONALS_BY_DEFAULT * bins.bin_size)
+    radius = _usual_radius(bins) if radius is None else radius
+    max_distance = usual_distance(bins) if max_distance is None else max_distance
     record(radius=radius, max_distance=max_distance)
     if match_depth:
         first, second = _at_equal_depth(first, second, seed)
-    width = min(max_distance // bins.bin_size + 1, first.reach or size, second.reach or size)
-    cells, x, y, xx, yy, xy = _moments(first, second, min(radius, size), width)
+    return _correlation(bins, _moments([first, second], radius, max_distance)[0], max_distance)
+
+
+def similarities(maps: Sequence[ContactMap]) -> FloatArray:
+    """Maps × maps: `hicrep` of every two on the same bins, over the bins that none has masked."""
+    bins, scores = maps[0].bins, np.ones((len(maps), len(maps)))
+    distance = usual_distance(bins)
+    pairs = combinations(range(len(maps)), 2)
+    for (i, j), moments in zip(pairs, _moments(maps, _usual_radius(bins), distance), strict=True):
+        scores[i, j] = scores[j, i] = _correlation(bins, moments, distance).score
+    return scores
+
+
+def usual_distance(bins: Bins) -> int:
+    """The longest distance that HiCRep compares, unless it is told another."""
+    return max(_USUAL_DISTANCE_BP, _FEWEST_DIAGONALS_BY_DEFAULT * bins.bin_size)
+
+
+def _usual_radius(bins: Bins) -> int:
+    return min(int(_USUAL_RADIUS_BP / bins.bin_size + 0.5), len(bins) // 10)
+
+
+def _correlation(bins: Bins, moments: FloatArray, max_distance: int) -> Reproducibility:
+    cells, x, y, xx, yy, xy = moments
     spread_x, spread_y = xx - x * x / np.maximum(cells, 1), yy - y * y / np.maximum(cells, 1)
     varies_x, varies_y = spread_x > _FLAT**2 * xx, spread_y > _FLAT**2 * yy
     used, both = varies_x | varies_y, varies_x & varies_y
@@ -126,7 +149,7 @@ def hicrep(
             f"These maps have too few distinct contacts within {format_length(max_distance)} "
             "to be correlated."
         )
-    correlations = np.zeros(width)
+    correlations = np.zeros(len(cells))
     correlations[both] = (xy - x * y / np.maximum(cells, 1))[both] / np.sqrt(
         spread_x[both] * spread_y[both]
     )
@@ -156,25 +179,28 @@ def _at_equal_depth(first: ContactMap, second: ContactMap, seed: int) -> list[Co
     return maps
 
 
-def _moments(first: ContactMap, second: ContactMap, radius: int, width: int) -> FloatArray:
-    """Per diagonal, over the cells where either map has contact: n, Σx, Σy, Σx², Σy² and Σxy."""
-    size, valid = len(first), first.valid & second.valid
+def _moments(maps: Sequence[ContactMap], radius: int, max_distance: int) -> FloatArray:
+    """Per pair of maps and diagonal, over cells where either has contact: n, Σx, Σy, Σx², Σy², Σxy."""
+    first, size = maps[0], len(maps[0])
+    valid, radius = np.all([one.valid for one in maps], axis=0), min(radius, size)
+    width = min(max_distance // first.bins.bin_size + 1, *(one.reach or size for one in maps))
     height = max(_STRIP_ROWS, 2 * radius)
     strip_cells = (height + 2 * radius) * (height + width + 2 * radius)
-    require_memory(48 * min(strip_cells, size**2), "Comparing maps", first.bins)
+    require_memory(8 * (4 + len(maps)) * min(strip_cells, size**2), "Comparing maps", first.bins)
     neighbors = _window_sums(valid.astype(np.float64)[None], radius)[0]
     shares = valid / np.maximum(neighbors, 1)
-    moments = np.zeros((6, width))
+    moments = np.zeros((comb(len(maps), 2), 6, width))
     for top in range(0, size, height):
         report("Comparing", top, size)
         start, bottom = max(top - radius, 0), min(top + height, size)
         rows, columns = slice(start, bottom + radius), slice(start, bottom + width + radius)
-        x, y = (
+        smoothed = [
             _box_sums(contacts.upper[rows, columns], valid[columns], radius, width)
             * np.outer(shares[rows], shares[columns])
-            for contacts in (first, second)
-        )
-        _add_moments(x, y, top - start, bottom - start, moments)
+            for contacts in maps
+        ]
+        for (x, y), own in zip(combinations(smoothed, 2), moments, strict=True):
+            _add_moments(x, y, top - start, bottom - start, own)
     return moments
 
 

@@ -79,7 +79,7 @@ def distance_decay(
     """
     sums, pairs = sums_by_distance(contacts.upper), measured_pairs(contacts)
     bin_size = contacts.bins.bin_size
-    distances, means = _log_spaced_means(sums, pairs, 1, len(sums) - 1)
+    distances, means = log_spaced_means(sums, pairs, 1, len(sums) - 1)
     if len(distances) < 2:
         raise HicError(f"The map of {contacts.bins} has contacts at too few distances to fit.")
     usual = _usual_range(distances * bin_size, bin_size, int(np.flatnonzero(sums)[-1]) * bin_size)
@@ -88,7 +88,7 @@ def distance_decay(
     if fit_to is None:
         fit_to = usual[1] if usual[1] >= 2 * fit_from else len(contacts) * bin_size
     record(fit_from=fit_from, fit_to=fit_to)
-    x, y = _log_spaced_means(sums, pairs, -(-fit_from // bin_size), fit_to // bin_size)
+    x, y = log_spaced_means(sums, pairs, -(-fit_from // bin_size), fit_to // bin_size)
     if len(x) < 2:
         raise HicError(
             f"The map has contacts at too few distances from {format_length(fit_from)} to "
@@ -127,8 +127,8 @@ def autocorrelation(values: FloatArray) -> FloatArray:
     return np.fft.irfft(np.abs(np.fft.rfft(values, 2 * len(values))) ** 2)[: len(values)]
 
 
-def _log_spaced_means(
-    sums: FloatArray, pairs: IntArray, first: int, last: int
+def log_spaced_means(
+    sums: FloatArray, pairs: IntArray | FloatArray, first: int, last: int
 ) -> tuple[FloatArray, FloatArray]:
     """The geometric mean distance and the mean contact of each group that has any contact.
 

@@ -65,3 +65,8 @@ def unused_name(name: str, taken: Collection[str], separator: str = " ") -> str:
     """``name``, with a number if it is taken."""
     numbered = (f"{name}{separator}{number}" for number in range(2, len(taken) + 2))
     return next(free for free in (name, *numbered) if free not in taken)
+
+
+def numbers_in_order(name: str) -> str:
+    """A key that sorts "cell 2" before "cell 10"."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name)

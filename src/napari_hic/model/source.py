@@ -107,6 +107,10 @@ class Source(ABC):
         self.stored_resolution(size)
         return whole[whole.span(wanted.start, wanted.end)]
 
+    def serves(self, bin_size: int) -> bool:
+        """Whether stored bins add up to this size."""
+        return any(bin_size % size == 0 for size in self.resolutions)
+
     def stored_resolution(self, bin_size: int) -> int:
         """The coarsest stored resolution whose bins add up to ``bin_size``."""
         fitting = [size for size in self.resolutions if bin_size % size == 0]

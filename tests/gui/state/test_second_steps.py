@@ -66,7 +66,7 @@ def test_all_chromosomes_of_a_computed_map(paths):
     workspace = after("normalize", *paths["wt"])
     workspace.show(map=workspace.computed_maps[0].id)
     batch = Genomewide(run_of(workspace), Call(WORKFLOWS["decay"], {}), workspace.computed_maps)
-    batch.file_combined(Runs(workspace), *batch.work())
+    batch.file(Runs(workspace), batch.work())
     calls = [entry for entry in workspace.entries if entry.title == "TopDom"]
     assert [(e.chrom, e.value.chrom) for e in calls] == [("chr1", "chr1"), ("chr2", "chr2")]
 

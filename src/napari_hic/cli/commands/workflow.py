@@ -16,6 +16,7 @@ from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.call import Call, inputs_of
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
+from napari_hic.studies.running.several_maps import on_same_bins
 from napari_hic.studies.running.workflow import Step, Workflow
 from napari_hic.studies.workflows import WORKFLOWS
 
@@ -39,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     if workflow.values != "counts":
         inputs.add_normalization(parser, _normalizing(name), counts=workflow.values == "either")
     if workflow.maps != 0:
-        inputs.add_inputs(parser)
+        inputs.add_inputs(parser, workflow)
     add_outputs(parser, workflow.formats, workflow.figures)
     add_job_options(parser)
 
@@ -69,7 +70,7 @@ def run(arguments: Namespace) -> int:
             inputs={name: _entries(paths, maps) for name, paths in given.items()},
             chooses_size=any(one.source.resolutions[1:] for one in maps) and not arguments.bin_size,
         )
-        return run_all(call, _matched(of_maps, workflow), folder, arguments)
+        return run_all(call, _matched(of_maps, workflow, arguments), folder, arguments)
 
 
 def _options(workflow: Workflow) -> dict[str, Options]:
@@ -93,7 +94,9 @@ def _entries(paths: list[str], maps: list[OpenMap]) -> list[Entry]:
     ]
 
 
-def _matched(of_maps: list[list[Piece]], workflow: Workflow) -> list[tuple[Piece, ...]]:
+def _matched(
+    of_maps: list[list[Piece]], workflow: Workflow, arguments: Namespace
+) -> list[tuple[Piece, ...]]:
     """What each run gets: one piece, or for a workflow of several maps, the same piece of each."""
     if workflow.maps == 0:
         return [()]
@@ -103,15 +106,16 @@ def _matched(of_maps: list[list[Piece]], workflow: Workflow) -> list[tuple[Piece
     for piece in (piece for own in of_maps for piece in own):
         by_cell.setdefault((piece.map.id, piece.cell), piece)
     first, *others = by_cell.values()
-    if len(by_cell) != (workflow.maps or max(len(by_cell), 2)):
-        raise UsageError(
-            f"Give {workflow.maps or 'two or more'} maps or cells, not {len(by_cell)}."
-        )
+    if isinstance(workflow.maps, int) and len(by_cell) != workflow.maps:
+        raise UsageError(f"Give {workflow.maps} maps or cells, not {len(by_cell)}.")
     shared = [
-        (piece, *(other.like(piece) for other in others))
+        tuple(on_same_bins([piece, *others], arguments.bin_size))
         for piece in of_maps[0]
         if piece.cell == first.cell and all(one.map.extent(piece.bins.chrom) for one in others)
     ]
     if not shared:
-        raise HicError("The maps have no chromosome in common.")
+        lacking = next(one for one in others if not one.map.extent(first.bins.chrom))
+        raise HicError(
+            f"The maps have no chromosome in common: “{lacking.name}” has no {first.bins.chrom}."
+        )
     return shared

@@ -93,10 +93,17 @@ class Runs:
         return [entry for entry in workspace.entries if entry.value in values]
 
     def finish_genome(self, run: Run, results: Results) -> list[Entry]:
-        """Results of all chromosomes together, which are on show with each."""
-        entries = entries_of(results, run.pieces, chrom="") if self.is_current(run) else []
-        self._workspace.put(*entries)
-        return entries
+        """Results of all chromosomes together, which are on show with each.
+
+        They also take the place of those from a set of maps to which one was added or lost since.
+        """
+        workspace, entries = self._workspace, entries_of(results, run.pieces, chrom="")
+        if not entries or not self.is_current(run):
+            return []
+        first, values = entries[0], [entry.value for entry in entries]
+        alike = (e for e in workspace.entries if (e.family, e.cell) == (first.family, first.cell))
+        workspace.put(*entries, dropping=[e for e in alike if {*e.maps} & {*first.maps}])
+        return [entry for entry in workspace.entries if entry.value in values]
 
     def show_unfinished(self, run: Run, title: str, value: Result) -> None:
         """It stands beside the last finished result, which a cancelled run must not cost."""
@@ -156,8 +163,8 @@ class Genomewide:
     finished: list[tuple[Run, Results]] = field(default_factory=list)
     _filed: int = 0
 
-    def work(self) -> tuple[list[Results], Results]:
-        """On a worker. It publishes whenever there is more for `file_finished`."""
+    def work(self) -> Results:
+        """On a worker. It gives what is combined, or publishes when `file_finished` has more."""
         first = self.run.pieces[0]
         listed = (chrom for one in self._kin(first.map) for chrom in one.source.chromosomes)
         found = (
@@ -170,8 +177,10 @@ class Genomewide:
                 self.failures[outcome.piece[0].bins.chrom] = outcome.error
             else:
                 self.finished.append((replace(self.run, pieces=outcome.piece), outcome.value))
-                publish(len(self.finished))
-        return self.call.combined([results for _, results in self.finished])
+                if not self.call.workflow.combine:
+                    publish(len(self.finished))
+        found = [results for _, results in self.finished]
+        return self.call.combined(found) if self.call.workflow.combine else {}
 
     def file_finished(self, runs: Runs) -> None:
         fresh = self.finished[self._filed :]
@@ -179,11 +188,10 @@ class Genomewide:
         for run, results in fresh:
             runs.finish(run, results)
 
-    def file_combined(self, runs: Runs, each: list[Results], whole: Results) -> list[Entry]:
-        self.file_finished(runs)
-        for (run, own), results in zip(self.finished, each, strict=True):
-            if results is not own:
-                runs.finish(run, results)
+    def file(self, runs: Runs, whole: Results) -> list[Entry]:
+        """File what `work` gave, or else the chromosomes that are left. Gives the genome's."""
+        if not whole:
+            self.file_finished(runs)
         return runs.finish_genome(self.run, whole)
 
     def _kin(self, opened: OpenMap) -> list[OpenMap]:

@@ -73,6 +73,10 @@ class View:
     scope: Literal["chromosome", "visible region", "all chromosomes"] = "chromosome"
     normalization: Mapping[str, Any] = field(default_factory=dict)
 
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """By the id of a map, the condition that the user gave it. An empty one leaves it out."""
+    reference: str = ""
+
     marked: str = ""
     """The name of the gene that was searched for."""
     bookmarks: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

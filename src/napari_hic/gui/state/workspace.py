@@ -145,7 +145,7 @@ class Workspace:
             normalization.pop("weights", None)
         cells = list(chosen.cells)
         cell = cells[view.frame if chosen is self.shown.home else 0] if cells else None
-        return Piece(chosen, bins, cell, normalization, self._cache)
+        return Piece(chosen, bins, cell, normalization, self._cache, self.name_of(chosen))
 
     def piece_behind(self, entry: Entry) -> Piece:
         """The map, bins and normalization that a result on show was computed from."""
@@ -175,6 +175,14 @@ class Workspace:
         self.files[opened.id] = opened
         self.names.setdefault(opened.id, self._free_name(opened.files.name))
         self._settle(replace(self.view, map=opened.id, frame=0, overview=False, second_chrom=""))
+
+    def open_beside(self, *maps: OpenMap, **view_changes: Any) -> None:
+        """Add files' maps that are not open yet, and choose none of them."""
+        for opened in maps:
+            assert opened.files is not None
+            self.files.setdefault(opened.id, opened)
+            self.names.setdefault(opened.id, self._free_name(opened.files.name))
+        self._settle(replace(self.view, **view_changes))
 
     def close(self, opened: OpenMap) -> None:
         """The results of a file's map stay, under its name."""

@@ -18,6 +18,7 @@ from napari_hic.model.work.identity import id_of
 from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.call import Call, inputs_of
 from napari_hic.studies.running.piece import Piece
+from napari_hic.studies.running.several_maps import on_same_bins
 from napari_hic.studies.workflows import WORKFLOWS
 
 
@@ -74,19 +75,22 @@ class WorkflowControls(QObject):
         return Call(self.workflow, steps, chosen | inputs)
 
     def pieces(self) -> list[Piece]:
-        """One of each map that it takes, starting with the map on show."""
+        """One of each map that it takes."""
         session, shown, workflow = self._session, self._session.workspace.shown, self.workflow
         if workflow.maps == 0:
             return []
+        if workflow.maps == "conditions":
+            return session.samples.to_compare()
         first = session.piece(shown.home if workflow.cells == "only" else None)
         if workflow.cells != "each":
             return [replace(first, cell=None)]
-        others = [] if workflow.maps == 1 else list(session.workspace.comparable().values())
-        if workflow.maps == 2:
-            others = [one for one in others if one == self.second_map.value]
-        if workflow.maps != 1 and not others:
+        if workflow.maps == "all":
+            return session.samples.beside(first)
+        if workflow.maps == 1:
+            return [first]
+        if (second := shown.maps.get(self.second_map.value)) is None:
             raise HicError("Open a second map of this genome first.")
-        return [first, *(session.piece(shown.maps[one]).like(first) for one in others)]
+        return on_same_bins([first, session.piece(second)], first.bins.bin_size)
 
     def run(self) -> None:
         pieces = self.pieces()

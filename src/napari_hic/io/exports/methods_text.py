@@ -13,7 +13,7 @@ from napari_hic.model.runtime.analysis import Description
 _SENTENCES = {
     "": "Data without a recorded origin were supplied",
     "read": "Contacts in {region} were read from {path} in bins of {bin_size}",
-    "open_cells": "Single cells' contacts in {region} were read from {paths} in bins of {bin_size}",
+    "open_cells": "Maps of {region} were read from {paths} in bins of {bin_size}",
     "read_annotation": "Features were read from {path}",
     "ContactMap.from_matrix": "Contacts on {chrom} were given as a matrix in bins of {bin_size}",
     "MapSource.read": "The map was cut to {region} in bins of {bin_size}",

@@ -62,6 +62,7 @@ def _label(entry: Entry, names: Mapping[str, str], *, several: bool) -> list[str
     """The words that tell a result from others with its title on its chromosome."""
     several |= len(entry.maps) > 1
     words = [word for one in entry.maps for word in _words(one, names, several=several)]
+    words = [f"{len(entry.maps)} maps"] if len(entry.maps) > 2 else words
     return [*words, *filter(None, (entry.cell, entry.region))]
 
 

@@ -39,6 +39,8 @@ class MapFiles:
         One for each path, from when it was opened.
     id
         What its results know it by. Without one, its name serves.
+    replicates
+        If the files are not cells but are added up, the ids of their own maps.
     """
 
     name: str
@@ -47,6 +49,7 @@ class MapFiles:
     cells: tuple[str, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
     id: str = ""
+    replicates: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from matplotlib.colors import to_hex
 
 from napari_hic.matrix.compartments import Compartments
 from napari_hic.model.annotation import Annotation
+from napari_hic.model.names import numbers_in_order
 from napari_hic.model.partition import Partition
 from napari_hic.plots.style import community_colors
 
@@ -52,7 +53,7 @@ def classes_of(annotation: Annotation) -> dict[str, str]:
             firsts = table.dropna(subset="name").drop_duplicates("name")
             firsts = firsts[~firsts["name"].isin(_NO_NAME)]
             if 1 < len(firsts) <= _MOST_CLASSES:
-                found = _chosen_for(sorted(firsts["name"], key=_numbers_in_order))
+                found = _chosen_for(sorted(firsts["name"], key=numbers_in_order))
                 own = firsts.dropna(subset="color") if "color" in firsts else firsts[:0]
                 is_plain_a_and_b = {name.upper() for name in found} == {"A", "B"}
                 if len(own) and own["color"].nunique() > 1 and not is_plain_a_and_b:
@@ -86,7 +87,3 @@ def _chosen_for(names: list[str]) -> dict[str, str]:
         colors = colormaps[shades](np.linspace(0.8, 0.35, len(own)))
         found |= dict(zip(own, map(to_hex, colors), strict=True))
     return found
-
-
-def _numbers_in_order(name: str) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(9), name)

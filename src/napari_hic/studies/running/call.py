@@ -20,6 +20,7 @@ from napari_hic.model.track import Track
 from napari_hic.model.work.identity import root_of
 from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.piece import AS_STORED, Piece
+from napari_hic.studies.running.several_maps import on_same_bins
 from napari_hic.studies.running.workflow import Workflow, found_at
 
 Bound = partial[Any]
@@ -110,8 +111,7 @@ class Call:
 
     def __call__(self, pieces: Sequence[Piece]) -> Results:
         """The results for one piece of each map."""
-        pieces = [self._prepared(piece) for piece in pieces]
-        pieces[1:] = [piece.like(pieces[0]) for piece in pieces[1:]]
+        pieces = [self._prepared(piece) for piece in self._at_one_size(pieces)]
         given = {name: self._input(name, pieces[0]) for name in inputs_of(self.workflow.place)}
         data = self._maps(pieces) | {name: value for name, (_, value) in given.items()}
         if self.workflow.steps is None:
@@ -121,24 +121,37 @@ class Call:
         title = self.workflow.title.format_map({key: name for key, (name, _) in given.items()})
         return {title: found} if isinstance(found, Result) else found
 
-    def combined(self, found: Sequence[Results]) -> tuple[list[Results], Results]:
-        """Each chromosome's results as they are in the light of all, and those of the genome."""
-        if not self.workflow.combine or len(found) < 2:
-            return list(found), {}
-        title = next(iter(found[0]))
-        whole = found_at(self.workflow.combine)([results[title] for results in found])
-        if isinstance(whole, Result):
-            return list(found), {f"{title}, all chromosomes": whole}
-        return [{**own, title: new} for own, new in zip(found, whole, strict=True)], {}
+    def combined(self, found: Sequence[Results]) -> Results:
+        """The genome's results, from those of its chromosomes, if the workflow combines them."""
+        combine = found_at(self.workflow.combine)
+        suffix = ", all chromosomes" * (self.workflow.everywhere != "always")
+        by_title: dict[str, list[Result]] = {}
+        for title, value in (pair for results in found for pair in results.items()):
+            by_title.setdefault(title + suffix, []).append(value)
+        return {title: combine(own) if own[1:] else own[0] for title, own in by_title.items()}
+
+    def _at_one_size(self, pieces: Sequence[Piece]) -> Sequence[Piece]:
+        """Where the workflow chooses a bin size, the shallowest map decides."""
+        if not pieces:
+            return pieces
+        size, offered = pieces[0].bins.bin_size, pieces[0].map.bin_sizes
+        sizes = tuple(one for one in offered if all(piece.map.serves(one) for piece in pieces))
+        if self.chooses_size and self.workflow.bin_size and len(sizes) > 1:
+            size = max(self._chosen_size(piece, sizes) for piece in pieces)
+        if len(pieces) > 1:
+            return on_same_bins(pieces, size)
+        return pieces if size == pieces[0].bins.bin_size else [pieces[0].at(size)]
+
+    def _chosen_size(self, piece: Piece, sizes: tuple[int, ...]) -> int:
+        rule, chosen = self.workflow.bin_size, piece.map.chosen_sizes
+        if (rule, sizes) not in chosen:
+            source, cell = piece.map.location(piece.cell or next(iter(piece.map.cells), None))
+            chosen[rule, sizes] = found_at(rule)(source, sizes, cell)
+        return chosen[rule, sizes]
 
     def _prepared(self, piece: Piece) -> Piece:
         if self.needs_counts and "weights" not in piece.normalization:
             piece = replace(piece, normalization=AS_STORED)
-        if self.chooses_size and (rule := self.workflow.bin_size) and len(piece.map.bin_sizes) > 1:
-            if rule not in (chosen := piece.map.chosen_sizes):
-                source, cell = piece.map.location(piece.cell or next(iter(piece.map.cells), None))
-                chosen[rule] = found_at(rule)(source, piece.map.bin_sizes, cell)
-            piece = piece.at(chosen[rule])
         return replace(piece, cache=piece.cache or MapCache())
 
     def _maps(self, pieces: Sequence[Piece]) -> dict[str, Any]:

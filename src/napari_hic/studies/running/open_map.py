@@ -1,4 +1,4 @@
-"""OpenMap: a file, a stack of cells or a computed map, as the front ends hold it."""
+"""OpenMap: a file, a stack of cells, summed replicates or a computed map, in a front end."""
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -15,6 +15,7 @@ from napari_hic.model.source import Source
 from napari_hic.model.work.assembly import Assembly
 from napari_hic.model.work.identity import root_of
 from napari_hic.model.work.project import Entry, MapFiles
+from napari_hic.studies.running.summed_source import SummedSource
 
 # Up to here every analysis of a whole chromosome takes seconds.
 _MOST_BINS_BY_DEFAULT = 3000
@@ -44,6 +45,11 @@ class OpenMap:
         return root_of(self.id)
 
     @property
+    def replicates(self) -> tuple[str, ...]:
+        """The ids of the maps that it is the sum of, if it is one."""
+        return self.files.replicates if self.files else ()
+
+    @property
     def computed(self) -> ContactMap | None:
         value = self.entry and self.entry.value
         return value if isinstance(value, ContactMap) else None
@@ -51,7 +57,7 @@ class OpenMap:
     @cached_property
     def cells(self) -> dict[str, CellLocation]:
         """By name, those that were not filtered out. A bulk map has none."""
-        if len(self.sources) == 1 and not self.sources[0].cells:
+        if self.replicates or (len(self.sources) == 1 and not self.sources[0].cells):
             return {}
         kept, every = set(self.files.cells if self.files else ()), locations_by_name(self.sources)
         return {name: where for name, where in every.items() if not kept or name in kept}
@@ -61,6 +67,8 @@ class OpenMap:
         """The first file, made to cover all that any of them does."""
         if len(self.sources) == 1:
             return self.sources[0]
+        if self.replicates:
+            return SummedSource.of(self.sources)
         return padded(self.sources[0], common_extents(self.sources))
 
     def location(self, cell: str | None) -> CellLocation:
@@ -80,6 +88,10 @@ class OpenMap:
     def bins(self, region: str | Region | None, bin_size: int | None) -> Bins:
         """A computed map has only its own."""
         return self.source.bins(region, bin_size) if self.computed is None else self.computed.bins
+
+    def serves(self, bin_size: int) -> bool:
+        """Whether it can be analyzed at a bin size."""
+        return self.source.serves(bin_size) if self.computed is None else bin_size in self.bin_sizes
 
     @cached_property
     def bin_sizes(self) -> tuple[int, ...]:

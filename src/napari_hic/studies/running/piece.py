@@ -75,10 +75,6 @@ class Piece:
     def at(self, bin_size: int) -> "Piece":
         return replace(self, bins=self.map.bins(self.bins.region, bin_size))
 
-    def like(self, other: "Piece") -> "Piece":
-        """This map's piece of the region that another map's piece covers, at its bin size."""
-        return replace(self, bins=self.map.bins(other.bins.region, other.bins.bin_size))
-
     def _remembered(self, what: Any, compute: Callable[[], ContactMap]) -> ContactMap:
         key = self.map, self.bins, self.cell, what
         return compute() if self.cache is None else self.cache.get(key, compute)

@@ -1,5 +1,6 @@
 """Workflow: a row of the table. It names its functions, so that listing the rows loads none."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -67,7 +68,8 @@ class Workflow:
     main
         As in `Step`, for an analysis.
     maps
-        How many it takes. None stands for any number from two.
+        How many it takes. With "all" it takes one or more, side by side, and with "conditions"
+        the samples of two or more conditions.
     values
         Whether the analysis gets the balanced map, the counts, or "either" as the user says.
     cells
@@ -77,8 +79,8 @@ class Workflow:
     bin_size
         A function that chooses among a map's bin sizes, where the user has not.
     combine
-        A function of the list of all chromosomes' first results. It gives one result for the
-        genome, or a list that takes their place, such as with false discovery rates over all.
+        A function that makes one result for the genome from the list of all chromosomes' results,
+        and takes their place. It is called for each title.
     split
         What the cores share out; see `Split`.
     formats, figures
@@ -87,7 +89,7 @@ class Workflow:
         Where the window makes a section for it, unless a tab has its own controls, and the text
         of its button.
     everywhere
-        Whether the window may run it on all chromosomes at once.
+        Whether the window may run it on all chromosomes at once, or "always" does.
     follows
         Whether the window runs it again for another cell, or when its map is made anew.
     """
@@ -97,7 +99,7 @@ class Workflow:
     place: str
     steps: Mapping[str, Step] | None = None
     main: tuple[str, ...] = ()
-    maps: int | None = 1
+    maps: int | Literal["all", "conditions"] = 1
     values: Literal["balanced", "counts", "either"] = "balanced"
     cells: Literal["each", "together", "only"] = "each"
     inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -108,13 +110,13 @@ class Workflow:
     figures: str = "pdf"
     tab: str | None = "Map"
     button: str = "Run"
-    everywhere: bool = True
+    everywhere: bool | Literal["always"] = True
     follows: bool = False
 
     @property
     def label(self) -> str:
         """The title, without the input that it may name."""
-        return self.title.partition(" with {")[0]
+        return re.sub(r" \w+ \{.*", "", self.title)
 
     @property
     def runs_louvain(self) -> bool:

@@ -43,7 +43,7 @@ def filter_cells(
     return cells.select(names)
 
 
-@analysis("The cells' contacts were added up")
+@analysis("Their contacts were added up")
 def composite(cells: CellStack) -> ContactMap:
     """The sum of all cells of a stack."""
     missing = np.ones(len(cells.bins), bool)
