@@ -180,7 +180,7 @@ def _at_equal_depth(first: ContactMap, second: ContactMap, seed: int) -> list[Co
 
 
 def _moments(maps: Sequence[ContactMap], radius: int, max_distance: int) -> FloatArray:
-    """Per pair of maps and diagonal, over cells where either has contact: n, Σx, Σy, Σx², Σy², Σxy."""
+    """Per pair and diagonal, over the cells where either has contact: n, Σx, Σy, Σx², Σy², Σxy."""
     first, size = maps[0], len(maps[0])
     valid, radius = np.all([one.valid for one in maps], axis=0), min(radius, size)
     width = min(max_distance // first.bins.bin_size + 1, *(one.reach or size for one in maps))

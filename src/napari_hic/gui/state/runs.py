@@ -179,8 +179,8 @@ class Genomewide:
                 self.finished.append((replace(self.run, pieces=outcome.piece), outcome.value))
                 if not self.call.workflow.combine:
                     publish(len(self.finished))
-        found = [results for _, results in self.finished]
-        return self.call.combined(found) if self.call.workflow.combine else {}
+        each = [results for _, results in self.finished]
+        return self.call.combined(each) if self.call.workflow.combine else {}
 
     def file_finished(self, runs: Runs) -> None:
         fresh = self.finished[self._filed :]

@@ -15,7 +15,7 @@ from napari_hic.studies.running.several_maps import on_same_bins
 
 
 class Samples:
-    """A map's condition is guessed from the names until the user gives one. Maps go by their ids."""
+    """A map's condition is guessed from the names until the user gives one. Maps go by id."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 _REPLICATE = re.compile(
-    r"(?:(?<![a-z])(?:(?:bio|tech)?[ _.-]?rep(?:l|licate)?[ _.-]?(?:\d+|[a-z](?![a-z]))|[bt]?r\d{1,2}"
-    r"|replicate|primary)(?![a-z\d])|rep\d+(?![a-z\d]))",
+    r"(?:(?<![a-z])(?:(?:bio|tech)?[ _.-]?rep(?:l|licate)?[ _.-]?(?:\d+|[a-z])"
+    r"|[bt]?r\d{1,2}|replicate|primary)|rep\d+)(?![a-z\d])",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\s_./\\-]+")
