@@ -117,10 +117,19 @@ def compartments(contacts: ContactMap, *, orient_by: Track | None = None) -> Com
         A track that is high in active chromatin, such as gene density or early replication.
         Without one, it is unknown which sign is A.
     """
+    found = leading_eigenvector(contacts, orient_by, must_stand_out=True)
+    record(eigenvector=found.eigenvector, oriented=found.oriented)
+    return found
+
+
+def leading_eigenvector(
+    contacts: ContactMap, orient_by: Track | None, *, must_stand_out: bool = False
+) -> Compartments:
+    """That of `compartments`. Where none stands out from the noise, the first, or a refusal."""
     if orient_by is not None and not same_bins(orient_by.bins, contacts.bins):
         raise HicError(f"The track is of {orient_by.bins}, but the map is of {contacts.bins}.")
     valid = contacts.valid
-    eigenvalues, vectors = _leading_patterns(contacts)
+    eigenvalues, vectors = _leading_patterns(contacts, must_stand_out)
     arms = [_step_share(vector) > _ARM_LIKE for vector in vectors]
     # Arms bring overtones with them, which change sign a few times but make no checkerboard.
     alternating = [at for at in range(1, len(arms)) if not arms[at] and _alternates(vectors[at])]
@@ -138,7 +147,6 @@ def compartments(contacts: ContactMap, *, orient_by: Track | None = None) -> Com
     lean = correlation if correlation and oriented else vector @ np.linspace(1, 0, len(vector)) ** 2
     values = np.full(len(contacts), np.nan)
     values[valid] = np.copysign(np.sqrt(eigenvalues[chosen]), lean) * vector
-    record(eigenvector=chosen + 1, oriented=oriented)
     return Compartments(
         contacts.bins,
         values,
@@ -151,7 +159,7 @@ def compartments(contacts: ContactMap, *, orient_by: Track | None = None) -> Com
     )
 
 
-def _leading_patterns(contacts: ContactMap) -> tuple[FloatArray, FloatArray]:
+def _leading_patterns(contacts: ContactMap, must_stand_out: bool) -> tuple[FloatArray, FloatArray]:
     """The greatest eigenvalues of O/E − 1 that stand above noise, and a row of valid bins each."""
     from scipy.sparse.linalg import LinearOperator, eigsh  # It loads scipy.linalg, which is slow.
 
@@ -179,8 +187,9 @@ def _leading_patterns(contacts: ContactMap) -> tuple[FloatArray, FloatArray]:
         # regular pattern gives a large negative one too, but leaves the next positive ones behind.
         noise = min(-lowest, 2 * values.min())
         order = np.argsort(-values)[:_CANDIDATES]
-        order = order[values[order] > max(_LEAST_OVER_NOISE * noise, _LEAST_EIGENVALUE)]
-        if len(order):
+        kept = values[order] > max(_LEAST_OVER_NOISE * noise, _LEAST_EIGENVALUE)
+        kept[0] |= not must_stand_out and values.max() > _LEAST_EIGENVALUE
+        if len(order := order[kept]):
             return values[order], vectors.T[order]
     raise HicError(
         f"No compartments stand out from the noise in {contacts.bins}; "

@@ -1,0 +1,1 @@
+"""Averages of a map around features (pile-ups) and by compartment (saddles)."""

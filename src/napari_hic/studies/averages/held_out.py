@@ -1,0 +1,219 @@
+"""Calling features again on half of a map's reads, so that the other half can judge them.
+
+The features' history tells which map they were called on, and how. A balanced map keeps its
+weights, so its counts can be had back from it.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from napari_hic.matrix.normalize import apply_weights, normalize
+from napari_hic.matrix.symmetric import scaled
+from napari_hic.matrix.thinning import split_reads
+from napari_hic.model.bins import Bins
+from napari_hic.model.contacts import ContactMap
+from napari_hic.model.history import PART, History, Result
+from napari_hic.model.region import match_chrom, parse_length
+from napari_hic.model.runtime.analysis import DESCRIPTIONS
+from napari_hic.model.runtime.parallel import derived_seed
+from napari_hic.studies.averages.average import SAME_READS, Sums
+from napari_hic.studies.running.workflow import found_at
+
+METHOD = (
+    "the reads that called the features were split at random into halves, the features were "
+    "called again on each half and averaged on the other, and the two averages were pooled"
+)
+NO_COUNTS = f"{SAME_READS} Only a map of read counts can be split to avoid that."
+
+_BALANCING = ("normalize", "apply_weights")
+_READING = ("read", "open_cells", "MapSource.read")
+_NO_HISTORY = Result().history
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How features came from a map's own reads.
+
+    Attributes
+    ----------
+    source
+        The step of their history that gave the reads, and ``bins`` the bins that it gave them in.
+    steps
+        Each later step, with the name of its argument that takes the result of the one before.
+    """
+
+    source: History
+    bins: Bins
+    steps: tuple[tuple[History, str], ...]
+
+    def obstacle(self, contacts: ContactMap) -> str:
+        """A caution that says why the call cannot be repeated on half of this map, if it cannot."""
+        if not has_counts(contacts):
+            return NO_COUNTS
+        if not fits_into(self.bins, contacts.bins):
+            return f"{SAME_READS} To hold reads out, give the map of {self.bins}."
+        if any(step.function == "edit_domains" for step, _ in self.steps):
+            return f"{SAME_READS} Edits by hand cannot be repeated on half of the reads."
+        if not all(_function_of(step) for step, _ in self.steps):
+            return f"{SAME_READS} Their call cannot be repeated on half of the reads."
+        return ""
+
+    def called_on(self, counts: ContactMap) -> Any:
+        """The features that the same steps find in other ``counts``."""
+        found: Any = _in_bins(counts, self.bins)
+        if self.source.function in _BALANCING or "weights" in self.source.parameters:
+            found = normalize(found)
+        for step, argument in self.steps:
+            settings = dict(step.parameters)
+            if step.function == "louvain":
+                settings["check"] = False  # It is slow, and changes no community.
+            elif step.function == "cores":  # A peak's number means nothing in another landscape.
+                settings["cluster"] = found.largest_cluster
+            function = _function_of(step)
+            assert function is not None
+            found = function(**{argument: found}, **settings)
+        return found
+
+
+def origin_in(features: Result, contacts: ContactMap) -> Origin | None:
+    """None if the features come from a file, or from other reads than this map's."""
+    reads = _unbalanced(contacts.history)
+
+    def search(step: History, later: tuple[tuple[History, str], ...]) -> Origin | None:
+        if _same_reads(step, reads) or (step is contacts.history and step.function):
+            bins = bins_read(step) or contacts.bins
+            is_here = match_chrom(bins.chrom, [contacts.chrom])
+            return Origin(step, bins, later) if is_here else None
+        found = (search(one, ((step, name), *later)) for name, one in _inputs(step))
+        return next(filter(None, found), None)
+
+    return search(features.history, ())
+
+
+def shares_reads(features: Result, contacts: ContactMap) -> bool:
+    """Whether the map, such as a smoothed or thinned one, came from reads that called them."""
+    theirs, ours = list(features.history.steps()), list(contacts.history.steps())
+    if any(step.function == "remaining_reads" for step in theirs + ours):
+        return False
+    files = [step for step in theirs if step.function in (*_READING, "ContactMap.from_matrix")]
+    cells = [[s.parameters for s in own if "CellStack" in s.function] for own in (theirs, ours)]
+    is_other_cell = all(cells) and cells[0] != cells[1]
+    return not is_other_cell and any(_same_reads(one, other) for one in files for other in ours)
+
+
+def bins_read(history: History) -> Bins | None:
+    """The bins in which the map behind a result was read, if it was."""
+    for step in reversed(list(history.steps())):
+        if step.function in _READING:
+            chrom, _, span = step.parameters["region"].rpartition(":")
+            start, end = map(parse_length, span.split("-"))
+            return Bins(chrom, start, end, step.parameters["bin_size"])
+    return None
+
+
+def fits_into(coarse: Bins, fine: Bins) -> bool:
+    """Whether each of the ``coarse`` bins is a sum of ``fine`` ones."""
+    return bool(np.isin(coarse.edges, fine.edges).all())
+
+
+def has_counts(contacts: ContactMap) -> bool:
+    return contacts.kind == "balanced" and contacts.from_counts and contacts.weights is not None
+
+
+def on_held_out_reads(
+    maps: Sequence[ContactMap],
+    split: Sequence[int],
+    average: Callable[[list[ContactMap], list[ContactMap]], Sums],
+    seed: int,
+) -> Sums:
+    """The mean of ``average(to call on, to average)`` over the two ways round.
+
+    The maps whose numbers are in ``split`` give one half of their counts to call on, and the other
+    half, balanced, to average. The other maps are averaged whole, at the very same features.
+    """
+    halves = {at: split_reads(_counts_of(maps[at]), seed=derived_seed(seed, at)) for at in split}
+
+    def one_way(side: int) -> Sums:
+        judges = [
+            weighted_like(halves[at][1 - side], one) if at in halves else one
+            for at, one in enumerate(maps)
+        ]
+        return average([pair[side] for pair in halves.values()], judges)
+
+    return (one_way(0) + one_way(1)).halved()
+
+
+def weighted_like(counts: ContactMap, balanced: ContactMap) -> ContactMap:
+    assert balanced.weights is not None
+    return apply_weights(counts, balanced.weights)
+
+
+def _counts_of(balanced: ContactMap) -> ContactMap:
+    """Its reads, but for those of masked bins."""
+    assert balanced.weights is not None
+    upper = scaled(balanced.upper, np.nan_to_num(1 / balanced.weights))
+    np.rint(upper.data, out=upper.data)
+    return ContactMap(balanced.bins, upper, balanced.mask, reach=balanced.reach)
+
+
+def _in_bins(counts: ContactMap, bins: Bins) -> ContactMap:
+    if np.array_equal(bins.edges, counts.bins.edges):
+        return counts
+    targets = bins.index(counts.bins.edges[:-1])
+    inside = np.flatnonzero((targets >= 0) & (counts.bins.edges[:-1] < bins.end))
+    shape = len(counts), len(bins)
+    adding = sparse.csr_array((np.ones(len(inside)), (inside, targets[inside])), shape)
+    summed = ContactMap.from_upper(bins, sparse.csr_array(adding.T @ counts.upper @ adding))
+    factor = bins.bin_size // counts.bins.bin_size
+    return replace(summed, reach=counts.reach and max(counts.reach // factor, 1))
+
+
+def _function_of(step: History) -> Callable[..., Any] | None:
+    """What repeats a step. A history from a file may name nothing but an analysis."""
+    if step.function == PART:
+        return lambda self, name: getattr(self, name)
+    if step.function == "Ensemble.partition":
+        return lambda self, run: self.partition(run)
+    if step.function == "apply_weights":
+        return normalize
+    if any(isinstance(given, tuple) for given in step.inputs.values()):
+        return None
+    try:
+        function: Callable[..., Any] = found_at(step.function)
+    except (AttributeError, ImportError, ValueError):
+        return None
+    return function if step.function in DESCRIPTIONS else None
+
+
+def _inputs(step: History) -> Iterator[tuple[str, History]]:
+    for name, given in step.inputs.items():
+        yield from ((name, one) for one in (given if isinstance(given, tuple) else (given,)))
+
+
+def _unbalanced(step: History) -> History:
+    return _unbalanced(next(_inputs(step))[1]) if step.function in _BALANCING else step
+
+
+def _naming(step: History) -> object:
+    """The settings that decide its reads, as the region, bin size and stored weights do not."""
+    if step.function not in _READING:
+        return step.parameters
+    path = re.sub(r"::/?resolutions/\d+$", "", step.parameters.get("path", ""))
+    return path, step.parameters.get("paths"), step.parameters.get("cell")
+
+
+def _same_reads(first: History, second: History) -> bool:
+    if first.function in ("", "ContactMap.from_matrix"):  # No setting tells two arrays apart.
+        return first is second and first is not _NO_HISTORY
+    ours, theirs = ([one for _, one in _inputs(step)] for step in (first, second))
+    return (
+        first.function == second.function
+        and _naming(first) == _naming(second)
+        and len(ours) == len(theirs)
+        and all(map(_same_reads, ours, theirs))
+    )
