@@ -128,10 +128,7 @@ class Average(Result):
     @property
     def panels(self) -> list[Panel]:
         """One for each condition, and for each map that has none."""
-        groups: dict[str | int, list[int]] = {}
-        for at, condition in enumerate(self.conditions):
-            groups.setdefault(condition or at, []).append(at)
-        return [self._panel(maps) for maps in groups.values()]
+        return [self._panel(maps) for maps in self._groups()]
 
     @property
     def on_same_reads(self) -> Self:
@@ -158,12 +155,11 @@ class Average(Result):
         """
         rows = []
         for one in (self, self.on_same_reads) if self.held_out else (self,):
-            alone = replace(one, conditions=("",) * len(self.names)).panels
-            for panel in one.panels:
-                own = [p for p, c in zip(alone, self.conditions, strict=True) if c == panel.name]
-                parts = [("", panel)] * (len(own) > 1) + [(p.name, p) for p in own or [panel]]
+            for maps in self._groups():
+                own = [(self.names[at], one._panel([at])) for at in maps]
+                parts = [("", one._panel(maps))] * (len(maps) > 1) + own
                 rows += [
-                    {"panel": panel.name, "map": name}
+                    {"panel": part.name, "map": name}
                     | {"reads": "held out" if one.held_out else "all", "measure": self.measure}
                     | {"score": part.score, "control": part.control_score}
                     | {"used": one.sums.used, "skipped": one.sums.skipped}
@@ -186,6 +182,12 @@ class Average(Result):
             held_out=self.sums + other.sums if is_held_out else None,
             caution=max(cautions, key=len, default=""),
         )
+
+    def _groups(self) -> list[list[int]]:
+        groups: dict[str | int, list[int]] = {}
+        for at, condition in enumerate(self.conditions):
+            groups.setdefault(condition or at, []).append(at)
+        return list(groups.values())
 
     def _panel(self, maps: list[int]) -> Panel:
         sums = self.sums
@@ -234,7 +236,6 @@ def pool_averages(averages: Sequence[Average]) -> Average:
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> maps = [hic.read(hic.sample_path(), region=c, bin_size=250_000) for c in ("chrA", "chrB")]
     >>> hic.pool_averages([hic.saddle(one) for one in maps]).chroms
     ('chrA', 'chrB')
@@ -246,7 +247,7 @@ def pool_averages(averages: Sequence[Average]) -> Average:
 
 def balances_each(function: _Function) -> _Function:
     """Like `balances_first`, for an analysis that takes one map or a list of them."""
-    balanced = balances_first(lambda contacts: contacts)
+    balanced: Callable[[Any], Any] = balances_first(lambda contacts: contacts)
 
     @wraps(function)
     def balancing(contacts: Any = (), *args: Any, **kwargs: Any) -> Any:
@@ -283,13 +284,14 @@ def inverse_expected(contacts: ContactMap, nearest: int) -> FloatArray:
     """Per distance, 1 over the mean contact; 0 below ``nearest``, and where that mean is 0."""
     means = mean_by_distance(contacts)
     means[:nearest], means[contacts.reach or len(means) :] = 0, 0
-    return np.nan_to_num(ratio(np.ones(len(means)), means))
+    return np.divide(1, means, out=np.zeros(len(means)), where=means > 0)
 
 
 def ratio(above: Any, below: Any) -> FloatArray:
     """NaN where the divisor is not positive."""
     quotient = np.full(np.shape(above), np.nan)
-    return np.divide(above, below, out=quotient, where=np.greater(below, 0))
+    np.divide(above, below, out=quotient, where=np.greater(below, 0))
+    return quotient
 
 
 def score_text(score: float) -> str:

@@ -42,10 +42,10 @@ class Windows(NamedTuple):
     def shifted(self, kind: Kind) -> "Windows":
         """The control: copies of each, moved both ways along the diagonal."""
         if kind == "domains":
-            steps = np.outer(self.widths // 3, _SHIFTS_IN_LENGTHS).astype(np.int64)
+            ahead = np.outer(self.widths // 3, _SHIFTS_IN_LENGTHS)
         else:
-            steps = np.outer(self.widths, _SHIFTS_IN_WIDTHS)
-        steps = np.hstack((steps, -steps))
+            ahead = np.outer(self.widths, _SHIFTS_IN_WIDTHS)
+        steps = np.floor(np.hstack((ahead, -ahead))).astype(np.int64)
         copies = self.where(np.repeat(np.arange(len(steps)), steps.shape[1]))
         moves = steps.ravel()
         return copies._replace(rows=copies.rows + moves, columns=copies.columns + moves)
@@ -74,7 +74,8 @@ def windows_of(features: Features, kind: Kind, bins: Bins, flank: int) -> tuple[
     here = (places.max(axis=1) >= bins.start) & (places.min(axis=1) < bins.end)
     places, minus = places[here], minus[here]
     if kind == "domains":
-        starts, ends = bins.nearest_edge(places).T
+        # Ends often lie in the very middle of bins. Rounding all those up would shift the picture.
+        starts, ends = np.rint((places - bins.start) / bins.bin_size).astype(np.int64).T
         lengths = ends - starts
         found = Windows(starts - lengths, starts - lengths, 3 * lengths, minus)
         found = found.where(lengths >= SHORTEST_DOMAIN)
@@ -124,4 +125,6 @@ def _spans(features: Loops | Domains | Partition, bins: Bins) -> tuple[IntArray,
         starts, ends, _ = features.runs()
         features = Domains(features.bins, starts, ends, features.whole.labels >= 0)
     position = features.bins.position
-    return position(np.column_stack((features.starts, features.ends))), position(features.boundaries)
+    return position(np.column_stack((features.starts, features.ends))), position(
+        features.boundaries
+    )

@@ -118,7 +118,7 @@ def bins_read(history: History) -> Bins | None:
 
 def fits_into(coarse: Bins, fine: Bins) -> bool:
     """Whether each of the ``coarse`` bins is a sum of ``fine`` ones."""
-    return bool(np.isin(coarse.edges, fine.edges).all())
+    return bool(np.isin(coarse.edges[:-1], fine.edges[:-1]).all()) and coarse.end <= fine.end
 
 
 def has_counts(contacts: ContactMap) -> bool:
@@ -181,8 +181,6 @@ def _function_of(step: History) -> Callable[..., Any] | None:
         return lambda self, run: self.partition(run)
     if step.function == "apply_weights":
         return normalize
-    if any(isinstance(given, tuple) for given in step.inputs.values()):
-        return None
     try:
         function: Callable[..., Any] = found_at(step.function)
     except (AttributeError, ImportError, ValueError):
@@ -191,8 +189,8 @@ def _function_of(step: History) -> Callable[..., Any] | None:
 
 
 def _inputs(step: History) -> Iterator[tuple[str, History]]:
-    for name, given in step.inputs.items():
-        yield from ((name, one) for one in (given if isinstance(given, tuple) else (given,)))
+    """Those that are single results. A call on several maps cannot be repeated on one."""
+    return ((name, given) for name, given in step.inputs.items() if isinstance(given, History))
 
 
 def _unbalanced(step: History) -> History:
@@ -200,20 +198,16 @@ def _unbalanced(step: History) -> History:
 
 
 def _naming(step: History) -> object:
-    """The settings that decide its reads, as the region, bin size and stored weights do not."""
+    """What decides its reads, as the region, bin size and stored weights do not."""
+    if step.function in ("", "ContactMap.from_matrix"):  # No setting tells two arrays apart.
+        return object() if step is _NO_HISTORY else step
     if step.function not in _READING:
-        return step.parameters
+        return step.function, step.parameters
     path = re.sub(r"::/?resolutions/\d+$", "", step.parameters.get("path", ""))
     return path, step.parameters.get("paths"), step.parameters.get("cell")
 
 
 def _same_reads(first: History, second: History) -> bool:
-    if first.function in ("", "ContactMap.from_matrix"):  # No setting tells two arrays apart.
-        return first is second and first is not _NO_HISTORY
-    ours, theirs = ([one for _, one in _inputs(step)] for step in (first, second))
-    return (
-        first.function == second.function
-        and _naming(first) == _naming(second)
-        and len(ours) == len(theirs)
-        and all(map(_same_reads, ours, theirs))
-    )
+    if first.function != second.function:
+        return False
+    return [*map(_naming, first.steps())] == [*map(_naming, second.steps())]

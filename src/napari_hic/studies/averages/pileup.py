@@ -140,7 +140,6 @@ def pileup(
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> counts = hic.read(hic.sample_path(), region="chrA", bin_size=50_000)
     >>> found = hic.pileup(counts, hic.topdom(hic.normalize(counts)))
     >>> found.score > 1.2 > found.control_score
@@ -171,8 +170,8 @@ def pileup(
             record(held_out_reads=METHOD)
     if not all_reads.used:
         caution = _why_none(kind, int(all_reads.skipped), maps[0], flank)
-    shape = {"kind": kind, "flank": flank, "stranded": has_strands(features, kind)}
-    return Pileup(**described, **shape, all_reads=all_reads, held_out=held, caution=caution)
+    described |= {"kind": kind, "flank": flank, "stranded": has_strands(features, kind)}
+    return Pileup(**described, all_reads=all_reads, held_out=held, caution=caution)
 
 
 def _sums(maps: Sequence[ContactMap], features: Features, kind: Kind, flank: int) -> Sums:
@@ -223,7 +222,9 @@ def _insulation(values: FloatArray) -> float:
     """Contact within either side of the center over contact across it."""
     flank = len(values) // 2
     before, after = slice(flank), slice(flank + 1, None)
-    return _contrast(np.stack((values[before, before], values[after, after])), values[before, after])
+    return _contrast(
+        np.stack((values[before, before], values[after, after])), values[before, after]
+    )
 
 
 def _contrast(above: FloatArray, below: FloatArray) -> float:

@@ -38,6 +38,7 @@ from napari_hic.studies.averages.held_out import (
 
 GROUPS = 40
 _CORNER = 8
+_EIGENVECTOR = "eigenvector"
 _NEAREST_DIAGONAL = 3
 _EDGE_QUANTILES = np.linspace(0.025, 0.975, GROUPS - 1)
 # As shares of the track. Neither is a simple fraction, which a regular pattern could match.
@@ -78,6 +79,12 @@ class Saddle(Average):
     @property
     def averaged(self) -> str:
         return "bins"
+
+    @property
+    def summary(self) -> str:
+        if self.oriented or self.track_name != _EIGENVECTOR or not self.sums.used:
+            return super().summary
+        return f"{super().summary} To tell the A corner from the B corner, orient it by genes."
 
     def score_of(self, totals: FloatArray, pixels: FloatArray) -> float:
         low, high = slice(_CORNER), slice(-_CORNER, None)
@@ -134,7 +141,6 @@ def saddle(
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> found = hic.saddle(hic.read(hic.sample_path(), region="chrA", bin_size=100_000))
     >>> found.strength > 1.5 > found.control_strength
     True
@@ -143,13 +149,15 @@ def saddle(
     for given in filter(None, (track, orient_by)):
         if not same_bins(given.bins, maps[0].bins):
             raise HicError(f"The track is of {given.bins}, but the map is of {maps[0].bins}.")
-    nothing = Sums(*np.zeros((2, len(maps), 2, GROUPS, GROUPS)), 0, 0)
+    zeros = np.zeros((len(maps), 2, GROUPS, GROUPS))
+    nothing = Sums(zeros, zeros, 0, 0)
+    is_eigenvector = track is None or isinstance(track, Compartments)
+    described["track_name"] = _EIGENVECTOR if track is None or is_eigenvector else track.name
     try:
         ranking = track or _eigenvector(maps, orient_by)
         all_reads = _sums(maps, ranking)
     except _Unranked as error:
-        empty = {"track_name": "eigenvector", "oriented": False, "caution": str(error)}
-        return Saddle(**described, **empty, all_reads=nothing)
+        return Saddle(**described, oriented=False, all_reads=nothing, caution=str(error))
 
     split = [at for at, one in enumerate(maps) if track is None or origin_in(track, one)]
 
@@ -164,17 +172,19 @@ def saddle(
     if not split:
         record(held_out=False)
         caution = SAME_READS * any(shares_reads(ranking, one) for one in maps)
-    elif not (held_out and isinstance(ranking, Compartments)):
+    elif not (held_out and is_eigenvector):
         caution = SAME_READS
     elif not all(has_counts(maps[at]) for at in split):
         caution = NO_COUNTS
     else:
         held = on_held_out_reads(maps, split, average, seed)
         record(held_out_reads=METHOD.replace("features were", "eigenvector was"))
-    name = "eigenvector" if isinstance(ranking, Compartments) else ranking.name
-    record(ranked_by="the leading eigenvector of all maps together" if track is None else name)
-    ranks = {"track_name": name, "oriented": isinstance(ranking, Compartments) and ranking.oriented}
-    return Saddle(**described, **ranks, all_reads=all_reads, held_out=held, caution=caution)
+    if track is None:
+        record(ranked_by="the leading eigenvector" + " of all maps together" * (len(maps) > 1))
+    oriented = isinstance(ranking, Compartments) and ranking.oriented
+    return Saddle(
+        **described, oriented=oriented, all_reads=all_reads, held_out=held, caution=caution
+    )
 
 
 class _Unranked(HicError):
@@ -211,7 +221,9 @@ def _sums(maps: Sequence[ContactMap], track: Track) -> Sums:
     for at, contacts in enumerate(maps):
         upper, inverse = contacts.upper, inverse_expected(contacts, _NEAREST_DIAGONAL)
         for number, labels in enumerate(labelings):
-            report("Averaging by compartment", at * len(labelings) + number, len(maps) * len(labelings))
+            report(
+                "Averaging by compartment", at * len(labelings) + number, len(maps) * len(labelings)
+            )
             totals, pairs = sums[:, at, min(number, 1)]
             _add_contacts(upper.indptr, upper.indices, upper.data, inverse, labels, totals)
             _add_pairs(*true_runs(inverse > 0), labels, pairs)

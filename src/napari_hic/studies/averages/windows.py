@@ -64,7 +64,7 @@ def _add_row(
     totals: FloatArray,
     pixels: FloatArray,
 ) -> None:
-    """Add the cells of row ``i`` from the column ``left`` on, as far as they are in the triangle."""
+    """Add the cells of row ``i`` from the column ``left`` on, but none below the diagonal."""
     starts, columns, values = rows
     first, stop = max(left, i), left + len(totals)
     counted, partners, distances = pixels[first - left :], valid[first:], present[first - i :]
@@ -114,5 +114,11 @@ def _add_rescaled(
 @kernel
 def _overlaps(width: int, size: int) -> tuple[IntArray, IntArray, FloatArray]:
     """Where ``width`` bins overlap ``size`` cells: the bin, the cell, and the share of the cell."""
-    edges = np.unique(np.concatenate((np.arange(width + 1) * size, np.arange(size + 1) * width)))
-    return edges[:-1] // size, edges[:-1] // width, (edges[1:] - edges[:-1]) / width
+    most = width + size
+    bins, cells, shares = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most)
+    count = place = 0  # A bin is ``size`` places long, and a cell ``width``.
+    while place < width * size:
+        bins[count], cells[count] = place // size, place // width
+        end = min((bins[count] + 1) * size, (cells[count] + 1) * width)
+        shares[count], place, count = (end - place) / width, end, count + 1
+    return bins[:count], cells[:count], shares[:count]

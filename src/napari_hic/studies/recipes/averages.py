@@ -57,5 +57,5 @@ def _in_bins(pieces: Sequence[Piece], bins: Bins) -> Sequence[Piece]:
 
 def _labels(pieces: Sequence[Piece]) -> dict[str, Any]:
     conditions = [piece.condition for piece in pieces]
-    names = [piece.name for piece in pieces]
+    names = [piece.name or f"Map {number}" for number, piece in enumerate(pieces, 1)]
     return {"names": names, "conditions": conditions if any(conditions) else None}
