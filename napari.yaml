@@ -15,6 +15,9 @@ contributions:
     - id: napari-hic.cells_sample
       title: Open the simulated single cells
       python_name: napari_hic.gui.contributions:cells_sample
+    - id: napari-hic.conditions_sample
+      title: Open the simulated conditions
+      python_name: napari_hic.gui.contributions:conditions_sample
     - id: napari-hic.write_shapes
       title: Export domains or communities
       python_name: napari_hic.gui.contributions:write_layer
@@ -111,3 +114,6 @@ contributions:
     - key: cells
       display_name: Simulated single cells
       command: napari-hic.cells_sample
+    - key: conditions
+      display_name: Simulated conditions with replicates
+      command: napari-hic.conditions_sample

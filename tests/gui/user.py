@@ -249,7 +249,7 @@ class User:
         for chooser in panel.findChildren(Chooser):
             chooser._picked = ...
         for section in panel.findChildren(Folded):
-            section._open(False)
+            section.open(False)
         panel.domains_tab.threshold.setValue(0)
         panel.domains_tab.on_counts.setChecked(False)
         panel.save_tab.everywhere.setChecked(False)

@@ -11,7 +11,7 @@ from napari_hic.cli.terminal import UsageError
 from napari_hic.io.opening_maps import map_of
 from napari_hic.io.projects.store import is_saved_work, load
 from napari_hic.io.read import open_source, read
-from napari_hic.io.sample_sheet import SheetRow, is_sample_sheet, read_sample_sheet
+from napari_hic.io.sample_sheet import SheetRow, is_sample_sheet, naming, read_sample_sheet
 from napari_hic.io.text.layouts import LAYOUTS
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
@@ -141,12 +141,8 @@ def _samples(arguments: argparse.Namespace, workflow: Workflow) -> list[SheetRow
 
 
 def _open_sample(sample: SheetRow, options: dict[str, Any], regions: list[str]) -> Source:
-    try:
+    with naming(sample):
         return open_for(sample.path, options, regions)
-    except HicError as error:
-        if not sample.sample or isinstance(error, MissingArgumentError):
-            raise
-        raise HicError(f"“{sample.sample}”: {error}") from None
 
 
 def bin_size_for(opened: OpenMap, arguments: argparse.Namespace) -> int:

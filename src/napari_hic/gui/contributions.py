@@ -63,6 +63,10 @@ def cells_sample() -> list[Any]:
     return read_layers(str(sample_path("simulated_cells.scool")))
 
 
+def conditions_sample() -> list[Any]:
+    return read_layers(str(sample_path("conditions/samples.csv")))
+
+
 def write_layer(path: str, layers: list[tuple[Any, dict[str, Any], str]]) -> list[str]:
     """Export the value behind a layer, not its pixels or its shapes."""
     shown = layers[0][1].get("metadata", {}).get(METADATA_KEY) if len(layers) == 1 else None

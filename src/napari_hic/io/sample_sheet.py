@@ -3,14 +3,17 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from napari_hic.io.files import checked_path, reading
+from napari_hic.io.read import read
 from napari_hic.io.text.table import open_text
+from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.names import distinct_titles
 
@@ -28,6 +31,48 @@ class SheetRow(NamedTuple):
     sample: str
     condition: str
     path: str
+
+
+def read_conditions(
+    sheet: str | PathLike[str], *, region: str | None = None, bin_size: int | str | None = None
+) -> dict[str, dict[str, ContactMap]]:
+    """Read one chromosome of every sample in a sample sheet, ready for `compare_conditions`.
+
+    Parameters
+    ----------
+    sheet
+        A CSV or TSV file with the columns sample, condition and path. Paths count from its folder.
+    region, bin_size
+        As in `read`.
+
+    Returns
+    -------
+    dict
+        By condition and then by sample, the maps of counts, in the order of the sheet.
+
+    Examples
+    --------
+    >>> import napari_hic as hic
+    >>> list(hic.read_conditions(hic.sample_path("conditions/samples.csv"), region="chrA"))
+    ['control', 'knockout']
+    """
+    found: dict[str, dict[str, ContactMap]] = {}
+    for row in read_sample_sheet(sheet):
+        with naming(row):
+            contacts = read(row.path, region=region, bin_size=bin_size)
+        found.setdefault(row.condition, {})[row.sample] = contacts
+    return found
+
+
+@contextmanager
+def naming(row: SheetRow) -> Iterator[None]:
+    """Make what goes wrong with a row's file name its sample."""
+    try:
+        yield
+    except HicError as error:
+        if row.sample:
+            error.args = (f"“{row.sample}”: {error}",)
+        raise
 
 
 def is_sample_sheet(path: str) -> bool:

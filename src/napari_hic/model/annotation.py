@@ -21,7 +21,7 @@ from napari_hic.model.track import Track
 if TYPE_CHECKING:
     import pandas as pd
 
-AnnotationKind = Literal["intervals", "peaks", "genes", "signal", "domains", "loops"]
+AnnotationKind = Literal["intervals", "peaks", "genes", "signal", "domains", "loops", "changes"]
 
 _HEADER_BYTES = 2**16
 
@@ -36,7 +36,8 @@ class Annotation(Result):
         ``chrom``, ``start`` and ``end`` (zero-based, half-open), sorted. Where the file has them:
         ``name`` (text), ``value``, ``strand``, ``summit`` (bp), ``color`` ("#rrggbb"), and for
         loops the second anchor's ``start2`` and ``end2``. Genes may have ``exon_starts`` and
-        ``exon_sizes`` as BED12 writes them, which `exons_of` turns into positions.
+        ``exon_sizes`` as BED12 writes them, which `exons_of` turns into positions. Changes
+        between conditions have a ``condition``, and a boundary has the ``reach`` of its score.
     described
         What the file was taken for, such as "a narrowPeak file".
     """

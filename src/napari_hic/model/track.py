@@ -1,6 +1,6 @@
-"""Track and Marks: a value per bin, and values at single positions."""
+"""Track, Curves and Marks: a value per bin, several to compare, and values at positions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -34,6 +34,25 @@ class Track(BinnedResult):
         """chrom, start, end and value: a row per bin."""
         index = np.arange(len(self.bins))
         return interval_table(self.bins, index, index + 1, value=self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Tracks that are drawn as lines on one axis.
+
+    Attributes
+    ----------
+    groups
+        By the name of each track, the group that gives it its color.
+    on
+        Gives a chromosome's tracks by name.
+    place_in_bin
+        Where a value belongs: 0 is its bin's left edge, and 0.5 the middle.
+    """
+
+    groups: Mapping[str, str]
+    on: Callable[[str], Mapping[str, Track]]
+    place_in_bin: float = 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,13 @@
 """Plots about domain calls: their agreement, peaks at their boundaries, HiCseg's likelihood."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import list_names
 from napari_hic.plots.click_targets import Hotspots
@@ -24,9 +27,20 @@ def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ar
     """Every call against every other. A hotspot's value is (call, reference), by their numbers."""
     if measure not in MEASURES:
         raise HicError(f"There is no measure '{measure}'; choose from {list_names(MEASURES)}.")
-    values, names = comparison.measures[measure], comparison.names
-    image = axes.imshow(values, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    color_bar(axes, image, MEASURES[measure])
+    return plot_pairs(axes, comparison.measures[measure], comparison.names, MEASURES[measure])
+
+
+def plot_pairs(
+    axes: Axes,
+    values: FloatArray,
+    names: Sequence[str],
+    label: str,
+    limits: tuple[float | None, float | None] = (0, 1),
+    digits: int = 2,
+) -> Hotspots:
+    """A heat map of everything against everything. A hotspot's value is (row, column)."""
+    image = axes.imshow(values, cmap="Blues", vmin=limits[0], vmax=limits[1], aspect="auto")
+    color_bar(axes, image, label)
     narrow, short = is_narrow(axes.figure), short_names(names)
     few = len(names) <= _MOST_CALLS_WITH_NUMBERS // (1 + narrow)
     size, points = ("small", 8.3) if few else ("x-small", 7)
@@ -39,12 +53,14 @@ def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ar
     axes.set_yticks(range(len(names)), map(literal, labels), fontsize=size)
     axes.set_xticks(range(len(names)), map(literal, across), fontsize=size)
     axes.tick_params(length=0)
-    pairs = list(np.ndindex(values.shape))
+    pairs = [(i, j) for i, j in np.argwhere(np.isfinite(values)).tolist()]
     for i, j in pairs if few else ():
-        color = "white" if values[i, j] > 0.55 else "#111111"
-        axes.text(j, i, f"{values[i, j]:.2f}", ha="center", va="center", color=color, size=size)
-    texts = [f"{names[i]} against {names[j]}: {values[i, j]:.2f}" for i, j in pairs]
-    return Hotspots(axes, np.array(pairs, float)[:, ::-1], texts, pairs)
+        color = "white" if image.norm(values[i, j]) > 0.55 else "#111111"
+        axes.text(
+            j, i, f"{values[i, j]:.{digits}f}", ha="center", va="center", color=color, size=size
+        )
+    texts = [f"{names[i]} against {names[j]}: {values[i, j]:.{digits}f}" for i, j in pairs]
+    return Hotspots(axes, np.reshape(pairs, (-1, 2))[:, ::-1].astype(float), texts, pairs)
 
 
 def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgba, to_rgba_array
 
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
@@ -96,8 +96,14 @@ def outlines_of(
     side: Side,
     community: int | None = None,
     confidence: Marks | None = None,
+    condition: str = "",
 ) -> Outlines:
-    """One ``community`` of a partition may have its off-diagonal blocks drawn."""
+    """One ``community`` of a partition may have its off-diagonal blocks drawn.
+
+    Of changes, only those of one ``condition`` may be wanted.
+    """
+    if isinstance(part, Annotation) and part.kind == "changes":
+        return _change_outlines(part, region, side, condition)
     if isinstance(part, Domains):
         return domain_outlines(part, color, side, confidence)
     if isinstance(part, Annotation):  # A file's domains, at their exact positions.
@@ -128,6 +134,17 @@ def domain_outlines(
     else:
         return outlines
     return replace(outlines, weak=np.isin(ends, weak))
+
+
+def _change_outlines(changes: Annotation, region: Region, side: Side, condition: str) -> Outlines:
+    """Each encloses contacts that were tested: for a boundary, those that cross it."""
+    rows = changes.within(region)
+    rows = rows[rows["condition"] == condition] if condition else rows
+    start, end, reach = rows[["start", "end", "reach"]].to_numpy(np.int64).T
+    crossing = np.column_stack((start - reach, start, start, start + reach))
+    boxes = np.where(reach[:, None] > 0, crossing, np.column_stack((start, end, start, end)))
+    edges = to_rgba_array(list(rows["color"])).reshape(-1, 4)
+    return Outlines(boxes, edges, np.zeros_like(edges), side)
 
 
 def fringes_of(cores: Partition, whole: Partition) -> Partition:

@@ -3,6 +3,9 @@
 Plots draw their guides in the color of text from ``rcParams``, which `recolor` then finds.
 """
 
+from collections.abc import Iterable
+from itertools import cycle
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -16,6 +19,7 @@ from napari_hic.model.partition import COMMUNITY_COLORS
 from napari_hic.model.region import format_length
 
 _COMMUNITY_COLORS = to_rgba_array(COMMUNITY_COLORS)
+_CONDITION_COLORS = ("#8a93a0", "#e8892b", "#a66bdb", "#1fa3a3", "#d6453d", "#b5a617", "#e07b91")
 _NARROW_INCHES = 6
 
 
@@ -27,6 +31,11 @@ def literal(text: str) -> str:
 def community_colors(labels: IntArray) -> FloatArray:
     """RGBA per label. Labels that are close get different colors."""
     return np.asarray(_COMMUNITY_COLORS[np.asarray(labels) % len(_COMMUNITY_COLORS)])
+
+
+def condition_colors(conditions: Iterable[str]) -> dict[str, str]:
+    """By condition, in their order. The first, which is the reference, is gray."""
+    return dict(zip(dict.fromkeys(conditions), cycle(_CONDITION_COLORS)))
 
 
 def is_narrow(figure: Figure | SubFigure) -> bool:

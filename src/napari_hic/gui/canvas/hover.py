@@ -77,7 +77,7 @@ def describe_point(session: Session, row_bp: float, column_bp: float, strip: int
         scene, (low, high) = session.workspace.shown.scene, sorted((row_bp, column_bp))
         loops = [one for one in scene.outlined if isinstance(one.part, Loops)]
         for one in filter(None, (on_show.domains_on(strip), scene.communities, *loops)):
-            if on_show.strip_of(one.entry) != strip:
+            if strip not in on_show.strips_of(one.entry):
                 continue
             text = one.entry.is_visible and _structure(one.part, row.chrom, low, high, size)
             is_own = chosen.id in one.entry.maps and not isinstance(one.part, Loops)

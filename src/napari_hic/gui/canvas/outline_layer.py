@@ -5,8 +5,9 @@ a batch at a time, and domains too small to tell apart are joined into a few pat
 dashes, so a domain with a weak boundary is an invisible shape, for editing, under lines of our own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class OutlineLayer(QObject):
     def __init__(self, viewer: Viewer, viewport: Viewport, parent: QObject) -> None:
         super().__init__(parent)
         self._viewer, self._strip, self.dashes = viewer, 0, Lines(viewer, _EDGE_PIXELS)
+        self._echoes: dict[int, Lines] = {}
         self.layer = Shapes(ndim=2, opacity=1)
         # napari would paint every shape into the thumbnail, which is slow and shows nothing.
         self._no_thumbnails = ExitStack()
@@ -55,16 +57,38 @@ class OutlineLayer(QObject):
         self.layer.events.visible.connect(self._draw_dashes)
         self.layer.events.opacity.connect(self._draw_dashes)
 
-    def show(self, outlines: Outlines, strip: int, *, joinable: bool) -> None:
-        """``joinable`` says that the outlines are hollow squares on the diagonal."""
-        self.outlines, self._strip, self._joinable = outlines, strip, joinable
+    def show(self, outlines: Outlines, strips: Sequence[int], *, joinable: bool) -> None:
+        """``joinable`` says that the outlines are hollow squares on the diagonal.
+
+        A layer can lie on only one strip, so the further ``strips`` get plain lines.
+        """
+        self.outlines, self._strip, self._joinable = outlines, strips[0], joinable
+        self._echo_on(strips[1:])
         self._lay_on_strip()
         self._redraw(outlines)
 
     def remove(self) -> None:
         self.outlines = None
         self.dashes.remove()
+        self._echo_on(())
         self.deleteLater()
+
+    def _echo_on(self, strips: Sequence[int]) -> None:
+        for gone in self._echoes.keys() - strips:
+            self._echoes.pop(gone).remove()
+        self._echoes |= {
+            at: Lines(self._viewer, _EDGE_PIXELS) for at in {*strips} - {*self._echoes}
+        }
+
+    def _draw_echoes(self) -> None:
+        for strip, echo in self._echoes.items():
+            assert self.outlines is not None
+            drawn = self.outlines[self.drawn if self.layer.visible else self.drawn[:0]]
+            lines, colors = drawn.pieces(0)
+            sides = [pair for line in lines for pair in pairwise(line)]
+            colors = np.repeat(colors, [len(line) - 1 for line in lines], axis=0)
+            clip_to_strip(echo.node, self._viewport.strips, strip)
+            echo.show(self._viewport.in_world(np.reshape(sides, (-1, 2, 2)), strip), colors)
 
     def _lay_on_strip(self) -> bool:
         """True if that moved the layer."""
@@ -84,6 +108,7 @@ class OutlineLayer(QObject):
             lines, colors = drawn[_has_weak_end(drawn)].pieces(dash_bp)
             pieces = self._viewport.in_world(np.reshape(lines, (-1, 2, 2)), self._strip)
         self.dashes.show(pieces, colors * (1, 1, 1, self.layer.opacity))
+        self._draw_echoes()
         self.dashed.emit()
 
     def _redraw(self, outlines: Outlines) -> None:

@@ -17,6 +17,8 @@ from napari_hic.model.work.identity import id_of
 from napari_hic.model.work.project import Entry
 from napari_hic.plots.scene import Outlined
 
+_DRAWN_STYLES = ("community", "condition")
+
 
 @dataclass(eq=False)
 class _Drawn:
@@ -71,13 +73,13 @@ class ResultLayers(QObject):
         layer.metadata = {METADATA_KEY: entry}
         if layer.visible != entry.is_visible:
             layer.visible = entry.is_visible
-        strip = self._workspace.shown.strip_of(entry)
-        look = (*rest, extent, strip, self._viewport.triangle, entry.style.get("community"))
+        strips, style = self._workspace.shown.strips_of(entry), entry.style
+        look = (*rest, extent, strips, self._viewport.triangle, *map(style.get, _DRAWN_STYLES))
         if not layer.visible or extent is None:
             drawn.look = ()
         elif look != drawn.look:
             drawn.look = look
-            drawn.drawing.show(outlined.within(extent), strip, joinable=outlined.is_domains)
+            drawn.drawing.show(outlined.within(extent), strips, joinable=outlined.is_domains)
         return layer
 
     def _add(self, entry_id: str) -> _Drawn:

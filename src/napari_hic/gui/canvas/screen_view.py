@@ -30,7 +30,7 @@ def screen_view(workspace: Workspace, viewport: Viewport, layers: MapLayers) -> 
         raise HicError("The map has not been drawn yet.")
     names = map_names(workspace)
     return RegionView(
-        panels_of(pictures, names, shown.scene, shown.strip_of),
+        panels_of(pictures, names, shown.scene, shown.strips),
         *viewport.rows_and_columns(pictures[0].rows, pictures[0].columns),
         bin_size=layers.bin_size,
         scale=scale,

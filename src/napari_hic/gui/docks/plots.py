@@ -23,11 +23,12 @@ from napari_hic.model.work.identity import id_of
 from napari_hic.model.work.project import Entry
 from napari_hic.plots.by_result import Drawing, figures_of
 from napari_hic.plots.make_up import plot_make_up
+from napari_hic.studies.conditions.differences import Differences
 from napari_hic.studies.smoothing_check.assessment import Assessment
 
 _WIDTH_PIXELS, _SHARE_OF_WIDTH, _LARGE_SHARE_OF_WIDTH, _SHARE_OF_HEIGHT = 320, 0.22, 0.5, 0.6
 _MAKE_UP = "What the communities are made of"
-_CLICKABLE = (Landscape, Sweep, Comparison, Assessment)
+_CLICKABLE = (Landscape, Sweep, Comparison, Assessment, Differences)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class PlotPanel(QWidget):
             for entry in self._session.workspace.here()
             for title, draw in figures_of(entry.value, on_show).items()
         ]
-        newest = plots[-1].entry if plots else None
+        newest = _leading(plots)
         current, chosen, is_new = self.chooser.value, None, False
         if newest is not None and newest.value is not self._newest:
             self._newest = newest.value
@@ -138,6 +139,13 @@ class PlotPanel(QWidget):
             )
         ):
             self._session.write(path, partial(save_figure, plot.draw, path))
+
+
+def _leading(plots: list[Plot]) -> Entry | None:
+    """Of the newest run's results that have plots, the first."""
+    entries = [plot.entry for plot in plots]
+    runs = [(one.family, one.maps, one.chrom) if one.family else one for one in entries]
+    return entries[runs.index(runs[-1])] if entries else None
 
 
 def _title(title: str, entry: Entry) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from napari_hic.io.annotations.read import is_annotation
 from napari_hic.io.projects.store import is_saved_work
 from napari_hic.io.read import open_source
+from napari_hic.io.sample_sheet import is_sample_sheet
 from napari_hic.model.errors import HicError, MissingArgumentError
 
 _ANYONES_SUFFIXES = (
@@ -39,7 +40,7 @@ def holds_our_data(path: str) -> bool:
             first_line = file.readline(200)
         if first_line.startswith(_NAPARIS_TABLE) and b"axis-0" in first_line:
             return False
-        if is_saved_work(path) or is_annotation(path):
+        if is_saved_work(path) or is_sample_sheet(path) or is_annotation(path):
             return True
         if Path(path).stat().st_size <= _MOST_BYTES_TRIED:
             _try_as_map(path)

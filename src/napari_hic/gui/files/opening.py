@@ -1,10 +1,11 @@
-"""Opening whatever the user drops or picks: a map, cells, an annotation or a project."""
+"""Opening whatever the user drops or picks: maps, cells, samples, an annotation or a project."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from psygnal import Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui.files import layout_dialog
@@ -13,11 +14,15 @@ from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
 from napari_hic.gui.widgets import dialogs
 from napari_hic.io.annotations.read import is_annotation, read_annotation
-from napari_hic.io.opening_maps import open_map
+from napari_hic.io.opening_maps import map_of, open_map
 from napari_hic.io.projects.store import is_saved_work
+from napari_hic.io.read import open_source
+from napari_hic.io.sample_sheet import is_sample_sheet, naming, read_sample_sheet
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
+from napari_hic.model.names import distinct_titles
 from napari_hic.plots.layout.short_names import short_name
+from napari_hic.studies.conditions.naming import names_replicates
 from napari_hic.studies.running.open_map import OpenMap
 
 FEWEST_TO_STACK = 3
@@ -25,7 +30,12 @@ _STATING = {"format", "columns"}
 
 
 class Opener:
-    """Files are read on a worker, since a text file may take a while."""
+    """Files are read on a worker, since a text file may take a while.
+
+    ``got_samples`` fires when a sample sheet is opened, or maps that are named as replicates.
+    """
+
+    got_samples = Signal()
 
     def __init__(self, session: Session, projects: Projects, parent: QWidget) -> None:
         self._session, self._projects, self._parent = session, projects, parent
@@ -45,7 +55,9 @@ class Opener:
         self._session.runner.start(f"sort {paths}", job)
 
     def _open_together(self, paths: Sequence[str], maps: list[str]) -> None:
-        if len(maps) >= FEWEST_TO_STACK:
+        if len(maps) >= FEWEST_TO_STACK and names_replicates(distinct_titles(maps)):
+            self.got_samples.emit()
+        elif len(maps) >= FEWEST_TO_STACK:
             question = f"Are these {len(maps):,} maps single cells?"
             answers = ["Yes, stack them", "No, open each"]
             if (answer := dialogs.ask_choice(self._parent, question, answers)) is None:
@@ -82,6 +94,9 @@ class Opener:
                 self._ask()
         elif isinstance(found, OpenMap):
             workspace.open(workspace.unused(found))
+        elif isinstance(found, dict):
+            session.samples.open_sheet(found)
+            self.got_samples.emit()
         elif isinstance(found, Annotation):
             self._waiting.append(found)
             session.say(f"{found.name} will show once a map is open.")
@@ -113,8 +128,9 @@ class Opener:
         workspace, known = self._session.workspace, self._known
         self._known = workspace.project, set(workspace.files)
         for new in workspace.files.keys() - known[1] if known[0] is workspace.project else ():
-            opened = workspace.files[new]
-            self._session.say(f"Opened {workspace.name_of(opened)} as {opened.source.described}.")
+            if not (opened := workspace.files[new]).replicates:
+                name = workspace.name_of(opened)
+                self._session.say(f"Opened {name} as {opened.source.described}.")
 
     def _add_waiting_annotations(self) -> None:
         """An annotation is checked against the map, but may be read before it."""
@@ -134,11 +150,13 @@ class Opener:
 
 
 def holds_map(path: str, **stated: Any) -> bool:
-    return not (is_saved_work(path) or is_annotation(path, **stated))
+    return not (is_saved_work(path) or is_sample_sheet(path) or is_annotation(path, **stated))
 
 
 def _read(paths: Sequence[str], options: dict[str, Any]) -> Any:
-    """A map, an annotation, the question to ask first, or None for saved work."""
+    """A map, a sheet's maps, an annotation, the question to ask first, or None for saved work."""
+    if len(paths) == 1 and is_sample_sheet(paths[0]):
+        return _maps_in_sheet(paths[0])
     stated = {name: options[name] for name in options.keys() & _STATING}
     try:
         if len(paths) > 1 or holds_map(paths[0], **stated):
@@ -146,3 +164,12 @@ def _read(paths: Sequence[str], options: dict[str, Any]) -> Any:
         return None if is_saved_work(paths[0]) else read_annotation(paths[0], **stated)
     except (MissingArgumentError, UnknownLayoutError) as question:
         return question
+
+
+def _maps_in_sheet(path: str) -> dict[OpenMap, str]:
+    """Each with its condition."""
+    found = {}
+    for row in read_sample_sheet(path):
+        with naming(row):
+            found[map_of([open_source(row.path)], name=row.sample)] = row.condition
+    return found

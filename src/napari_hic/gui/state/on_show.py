@@ -9,7 +9,7 @@ from napari_hic.model.work.identity import ancestry
 from napari_hic.model.work.project import Entry
 from napari_hic.plots.pictures.genome_overview import Genome
 from napari_hic.plots.scene import Outlined, Scene, scene_of
-from napari_hic.studies.running.open_map import OpenMap
+from napari_hic.studies.running.open_map import OpenMap, strips_of
 
 
 @dataclass(frozen=True)
@@ -61,15 +61,14 @@ class OnShow:
         wanted = dict.fromkeys([self.compared, *map(self.maps.get, self.view.strips)])
         return [self.map, *(m for m in wanted if m and can_compare(self.map, m, self.view.chrom))]
 
-    def strip_of(self, entry: Entry) -> int:
-        """A result lies on its own map if that is on show, and otherwise on the first."""
-        return next((at for at, one in enumerate(self.strips) if one.id in entry.maps), 0)
+    def strips_of(self, entry: Entry) -> list[int]:
+        return strips_of(entry, self.strips)
 
     def domains_on(self, strip: int) -> Outlined | None:
         """Those in use if they lie on a strip, or else its newest."""
         drawn = [one for one in self.scene.outlined if one.is_domains and one.entry.is_visible]
         ranked = filter(None, (self.scene.domains, *reversed(drawn)))
-        return next((one for one in ranked if self.strip_of(one.entry) == strip), None)
+        return next((one for one in ranked if strip in self.strips_of(one.entry)), None)
 
     @property
     def regions(self) -> tuple[Region, Region] | None:

@@ -1,6 +1,6 @@
 """The open maps as samples of conditions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from napari_hic.gui.state.on_show import can_compare
@@ -47,6 +47,16 @@ class Samples:
         others = (name for one, name in known.items() if one != map_id)
         spelled = next((name for name in others if name.casefold() == condition.casefold()), None)
         self._workspace.show(conditions={**known, map_id: spelled or condition})
+
+    def open_sheet(self, listed: Mapping[OpenMap, str]) -> None:
+        """The maps of a sample sheet with their conditions. Other open maps are left out."""
+        given = {opened.id: condition for opened, condition in listed.items()}
+        self._workspace.open_beside(
+            *listed,
+            map=next(iter(given)),
+            conditions=dict.fromkeys(self.conditions, "") | given,
+            reference=guessed_reference(given.values()),
+        )
 
     def to_compare(self) -> list[Piece]:
         """A piece of each sample on this chromosome."""

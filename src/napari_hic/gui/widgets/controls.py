@@ -154,12 +154,12 @@ class Folded(QWidget):
     def __init__(self, title: str, *parts: QWidget | QLayout | str) -> None:
         super().__init__()
         self._title, self.content = title, boxed(column(*parts))
-        self.toggle = button("", "", lambda: self._open(self.content.isHidden()))
+        self.toggle = button("", "", lambda: self.open(self.content.isHidden()))
         self.toggle.setStyleSheet("text-align: left; background: transparent; padding: 2px 0;")
         self.content.layout().setContentsMargins(10, 0, 0, 4)
         self.setLayout(column(self.toggle, self.content))
-        self._open(False)
+        self.open(False)
 
-    def _open(self, is_open: bool) -> None:
+    def open(self, is_open: bool) -> None:
         self.content.setVisible(is_open)
         self.toggle.setText(f"{'▾' if is_open else '▸'} {self._title}")

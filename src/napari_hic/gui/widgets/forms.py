@@ -215,18 +215,22 @@ class LiveSlider(QSlider):
     def setting(self) -> float:
         return float(round(self.value() * self._step, 6))
 
-    def show_value(self, parameter: Parameter, value: float | None) -> None:
-        """A setting with no upper bound gets room for a few times its value."""
+    def show_value(self, parameter: Parameter, value: float | None, up_to: float = 0) -> None:
+        """A setting with no upper bound gets room for a few times its value.
+
+        ``up_to`` ends the slider early, for a setting whose larger values are rare.
+        """
         if self.isSliderDown():
             return
         self._step = 1 if parameter.type is int else _FRACTION_STEP
         low, high = limits_of(parameter, self._step)
+        high = max(up_to, value or 0) if up_to else high
         if high is None:
             known = self.maximum() * self._step if parameter is self._parameter else 0
             roomy = max(_LEAST_UNBOUNDED_REACH[parameter.type], _REACH_PER_VALUE * (value or 0))
             high = known if known > max(value or 0, roomy / _REACH_PER_VALUE) else roomy
         self._parameter = parameter
-        self.setToolTip(tooltip(f"{parameter.help} The domains follow as you drag."))
+        self.setToolTip(tooltip(f"{parameter.help} The result follows as you drag."))
         with QSignalBlocker(self):
             self.setRange(round(low / self._step), round(high / self._step))
             self.setValue(round((low if value is None else value) / self._step))

@@ -54,11 +54,14 @@ class WorkflowControls(QObject):
     def folded(self) -> Folded:
         return Folded(self.workflow.label, self.unfolded())
 
-    def unfolded(self) -> QWidget:
-        parts: list[QWidget | QLayout] = [
+    def input_rows(self) -> list[QWidget | QLayout]:
+        return [
             row(self.workflow.inputs.get(key, (title_of(key),))[0], chooser)
             for key, chooser in self.choosers.items()
         ]
+
+    def unfolded(self) -> QWidget:
+        parts = self.input_rows()
         parts += [row("With", self.second_map)] if self.workflow.maps == 2 else []
         return boxed(
             column(text_label(self.workflow.summary), *parts, *self.forms.values(), self.button)

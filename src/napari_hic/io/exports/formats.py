@@ -13,6 +13,7 @@ from napari_hic.io.exports.bigwig import write_bigwig
 from napari_hic.io.exports.cool import write_cool
 from napari_hic.io.exports.private_paths import shared_folder
 from napari_hic.io.safe_writing import replacing, require_spare
+from napari_hic.model.annotation import Annotation
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
@@ -92,7 +93,8 @@ def _first(kind: Any) -> Callable[[Result], list[Any]]:
 
 
 def _intervals_or_communities(result: Result) -> list[Any]:
-    return _first(Domains)(result) or list(result.parts_of(Partition).values())
+    changes = [part for part in result.parts_of(Annotation).values() if part.kind == "changes"]
+    return changes or _first(Domains)(result) or list(result.parts_of(Partition).values())
 
 
 def _check_apart(places: Iterable[Bins]) -> None:
@@ -132,7 +134,13 @@ def _domain_rows(domains: Domains, columns: Sequence[str]) -> Iterator[tuple[Any
         yield place, name, *(None if np.isnan(score) else score for score in own)
 
 
-def _bed_rows(part: Domains | Partition) -> Iterator[tuple[Any, ...]]:
+def _bed_rows(part: Domains | Partition | Annotation) -> Iterator[tuple[Any, ...]]:
+    if isinstance(part, Annotation):
+        for one in part.table.itertuples():
+            color = ",".join(map(str, bytes.fromhex(one.color[1:])))
+            place, score = (one.chrom, one.start, one.end), min(round(500 * abs(one.value)), 1000)
+            yield *place, _word(one.name), score, ".", *place[1:], color
+        return
     if isinstance(part, Domains):
         for place, name, confidence in _domain_rows(part, ["confidence"]):
             yield *place, name, round(1000 * (confidence or 0))
@@ -144,7 +152,7 @@ def _bed_rows(part: Domains | Partition) -> Iterator[tuple[Any, ...]]:
         yield *place, "_".join(name.split()), 0, ".", *place[1:], color
 
 
-def _write_bed(parts: list[Domains | Partition], path: Path) -> None:
+def _write_bed(parts: list[Domains | Partition | Annotation], path: Path) -> None:
     if len({isinstance(part, Domains) for part in parts}) > 1:
         raise HicError("Domains and communities have different columns; export them separately.")
     _write_rows(_in_order(row for part in parts for row in _bed_rows(part)), path)

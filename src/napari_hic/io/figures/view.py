@@ -1,6 +1,6 @@
 """From maps, results and a few choices to the `RegionView` that the window would show."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -17,7 +17,7 @@ from napari_hic.plots.region_figure import labels_of
 from napari_hic.plots.region_view import MapPanel, RegionView
 from napari_hic.plots.scene import Scene, scene_of
 from napari_hic.plots.zoomable_map import Picture
-from napari_hic.studies.running.open_map import OpenMap
+from napari_hic.studies.running.open_map import OpenMap, strips_of
 from napari_hic.studies.running.piece import AS_STORED, Piece
 
 _GENE_FLANK_BP = 1_000_000
@@ -98,9 +98,6 @@ def view_of(
         lower = ids[1] if pair == "halves" else ""
         scene = scene_of(entries, own_map=ids[0], lower_map=lower, triangle=is_triangle)
 
-    def strip_of(entry: Entry) -> int:
-        return next((at for at, one in enumerate(ids[: len(names)]) if one in entry.maps), 0)
-
     depth = choices.depth or (_suited_depth(scene, columns) if is_triangle else 0)
     span = max(columns.end - columns.start, rows.end - rows.start)
     pixels = min(_PIXELS_PER_MM * choices.width_mm, _MOST_BINS_ACROSS)
@@ -114,7 +111,7 @@ def view_of(
     scale = scale.as_ratio(next(iter(maps))) if pair == "ratio" else scale
     scale = scale.with_limits(*choices.limits) if choices.limits else scale
     return RegionView(
-        panels_of(pictures, names, scene, strip_of),
+        panels_of(pictures, names, scene, [piece.map for piece in pieces[: len(names)]]),
         rows,
         columns,
         size,
@@ -131,12 +128,14 @@ def panels_of(
     pictures: Sequence[Picture],
     names: Sequence[tuple[str, ...]],
     scene: Scene,
-    strip_of: Callable[[Entry], int],
+    strips: Sequence[OpenMap],
 ) -> list[MapPanel]:
     """Each strip with the outlines of its own results."""
     panels = []
     for at, picture in enumerate(pictures):
-        own = replace(scene, outlined=[o for o in scene.outlined if strip_of(o.entry) == at])
+        own = replace(
+            scene, outlined=[o for o in scene.outlined if at in strips_of(o.entry, strips)]
+        )
         panels.append(MapPanel(picture, names[at], own.outlines(picture.rows)))
     return panels
 

@@ -12,6 +12,7 @@ from napari_hic.matrix.compartments import Compartments
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.names import numbers_in_order
 from napari_hic.model.partition import Partition
+from napari_hic.model.track import Curves
 from napari_hic.plots.style import community_colors
 
 A_RED, B_BLUE = "#d6402f", "#3a78c2"
@@ -33,9 +34,9 @@ _KNOWN: WeakKeyDictionary[Annotation, dict[str, str]] = WeakKeyDictionary()
 def has_own_colors(content: object) -> bool:
     """Whether a row's colors mean something, so that it is given none to tell it from others."""
     if isinstance(content, Annotation) and content.kind != "signal":
-        is_painted = content.kind == "intervals" and "color" in content.table
+        is_painted = content.kind in ("intervals", "changes") and "color" in content.table
         return content.kind == "genes" or is_painted or bool(classes_of(content))
-    return isinstance(content, Partition) or sign_colors(content) is not None
+    return isinstance(content, Partition | Curves) or sign_colors(content) is not None
 
 
 def class_colors(names: Iterable[str], source: object = None) -> dict[str, str]:
@@ -49,7 +50,9 @@ def classes_of(annotation: Annotation) -> dict[str, str]:
     """The colors of its classes by their names. Empty unless its names are those of classes."""
     if annotation not in _KNOWN:
         table, found = annotation.table, {}
-        if annotation.kind == "intervals" and "name" in table:
+        if annotation.kind == "changes":
+            found = dict(sorted(zip(table["name"], table["color"], strict=True)))
+        elif annotation.kind == "intervals" and "name" in table:
             firsts = table.dropna(subset="name").drop_duplicates("name")
             firsts = firsts[~firsts["name"].isin(_NO_NAME)]
             if 1 < len(firsts) <= _MOST_CLASSES:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,13 +11,14 @@ from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import HicError
-from napari_hic.model.history import Result
+from napari_hic.model.history import History, Result
 from napari_hic.model.region import list_names, match_chrom
 from napari_hic.model.tables import table
-from napari_hic.model.track import Track
+from napari_hic.model.track import Curves, Track
 from napari_hic.studies.conditions import sentences
 from napari_hic.studies.conditions.comparison import NOT_DETECTED, Comparison
-from napari_hic.studies.conditions.loci import KINDS, PLURALS, Kind, LocusScores, Untested
+from napari_hic.studies.conditions.listing import SCORE_TITLES, as_features, joined_calls
+from napari_hic.studies.conditions.loci import KINDS, Kind, LocusScores, Untested
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -152,31 +153,32 @@ class Differences(Result):
         rows = zip(self.samples, scored[known].painted(), strict=True)
         return {name: Track(scored[known].bins, values, name) for name, values in rows}
 
-    def parts(self) -> Mapping[str, Annotation]:
-        """The called changes of each kind, named by their verdict and scored by their change."""
-        return self._called
+    @cached_property
+    def calls(self) -> "pd.DataFrame":
+        """The called rows, largest change first. Adjacent compartment bins make one row."""
+        return joined_calls(self.to_frame())
+
+    def as_first_called(self) -> "Differences":
+        """With its history from before `call_changes`, so that a slider's steps do not pile up."""
+        earlier = self.history.inputs.get("differences")
+        return self.with_history(earlier) if isinstance(earlier, History) else self
+
+    def parts(self) -> Mapping[str, Annotation | Curves]:
+        """The called changes, and for each kind the samples' scores."""
+        return self._parts
 
     @cached_property
-    def _called(self) -> dict[str, Annotation]:
-        found = {}
-        for one in self.comparisons:
-            if one.called.any():
-                title = f"Changed {PLURALS[one.kind]}"
-                title += f" in {one.condition}" if len(set(self.conditions)) > 2 else ""
-                found[title] = self._annotation(title, one)
-        return found
-
-    def _annotation(self, title: str, one: Comparison) -> Annotation:
-        rows = []
-        for row in np.flatnonzero(one.called).tolist():
-            scores = self.scores[one.part[row]]
-            verdict, change = one.verdict(row, scores.sides), one.changes.change[row]
-            stretches = scores.stretches(one.locus[row])
-            rows += [(scores.bins.chrom, *stretch, verdict, change) for stretch in stretches]
-        names = ("chrom", "start", "end", "name", "value")
-        features = table(**dict(zip(names, zip(*sorted(rows), strict=True), strict=True)))
-        kind: Any = "domains" if one.kind == "domain" else "intervals"
-        return Annotation(title, kind, features, history=self.history)
+    def _parts(self) -> dict[str, Annotation | Curves]:
+        changes = as_features(
+            self.calls, self.bin_size, name_conditions=len({*self.conditions}) > 2
+        )
+        groups = dict(zip(self.samples, self.conditions, strict=True))
+        scored = {one.kind for one in self.scores}
+        return {"Changes": changes} | {
+            title: Curves(groups, cache(partial(self.tracks, kind)), 0.5 * (kind != "boundary"))
+            for kind, title in SCORE_TITLES.items()
+            if kind in scored
+        }
 
     def _rows(self, one: Comparison, part: int) -> dict[str, Any]:
         scores, rows, found = self.scores[part], np.flatnonzero(one.part == part), one.changes

@@ -33,6 +33,11 @@ def guessed_conditions(names: Sequence[str]) -> list[str]:
     return [spelled.setdefault(_key(own), " ".join(own)) for own in telling]
 
 
+def names_replicates(names: Iterable[str]) -> bool:
+    """Whether each name says that it is a replicate, as no single cell's would."""
+    return all(map(_REPLICATE.search, names))
+
+
 def guessed_reference(conditions: Iterable[str]) -> str:
     """The one that sounds like a control, or else the first."""
     return min(conditions, key=lambda name: not _CONTROL.search(name), default="")

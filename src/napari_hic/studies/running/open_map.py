@@ -1,5 +1,6 @@
 """OpenMap: a file, a stack of cells, summed replicates or a computed map, in a front end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -164,3 +165,14 @@ class OpenMap:
     @cached_property
     def _fitting(self) -> WeakKeyDictionary[Annotation, bool]:
         return WeakKeyDictionary()
+
+
+def strips_of(entry: Entry, strips: Sequence[OpenMap]) -> list[int]:
+    """A result lies on those of its own maps, or of their sums, that are on show; or on the first."""
+    own = [at for at, one in enumerate(strips) if _comes_from(entry, one)]
+    return own or [0]
+
+
+def _comes_from(entry: Entry, opened: OpenMap) -> bool:
+    maps, replicates = set(entry.maps), set(opened.replicates)
+    return opened.id in maps or (bool(replicates) and replicates <= maps)

@@ -1,0 +1,58 @@
+"""What the window shows of one change: both conditions' maps, and the replicates' scores."""
+
+from typing import Any
+
+from napari_hic.gui.state.samples import Samples
+from napari_hic.gui.state.workspace import Workspace
+from napari_hic.model.region import Region
+from napari_hic.model.work.project import Entry
+from napari_hic.studies.conditions.differences import Differences
+from napari_hic.studies.conditions.listing import SCORE_TITLES
+from napari_hic.studies.conditions.loci import boundary_window
+
+_BOUNDARY_WINDOWS_ACROSS, _LEAST_BINS_ACROSS = 10, 50
+_COMPARTMENT_BP_ACROSS = 16_000_000
+_DEPTH_SHARE = 0.4
+
+
+def show_scores(workspace: Workspace, entry: Entry, kind: str, condition: str = "") -> None:
+    """Of the rows of scores, only one kind's stays. A ``condition`` hides the others' outlines."""
+    styles = entry.style.get("rows", {})
+    hidden = {
+        title: styles.get(title, {}) | {"hidden": own != kind}
+        for own, title in SCORE_TITLES.items()
+    }
+    workspace.restyle(entry, rows=styles | hidden, condition=condition, visible=True)
+
+
+def show_change(workspace: Workspace, samples: Samples, entry: Entry, change: Any) -> Region:
+    """Put a row's condition under the reference, and give the region to frame."""
+    found = entry.value
+    assert isinstance(found, Differences)
+    sampled = list(zip(entry.maps, found.conditions, strict=True))
+    upper, lower = (
+        samples.sum_of([one for one, own in sampled if own == name], name)
+        for name in (found.reference, change.condition)
+    )
+    across = _width_to_show(change, found.bin_size)
+    middle = (change.start + change.end) // 2
+    show_scores(workspace, entry, change.kind, change.condition)
+    workspace.open_beside(
+        upper,
+        lower,
+        map=upper.id,
+        compared_with=lower.id,
+        chrom=change.chrom,
+        depth=int(float(f"{_DEPTH_SHARE * across:.2g}")),
+        **{"triangle": True, "ratio": False, "strips": (), "overview": False, "second_chrom": ""},
+    )
+    extent = workspace.extent or Region(change.chrom, 0, change.end)
+    start = max(min(middle - across // 2, extent.end - across), extent.start)
+    return Region(extent.chrom, start, min(start + across, extent.end))
+
+
+def _width_to_show(change: Any, bin_size: int) -> int:
+    """A compartment shows in the checkerboard, far from the diagonal."""
+    usual = _BOUNDARY_WINDOWS_ACROSS * boundary_window(bin_size) * bin_size
+    least = _COMPARTMENT_BP_ACROSS if change.kind == "compartment" else usual
+    return int(max(least, _LEAST_BINS_ACROSS * bin_size, 3 * (change.end - change.start)))

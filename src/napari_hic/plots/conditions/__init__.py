@@ -1,0 +1,1 @@
+"""Plots about conditions and their replicates."""
