@@ -33,6 +33,10 @@ def every_result():
     small = {"callers": ["topdom"], "smoothings": ["KR", "RWS2"], "replicates": 2, "controls": 1}
     loops = hic.call_loops(hic.read(hic.sample_path(), region="chrA:0-6M", bin_size=25_000))
     coarser = MapSource(balanced)
+    sheet = hic.sample_path("conditions/samples.csv")
+    samples = [hic.read_conditions(sheet, region=part) for part in ("chrA:5M-15M", "chrB:0-5M")]
+    changes = [hic.compare_conditions(one) for one in samples]
+    agreements = [hic.replicate_agreement(one) for one in samples]
     return {
         "counts": counts,
         "simulated chromosome": simulation,
@@ -73,6 +77,10 @@ def every_result():
         "enrichment": hic.boundary_enrichment(domains, peaks, flank=3),
         "loops": loops,
         "fewer loops": loops.with_max_q(1e-3),
+        "changes": changes[0],
+        "pooled changes": hic.call_changes(hic.pool_differences(changes), min_change=0.2),
+        "agreement": agreements[0],
+        "pooled agreement": hic.pool_agreements(agreements),
         "ensemble": ensemble,
         "landscape": land,
         "embedding": hic.embed(land),

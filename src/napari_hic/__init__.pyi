@@ -23,6 +23,7 @@ from .io.projects.store import load as load
 from .io.projects.store import save as save
 from .io.read import open_source as open_source
 from .io.read import read as read
+from .io.sample_sheet import read_conditions as read_conditions
 from .loops.calling import CalledLoops as CalledLoops
 from .loops.calling import call_loops as call_loops
 from .matrix.compartments import compartments as compartments
@@ -58,6 +59,13 @@ from .model.track import Track as Track
 from .model.version import __version__ as __version__
 from .model.work.project import Entry as Entry
 from .model.work.project import Project as Project
+from .studies.conditions.agreement import Agreement as Agreement
+from .studies.conditions.agreement import pool_agreements as pool_agreements
+from .studies.conditions.agreement import replicate_agreement as replicate_agreement
+from .studies.conditions.compare import call_changes as call_changes
+from .studies.conditions.compare import compare_conditions as compare_conditions
+from .studies.conditions.compare import pool_differences as pool_differences
+from .studies.conditions.differences import Differences as Differences
 from .studies.simulation.chromosome import simulate_chromosome as simulate_chromosome
 from .studies.simulation.result import Simulation as Simulation
 from .studies.simulation.simulators import simulate_blocks as simulate_blocks

@@ -6,6 +6,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from napari_hic.plots.conditions.agreement import plot_agreement
+from napari_hic.plots.conditions.changes import plot_amplitudes, plot_volcano
+from napari_hic.studies.conditions.agreement import Agreement
+from napari_hic.studies.conditions.differences import Differences
+from napari_hic.studies.conditions.loci import PLURALS
 from napari_hic.communities.compare_annotation import Comparison
 from napari_hic.communities.divisions import Division
 from napari_hic.communities.landscape import Landscape
@@ -58,6 +63,10 @@ def figures_of(result: Result, others: Iterable[Result] = ()) -> dict[str, Drawi
         case DomainComparison():
             heat_map = partial(_on_axes, domains.plot_comparison, comparison=result)
             return {title: heat_map(measure=measure) for measure, title in MEASURES.items()}
+        case Agreement():
+            return {"Replicates": partial(plot_agreement, result)}
+        case Differences():
+            return _of_differences(result)
         case Enrichment():
             return {"Enrichment": _on_axes(domains.plot_enrichment, enrichment=result)}
         case HicsegDomains() if result.likelihood is not None:
@@ -98,6 +107,20 @@ def _of_comparison(comparison: Comparison, others: Iterable[Result]) -> dict[str
     }
     table = {"Table": _on_axes(sweep.plot_comparison_table, comparison=comparison)}
     return table | _of_sweep(swept, comparison.divisions) | alluvials
+
+
+def _of_differences(found: Differences) -> dict[str, Drawing]:
+    others = list(dict.fromkeys(found.conditions))[1:]
+
+    def volcanoes(title: str, kind: str | None) -> dict[str, Drawing]:
+        draw = partial(_on_axes, plot_volcano, differences=found, kind=kind)
+        return {title + f", {one}" * (len(others) > 1): draw(condition=one) for one in others}
+
+    drawings = volcanoes("Volcano plot", None)
+    drawings["Overall strength"] = _on_axes(plot_amplitudes, differences=found)
+    for kind in found.amplitudes:
+        drawings |= volcanoes(f"Volcano plot of {PLURALS[kind]}", kind)
+    return drawings
 
 
 def _on_axes(plot: Callable[..., Hotspots | None], **data: Any) -> Drawing:

@@ -96,7 +96,7 @@ def outlines_of(
     side: Side,
     community: int | None = None,
     confidence: Marks | None = None,
-    condition: str = "",
+    condition: str | None = None,
 ) -> Outlines:
     """One ``community`` of a partition may have its off-diagonal blocks drawn.
 
@@ -136,7 +136,7 @@ def domain_outlines(
     return replace(outlines, weak=np.isin(ends, weak))
 
 
-def _change_outlines(changes: Annotation, region: Region, side: Side, condition: str) -> Outlines:
+def _change_outlines(changes: Annotation, region: Region, side: Side, condition: str | None) -> Outlines:
     """Each encloses contacts that were tested: for a boundary, those that cross it."""
     rows = changes.within(region)
     rows = rows[rows["condition"] == condition] if condition else rows

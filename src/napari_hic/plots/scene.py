@@ -20,7 +20,7 @@ from napari_hic.model.history import Result
 from napari_hic.model.loops import Loops
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import Region
-from napari_hic.model.track import Marks, Track
+from napari_hic.model.track import Curves, Marks, Track
 from napari_hic.model.work.identity import id_of
 from napari_hic.model.work.project import Entry
 from napari_hic.plots.layout.short_names import short_names
@@ -46,11 +46,13 @@ class Outlined(NamedTuple):
 
     @property
     def is_domains(self) -> bool:
-        return isinstance(self.part, Domains | Annotation)
+        return isinstance(self.part, Domains) or getattr(self.part, "kind", "") == "domains"
 
     def within(self, region: Region) -> Outlines:
-        community = self.entry.style.get("community")
-        return outlines_of(self.part, region, self.color, self.side, community, self.confidence)
+        picked = {name: self.entry.style.get(name) for name in ("community", "condition")}
+        return outlines_of(
+            self.part, region, self.color, self.side, confidence=self.confidence, **picked
+        )
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def outlined_part(value: Result) -> Outlinable | None:
     for part in value.parts().values():
         if isinstance(part, Domains | Loops) or (isinstance(part, Partition) and part is value):
             return part
-        if isinstance(part, Annotation) and part.kind == "domains":
+        if isinstance(part, Annotation) and part.kind in ("domains", "changes"):
             return part
     return None
 
@@ -163,11 +165,13 @@ def _style_of(entry: Entry, row: TrackRow) -> dict[str, Any]:
 def _plain_rows(entry: Entry, label: str, is_in_use: bool) -> Iterator[TrackRow]:
     value, outlined = entry.value, outlined_part(entry.value)
     is_alone = isinstance(value, Track) or (isinstance(value, Partition) and bool(value.color))
-    parts = value.parts_of(Track | Marks | Annotation | Partition)
+    parts = value.parts_of(Track | Curves | Marks | Annotation | Partition)
     scales = value.scales if isinstance(value, Sweep) else []
     for at, (title, part) in enumerate(parts.items()):
         if part is value and isinstance(part, Track | Partition):
             yield TrackRow(label, part, key=(id_of(entry), title))
+        elif isinstance(part, Curves) or getattr(part, "kind", "") == "changes":
+            yield TrackRow(title, part, key=(id_of(entry), title))
         elif not is_alone and part is not outlined and (is_in_use or outlined is not value):
             is_plain = part is value or title.lower() in entry.name.lower()
             # "TopDom signal" needs no second "TopDom" before it, only the name of its map.

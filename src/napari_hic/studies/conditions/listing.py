@@ -45,7 +45,7 @@ def description_of(change: Any) -> str:
 
 
 def as_features(calls: "pd.DataFrame", bin_size: int, *, name_conditions: bool) -> Annotation:
-    """A feature for each stretch. A boundary's ``reach`` is how far its score looks to each side."""
+    """A feature for each stretch. A boundary's ``reach`` is how far its score looks each way."""
     rows = []
     for one in calls.itertuples():
         name = description_of(one) + f" in {one.condition}" * name_conditions

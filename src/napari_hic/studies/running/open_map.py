@@ -168,7 +168,7 @@ class OpenMap:
 
 
 def strips_of(entry: Entry, strips: Sequence[OpenMap]) -> list[int]:
-    """A result lies on those of its own maps, or of their sums, that are on show; or on the first."""
+    """A result lies on the strips of its own maps or their sums, or else on the first."""
     own = [at for at, one in enumerate(strips) if _comes_from(entry, one)]
     return own or [0]
 
