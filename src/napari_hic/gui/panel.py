@@ -1,5 +1,6 @@
 """The Hi-C panel, and the docks that come with it."""
 
+from functools import partial
 from typing import Any
 
 from napari import Viewer
@@ -15,6 +16,7 @@ from napari_hic.gui.jobs.warm_up import warm_up
 from napari_hic.gui.napari_internals import main_window, unwrapped
 from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.communities import CommunitiesTab
+from napari_hic.gui.tabs.conditions import ConditionsTab
 from napari_hic.gui.tabs.domains import DomainsTab
 from napari_hic.gui.tabs.map import MapTab
 from napari_hic.gui.tabs.save import SaveTab
@@ -66,6 +68,7 @@ class HicPanel(QWidget):
         self.cells = CellSlider(session.workspace)
         self.map_tab, self.domains_tab = MapTab(session, self.opener), DomainsTab(session)
         self.communities_tab = CommunitiesTab(session, self.plots)
+        self.conditions_tab = ConditionsTab(session, self.plots)
         self.smoothing_tab = SmoothingTab(session, self.plots)
         self.cells_tab = CellsTab(session, self.opener)
         self.smoothing_tab.advised.connect(self.cells_tab.frequency.form.set_values)
@@ -73,6 +76,7 @@ class HicPanel(QWidget):
         self.tabs = TabRows()
         self.sections = self._sections()
         self.communities_tab.compartments_wanted.connect(self.sections["compartments"].button.click)
+        self.opener.got_samples.connect(partial(self.tabs.show_page, self.conditions_tab))
         self.setLayout(self._layout())
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         session.workspace.changed.connect(self._refresh)
@@ -89,6 +93,7 @@ class HicPanel(QWidget):
             "Domains": ("Where are the TADs, and which can I trust?", self.domains_tab),
             "Compartments": ("Which parts are A, and which B?", boxed(column())),
             "Communities": ("What stays together, and at which scale?", self.communities_tab),
+            "Conditions": ("What changed, and by more than replicates do?", self.conditions_tab),
             "Smoothing": ("Would smoothing help on this map?", self.smoothing_tab),
             "Single cells": ("What do the cells have in common?", self.cells_tab),
             "Save": ("How do I keep this, or put it in a paper?", self.save_tab),

@@ -6,11 +6,6 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from napari_hic.plots.conditions.agreement import plot_agreement
-from napari_hic.plots.conditions.changes import plot_amplitudes, plot_volcano
-from napari_hic.studies.conditions.agreement import Agreement
-from napari_hic.studies.conditions.differences import Differences
-from napari_hic.studies.conditions.loci import PLURALS
 from napari_hic.communities.compare_annotation import Comparison
 from napari_hic.communities.divisions import Division
 from napari_hic.communities.landscape import Landscape
@@ -20,8 +15,13 @@ from napari_hic.model.history import Result
 from napari_hic.plots import assessment, domains, sweep
 from napari_hic.plots.alluvial import plot_alluvial
 from napari_hic.plots.click_targets import Hotspots
+from napari_hic.plots.conditions.agreement import plot_agreement
+from napari_hic.plots.conditions.changes import plot_amplitudes, plot_volcano
 from napari_hic.plots.decay import plot_decay
 from napari_hic.plots.landscape import plot_landscape
+from napari_hic.studies.conditions.agreement import Agreement
+from napari_hic.studies.conditions.differences import Differences
+from napari_hic.studies.conditions.loci import PLURALS
 from napari_hic.studies.single_cells.boundary_frequency import BoundaryFrequency
 from napari_hic.studies.smoothing_check.assessment import Assessment
 from napari_hic.studies.smoothing_check.depths import DepthSeries

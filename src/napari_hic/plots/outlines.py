@@ -136,7 +136,9 @@ def domain_outlines(
     return replace(outlines, weak=np.isin(ends, weak))
 
 
-def _change_outlines(changes: Annotation, region: Region, side: Side, condition: str | None) -> Outlines:
+def _change_outlines(
+    changes: Annotation, region: Region, side: Side, condition: str | None
+) -> Outlines:
     """Each encloses contacts that were tested: for a boundary, those that cross it."""
     rows = changes.within(region)
     rows = rows[rows["condition"] == condition] if condition else rows

@@ -8,12 +8,16 @@ from qtpy.QtTest import QTest
 import napari_hic as hic
 
 FOLDER = hic.sample_path("conditions/samples.csv").parent
-PLANTED = pd.read_csv(FOLDER / "planted_changes.bed", sep="\t", names=["chrom", "start", "end", "what"])
+PLANTED = pd.read_csv(
+    FOLDER / "planted_changes.bed", sep="\t", names=["chrom", "start", "end", "what"]
+)
 
 
 def listed(table):
     model = table.model()
-    titles = [model.headerData(at, Qt.Orientation.Horizontal, 0) for at in range(model.columnCount())]
+    titles = [
+        model.headerData(at, Qt.Orientation.Horizontal, 0) for at in range(model.columnCount())
+    ]
     return [
         {title: model.index(row, at).data() for at, title in enumerate(titles)}
         for row in range(model.rowCount())
@@ -51,7 +55,10 @@ def test_the_planted_changes_are_found_and_shown(user, answers, tmp_path):
     assert {bins.chrom for bins in found.chromosomes} == {"chrA", "chrB"}
     assert "times as strong" in tab.headline.text()
     calls = found.calls.sort_values("start")
-    assert calls[["chrom", "kind"]].values.tolist() == [["chrA", "boundary"], ["chrA", "compartment"]]
+    assert calls[["chrom", "kind"]].values.tolist() == [
+        ["chrA", "boundary"],
+        ["chrA", "compartment"],
+    ]
     near = np.abs(calls[["start", "end"]].to_numpy() - PLANTED[["start", "end"]].to_numpy())
     assert near.max() <= 2 * found.bin_size
     assert len(listed(tab.table)) == 2
@@ -85,7 +92,10 @@ def test_the_planted_changes_are_found_and_shown(user, answers, tmp_path):
     user.click(user.panel.save_tab.save_button)
     user.start_afresh()
     user.drop(path)
-    assert [user.workspace.name_of(one) for one in user.workspace.shown.strips] == ["control", "knockout"]
+    assert [user.workspace.name_of(one) for one in user.workspace.shown.strips] == [
+        "control",
+        "knockout",
+    ]
     click_cell(user, tab.table, 0)
     assert len(user.workspace.files) == 6
 

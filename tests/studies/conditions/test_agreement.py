@@ -42,7 +42,9 @@ def test_no_sample_is_out_of_place_where_only_depth_differs(seed):
 
 
 def test_chromosomes_are_pooled():
-    parts = [hic.replicate_agreement(hic.read_conditions(SHEET, region=c)) for c in ("chrB", "chrA")]
+    parts = [
+        hic.replicate_agreement(hic.read_conditions(SHEET, region=c)) for c in ("chrB", "chrA")
+    ]
     pooled = hic.pool_agreements(parts)
     np.testing.assert_array_equal(pooled.reads, parts[0].reads + parts[1].reads)
     low, high = np.sort([one.similarity[0, 2] for one in parts])

@@ -39,6 +39,10 @@ class TabRows(QWidget):
         self.buttons.addButton(tab, at)
         self.pages.addWidget(_scrolling(page))
 
+    def show_page(self, page: QWidget) -> None:
+        areas = map(self.pages.widget, range(self.pages.count()))
+        self.pages.setCurrentWidget(next(area for area in areas if area.isAncestorOf(page)))
+
 
 def _scrolling(page: QWidget) -> QScrollArea:
     layout = column(page)

@@ -6,10 +6,10 @@ from typing import Literal
 
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.partition import Partition
-from napari_hic.model.track import Marks, Track
+from napari_hic.model.track import Curves, Marks, Track
 
-Kind = Literal["signal", "strip", "genes"]
-_HEIGHTS: dict[Kind, float] = {"signal": 1, "strip": 0.75, "genes": 2}
+Kind = Literal["signal", "curves", "strip", "genes"]
+_HEIGHTS: dict[Kind, float] = {"signal": 1, "curves": 2, "strip": 0.75, "genes": 2}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class TrackRow:
     """
 
     name: str
-    content: Track | Annotation | Partition | Marks
+    content: Track | Curves | Annotation | Partition | Marks
     from_zero: bool = True
     color: str = ""
     height: float = 1
@@ -41,7 +41,9 @@ class TrackRow:
 
     @property
     def kind(self) -> Kind:
-        """Only a signal has a y axis."""
+        """Only signals and curves have a y axis."""
+        if isinstance(self.content, Curves):
+            return "curves"
         if not isinstance(content := self.content, Annotation):
             return "strip" if isinstance(content, Partition) else "signal"
         if content.kind == "genes":

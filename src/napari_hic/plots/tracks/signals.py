@@ -38,7 +38,7 @@ def draw_signal(sheet: Sheet, row: TrackRow, top: float, bottom: float, note: st
     above, below = (None if row.color else sign_colors(content)) or (plain, plain)
     names = content.class_names if isinstance(content, Compartments) and above != below else ()
     keys = dict(zip(names, (above, below), strict=False))
-    note += _draw_axis(sheet, top + sheet.heading_height, bottom, (low, high))
+    note += draw_axis(sheet, top + sheet.heading_height, bottom, (low, high))
     sheet.heading(top, top, row.name, note, keys)
     top += sheet.heading_height
 
@@ -94,7 +94,7 @@ def fitted_limits(values: FloatArray, from_zero: bool) -> tuple[float, float]:
     return math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
 
 
-def _draw_axis(sheet: Sheet, top: float, bottom: float, limits: tuple[float, float]) -> str:
+def draw_axis(sheet: Sheet, top: float, bottom: float, limits: tuple[float, float]) -> str:
     """In the margin. If it does not fit there, its limits are returned, to follow the name."""
     texts = [f"{limit:.4g}".replace("-", "−") for limit in limits]
     small, scale = sheet.look.small, sheet.bp_per_point
@@ -121,10 +121,10 @@ def _steps(sheet: Sheet, content: object) -> Steps:
         half = int(0.6 * sheet.bp_per_point)
         return content.positions_bp - half, content.positions_bp + half, content.values
     if isinstance(content, Track):
-        return _track_steps(content, sheet)
+        return track_steps(content, sheet)
     assert isinstance(content, Annotation)
     if (detail := content.detail(grid)) is not None:
-        return _track_steps(detail, sheet)
+        return track_steps(detail, sheet)
     rows = content.within(region)
     starts, ends = rows["start"].to_numpy(), rows["end"].to_numpy()
     values = rows["value"].to_numpy(float)
@@ -134,13 +134,13 @@ def _steps(sheet: Sheet, content: object) -> Steps:
     if len(rows) <= len(grid):
         return starts, ends, values
     if content.kind == "signal":
-        return _track_steps(replace(content, table=rows).to_track(grid), sheet)
+        return track_steps(replace(content, table=rows).to_track(grid), sheet)
     highest = np.full(len(grid), np.nan)
     np.fmax.at(highest, grid.index((starts + ends) // 2).clip(0, len(grid) - 1), values)
     return grid.edges[:-1], grid.edges[1:], highest
 
 
-def _track_steps(track: Track, sheet: Sheet) -> Steps:
+def track_steps(track: Track, sheet: Sheet) -> Steps:
     """Bins narrower than the finest detail are averaged."""
     span = track.bins.span(sheet.region.start, sheet.region.end)
     values, edges = track.values[span], track.bins.edges[span.start : span.stop + 1]

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from napari_hic.model.region import Region
 from napari_hic.plots.layout.lettering import LINE
 from napari_hic.plots.tracks.colors import MARKED_COLOR
+from napari_hic.plots.tracks.curves import draw_curves
 from napari_hic.plots.tracks.genes import draw_genes, height_for_genes, marked_stretches
 from napari_hic.plots.tracks.row import TrackRow, row_heights
 from napari_hic.plots.tracks.sheet import Look, Sheet
@@ -22,6 +23,7 @@ _LEAST_MARGIN = 12
 _SIGNAL, _STRIP = 3.0, 0.9
 _GENE_LANES = 6
 _PAINTERS: dict[str, Callable[[Sheet, TrackRow, float, float], object]] = {
+    "curves": draw_curves,
     "signal": draw_signal,
     "strip": draw_strip,
     "genes": draw_genes,
