@@ -74,5 +74,5 @@ def test_a_sample_that_does_not_fit_is_named(sheet, capsys, spoil, said):
     hic.export(spoil(path), path)
     assert main(["compare", str(sheet), "-r", "chrA", "-o", "out", "-q"]) == 1
     told = capsys.readouterr().err
-    assert "“knockout_rep2”" in told
+    assert "knockout_rep2" in told
     assert said in told

@@ -25,7 +25,7 @@ def rows_of(tmp_path, text):
         "sep=;\n" + CLEAN.replace(",", ";"),
         "#" + CLEAN + "# ko 2,ko,d.cool\n",
         CLEAN.replace("wt 2,wt", "wt 2,WT"),
-        "path,batch,sample,condition\nmaps/a.cool,1,wt 1,wt\nmaps/b.cool,1,wt 2,wt\nc.cool,2,ko 1,ko",
+        "path,lane,id,condition\nmaps/a.cool,1,wt 1,wt\nmaps/b.cool,1,wt 2,wt\nc.cool,2,ko 1,ko",
         CLEAN.replace("\nwt ", "\n").replace("\nko ", "\n"),
     ],
 )

@@ -8,6 +8,7 @@ from typing import Any
 import napari
 from napari.utils.notifications import show_error
 
+from napari_hic.io.sample_sheet import read_sample_sheet
 from napari_hic.gui.canvas.map_layers import METADATA_KEY, map_layer_data
 from napari_hic.gui.files.claims import has_anyones_suffix, holds_our_data
 from napari_hic.gui.files.opening import holds_map
@@ -64,7 +65,12 @@ def cells_sample() -> list[Any]:
 
 
 def conditions_sample() -> list[Any]:
-    return read_layers(str(sample_path("conditions/samples.csv")))
+    """napari needs a layer back, so one map comes that way, and the rest with their sheet."""
+    first, *_ = read_sample_sheet(sheet := sample_path("conditions/samples.csv"))
+    layers = read_layers(first.path)
+    if (viewer := napari.current_viewer()) is not None:
+        show_panel(viewer).opener.open([str(sheet)])
+    return layers
 
 
 def write_layer(path: str, layers: list[tuple[Any, dict[str, Any], str]]) -> list[str]:

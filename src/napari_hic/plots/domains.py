@@ -55,7 +55,7 @@ def plot_pairs(
     axes.tick_params(length=0)
     pairs = [(i, j) for i, j in np.argwhere(np.isfinite(values)).tolist()]
     for i, j in pairs if few else ():
-        color = "white" if image.norm(values[i, j]) > 0.55 else "#111111"
+        color = "white" if values[i, j] > np.interp(0.55, (0, 1), image.get_clim()) else "#111111"
         axes.text(
             j, i, f"{values[i, j]:.{digits}f}", ha="center", va="center", color=color, size=size
         )

@@ -20,7 +20,7 @@ from napari_hic.studies.conditions.naming import (
         ("wt/inter wt2/inter ko/inter ko2/inter", "wt wt ko ko"),
         ("A_HindIII_rep1_chr22_40kb A_HindIII_rep2_chr22_40kb B_HindIII_rep1_chr22_40kb", "A A B"),
         (
-            "H_untreated_HIC001_chr1 H_untreated_HIC004_chr1 H_auxin_HIC008_chr1 H_auxin_HIC012_chr1",
+            "H_untreated_HIC001_c1 H_untreated_HIC004_c1 H_auxin_HIC008_c1 H_auxin_HIC012_c1",
             "untreated untreated auxin auxin",
         ),
         ("GM_primary_50kb GM_replicate_50kb IMR_primary_50kb", "GM GM IMR"),

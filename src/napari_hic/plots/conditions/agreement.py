@@ -20,7 +20,7 @@ def plot_agreement(agreement: Agreement, figure: Figure) -> Hotspots:
     Hotspots
         The cells of the heat map. Their values are pairs of the samples' numbers.
     """
-    panels = figure.subfigures(2, height_ratios=(3, 2))
+    panels = np.ravel(np.asarray(figure.subfigures(2, height_ratios=(3, 2))))
     axes, similarity = panels[0].subplots(), agreement.similarity.copy()
     np.fill_diagonal(similarity, np.nan)  # Its ones would take up the color scale.
     hotspots = plot_pairs(axes, similarity, agreement.samples, "HiCRep", (None, None), digits=3)

@@ -46,7 +46,7 @@ def plot_volcano(
     rows = differences.to_frame()
     rows = rows[(rows["condition"] == condition) & ((rows["kind"] == kind) | (kind is None))]
     rows = rows.assign(height=-np.log10(rows["q"].clip(lower=_SMALLEST_Q)))
-    ink, keys = rcParams["text.color"], []
+    ink, keys = rcParams["text.color"], list[Line2D]()
     for name, marker in _MARKERS.items():
         if len(own := rows[rows["kind"] == name].sort_values("called")):
             colors = np.where(own["change"] > 0, RISE_COLOR, FALL_COLOR)
@@ -73,7 +73,7 @@ def plot_volcano(
     axes.set(xlim=(-reach, reach), ylim=(-0.03 * top, top), ylabel="−log10 q")
     axes.set_xlabel("Change in log2, {} against {}".format(*names), wrap=True)
     if keys:
-        style = {"frameon": False, "fontsize": "small", "handletextpad": 0, "columnspacing": 0.4}
+        style: Any = {"frameon": False, "fontsize": "small", "handletextpad": 0, "columnspacing": 0.4}
         axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.45, 1), ncols=4, **style)
     notable = rows.sort_values("p", kind="stable")[:_MOST_HOTSPOTS]
     changes = list(notable.itertuples())
