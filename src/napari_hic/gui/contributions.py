@@ -8,7 +8,6 @@ from typing import Any
 import napari
 from napari.utils.notifications import show_error
 
-from napari_hic.io.sample_sheet import read_sample_sheet
 from napari_hic.gui.canvas.map_layers import METADATA_KEY, map_layer_data
 from napari_hic.gui.files.claims import has_anyones_suffix, holds_our_data
 from napari_hic.gui.files.opening import holds_map
@@ -17,6 +16,7 @@ from napari_hic.io.example_data import sample_path
 from napari_hic.io.exports.formats import export
 from napari_hic.io.figures.picture import first_picture
 from napari_hic.io.opening_maps import open_map
+from napari_hic.io.sample_sheet import read_sample_sheet
 from napari_hic.model.errors import HicError, MissingArgumentError, UnknownLayoutError
 from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.open_map import OpenMap

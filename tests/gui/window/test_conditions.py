@@ -63,7 +63,7 @@ def test_the_planted_changes_are_found_and_shown(user, answers, tmp_path):
     assert near.max() <= 2 * found.bin_size
     assert len(listed(tab.table)) == 2
 
-    user.choose(user.panel.navigator.chrom, "chrB")
+    user.choose(user.panel.navigator.chromosomes, "chrB")
     click_cell(user, tab.table, [row["what"] for row in listed(tab.table)].index("weaker boundary"))
     shown, region = user.workspace.shown, user.session.visible_region()
     assert [user.workspace.name_of(one) for one in shown.strips] == ["control", "knockout"]

@@ -73,7 +73,12 @@ def plot_volcano(
     axes.set(xlim=(-reach, reach), ylim=(-0.03 * top, top), ylabel="−log10 q")
     axes.set_xlabel("Change in log2, {} against {}".format(*names), wrap=True)
     if keys:
-        style: Any = {"frameon": False, "fontsize": "small", "handletextpad": 0, "columnspacing": 0.4}
+        style: Any = {
+            "frameon": False,
+            "fontsize": "small",
+            "handletextpad": 0,
+            "columnspacing": 0.4,
+        }
         axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.45, 1), ncols=4, **style)
     notable = rows.sort_values("p", kind="stable")[:_MOST_HOTSPOTS]
     changes = list(notable.itertuples())

@@ -21,7 +21,10 @@ def draw_curves(sheet: Sheet, row: TrackRow, top: float, bottom: float) -> None:
         near = (ends + track.bins.bin_size > region.start) & (
             starts < region.end + track.bins.bin_size
         )
-        lines[name] = (starts + (ends - starts) * curves.place_in_bin)[near].astype(float), values[near]
+        lines[name] = (
+            (starts + (ends - starts) * curves.place_in_bin)[near].astype(float),
+            values[near],
+        )
     known = np.concatenate([[], *(y[np.isfinite(y)] for _, y in lines.values())])
     if not len(known):
         sheet.heading(top, bottom, row.name, "  (nothing here)")

@@ -1,4 +1,4 @@
-"""Comparison: the tests of one kind of structure, in one condition against the reference."""
+"""LocusTests: the tests of one kind of structure, in one condition against the reference."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ NOT_DETECTED = "not detected"
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class LocusTests:
     """The tested loci of all chromosomes, in order.
 
     Attributes
@@ -72,7 +72,7 @@ class Comparison:
 
 def compare_scores(
     scores: Sequence[LocusScores], conditions: Sequence[str], kind: Kind, condition: str
-) -> Comparison | None:
+) -> LocusTests | None:
     """Test over all chromosomes, without calls yet. None if too few loci can be learned from."""
     first, second = (np.array(conditions) == name for name in (conditions[0], condition))
     compared = first | second
@@ -97,7 +97,7 @@ def compare_scores(
     amplitudes = np.full(len(conditions), np.nan)
     amplitudes[compared] = found.amplitudes
     per_locus = {name: getattr(found, name)[tested] for name in ("before", "after", "change", "se")}
-    return Comparison(
+    return LocusTests(
         kind,
         condition,
         part[tested],

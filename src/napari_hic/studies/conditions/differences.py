@@ -16,7 +16,7 @@ from napari_hic.model.region import list_names, match_chrom
 from napari_hic.model.tables import table
 from napari_hic.model.track import Curves, Track
 from napari_hic.studies.conditions import sentences
-from napari_hic.studies.conditions.comparison import NOT_DETECTED, Comparison
+from napari_hic.studies.conditions.comparison import NOT_DETECTED, LocusTests
 from napari_hic.studies.conditions.listing import SCORE_TITLES, as_features, joined_calls
 from napari_hic.studies.conditions.loci import KINDS, Kind, LocusScores, Untested
 
@@ -68,7 +68,7 @@ class Differences(Result):
     kinds: tuple[Kind, ...]
     scores: tuple[LocusScores, ...]
     untested: tuple[Untested, ...]
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[LocusTests, ...]
     max_q: float
     min_change: float
 
@@ -180,7 +180,7 @@ class Differences(Result):
             if kind in scored
         }
 
-    def _rows(self, one: Comparison, part: int) -> dict[str, Any]:
+    def _rows(self, one: LocusTests, part: int) -> dict[str, Any]:
         scores, rows, found = self.scores[part], np.flatnonzero(one.part == part), one.changes
         loci, verdicts = one.locus[rows], np.full(len(rows), NOT_DETECTED, object)
         called = one.called[rows]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from napari_hic.model.region import list_names
-from napari_hic.studies.conditions.comparison import Comparison
+from napari_hic.studies.conditions.comparison import LocusTests
 from napari_hic.studies.conditions.loci import PLURALS, Kind, LocusScores, Untested
 
 # Beyond counting, libraries of one culture differ by about 0.01 in log2, and cultures by more.
@@ -18,7 +18,7 @@ _NOTABLE_UNTESTED_SHARE = 0.1
 def headline(
     conditions: Sequence[str],
     kinds: Sequence[Kind],
-    comparisons: Sequence[Comparison],
+    comparisons: Sequence[LocusTests],
     untested: Sequence[Untested],
 ) -> str:
     """A line for each condition but the reference."""
@@ -42,7 +42,7 @@ def headline(
 
 
 def replicate_caveats(
-    conditions: Sequence[str], comparisons: Sequence[Comparison]
+    conditions: Sequence[str], comparisons: Sequence[LocusTests]
 ) -> Iterator[str]:
     """What the replicates, or their lack, mean for the calls."""
     reference, sizes = conditions[0], Counter(conditions)
@@ -76,7 +76,7 @@ def replicate_caveats(
 
 
 def locus_caveats(
-    scores: Sequence[LocusScores], comparisons: Sequence[Comparison], untested: Sequence[Untested]
+    scores: Sequence[LocusScores], comparisons: Sequence[LocusTests], untested: Sequence[Untested]
 ) -> Iterator[str]:
     """What was left out, and where A is not known from B."""
     if unoriented := [one.bins.chrom for one in scores if one.sides and one.sides[0] != "A"]:
@@ -103,7 +103,7 @@ def locus_caveats(
             )
 
 
-def _finding(one: Comparison) -> str:
+def _finding(one: LocusTests) -> str:
     p = "" if np.isnan(one.ratio_p) else f" ({_p_text(one.ratio_p)})"
     strength = f"{PLURALS[one.kind].capitalize()} are {one.ratio:.2f} times as strong{p}"
     tested = f"{len(one.called):,}" + (" bins" if one.kind == "compartment" else "")
