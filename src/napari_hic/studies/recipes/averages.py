@@ -50,7 +50,7 @@ def saddle_plot(
 
 def _in_bins(pieces: Sequence[Piece], bins: Bins) -> Sequence[Piece]:
     """The pieces as they are, if one of their maps has no such bins."""
-    if any(all(bins.bin_size % size for size in piece.map.bin_sizes) for piece in pieces):
+    if not all(piece.map.serves(bins.bin_size) for piece in pieces):
         return pieces
     return [replace(piece, bins=piece.map.bins(bins.region, bins.bin_size)) for piece in pieces]
 
