@@ -2,6 +2,7 @@
 
 Both sides read the same file with its stored weights, and compute the expected values. Ours also
 compute their shifted controls, which is ten more windows per feature and two more saddles.
+The pile-up of cooltools 0.7.1 fails under pandas 3, so comparing with it needs pandas 2.
 """
 
 import tempfile
@@ -54,7 +55,8 @@ def pileup_row(name, counts, loops):
         return np.nanmean(stack, axis=0)
 
     job = f"Read and pile up {len(loops):,} loops, {name}"
-    return timed(job, counts, ours, "cooltools.pileup", theirs)
+    can_run = pd.__version__.startswith("2.") or cooltools.__version__ != "0.7.1"
+    return timed(job, counts, ours, "cooltools.pileup", theirs if can_run else None)
 
 
 def saddle_row(name, counts):
@@ -79,10 +81,11 @@ def timed(job, counts, ours, peer, theirs):
         pixels = {"bin1_id": cells.row, "bin2_id": cells.col, "count": cells.data.astype("int32")}
         weighted = bins.assign(weight=hic.normalize(counts).weights)
         cooler.create_cooler(path, weighted, [pixels], ordered=True, dupcheck=False)
-        seconds = best_time(partial(ours, path)), best_time(partial(theirs, path), repeats=2)
-    return Row(
-        job, seconds[0], f"{peer}, with expected_cis", seconds[1], GOAL, "Ours has a control"
-    )
+        seconds = best_time(partial(ours, path))
+        if theirs is None:
+            return Row(job, seconds, note=f"{peer} needs pandas 2")
+        its = best_time(partial(theirs, path), repeats=2)
+    return Row(job, seconds, f"{peer}, with expected_cis", its, GOAL, "Ours has a control")
 
 
 def expected_of(file):

@@ -25,8 +25,8 @@ from napari_hic.studies.averages.average import SAME_READS, Sums
 from napari_hic.studies.running.workflow import found_at
 
 METHOD = (
-    "the reads that called the features were split at random into halves, the features were "
-    "called again on each half and averaged on the other, and the two averages were pooled"
+    "the reads were split at random into halves, the call was repeated on each half and "
+    "averaged over the other, and the two averages were pooled"
 )
 NO_COUNTS = f"{SAME_READS} Only a map of read counts can be split to avoid that."
 

@@ -178,7 +178,7 @@ def saddle(
         caution = NO_COUNTS
     else:
         held = on_held_out_reads(maps, split, average, seed)
-        record(held_out_reads=METHOD.replace("features were", "eigenvector was"))
+        record(held_out_reads=METHOD)
     if track is None:
         record(ranked_by="the leading eigenvector" + " of all maps together" * (len(maps) > 1))
     oriented = isinstance(ranking, Compartments) and ranking.oriented
