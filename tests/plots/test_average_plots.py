@@ -6,7 +6,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import napari_hic as hic
-from napari_hic.plots.averages import plot_average
+from napari_hic.plots.averages import drawings_of, plot_average
 from napari_hic.studies.averages.pileup import pileup
 from napari_hic.studies.averages.saddle import saddle
 
@@ -40,6 +40,7 @@ def test_a_saddle_names_its_reads_and_has_b_at_the_top_left():
     counts = hic.read(hic.sample_path(), region="chrA", bin_size=250_000)
     genes = hic.read_annotation(hic.sample_path("simulated_genes.bed")).to_track(counts.bins)
     found = saddle(counts, orient_by=genes)
+    assert list(drawings_of(found)) == ["Saddle plot", "Saddle plot on all reads"]
     figure = drawn(found)
     assert figure.get_suptitle().endswith("on held-out reads")
     assert "too strong" in drawn(found.on_same_reads).get_suptitle().replace("\n", " ")

@@ -1,6 +1,8 @@
 """Pile-ups and saddles: a panel for each map or condition, each with its control, on one scale."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from matplotlib import colormaps
@@ -25,6 +27,13 @@ _MOST_ACROSS = 6
 # In points: what the color bar and the labels take from the width, the titles from each row's
 # height, and the side of a picture that has room for three labels.
 _SIDE_MARGINS, _TITLES, _ROOMY = 62, 34, 100
+
+
+def drawings_of(average: Average) -> dict[str, Callable[[Figure], None]]:
+    """By title. That on the reads which called the features comes second."""
+    title = "Saddle plot" if isinstance(average, Saddle) else "Pile-up"
+    second = {f"{title} on all reads": average.on_same_reads} if average.held_out else {}
+    return {name: partial(plot_average, one) for name, one in ({title: average} | second).items()}
 
 
 def plot_average(average: Average, figure: Figure) -> None:
