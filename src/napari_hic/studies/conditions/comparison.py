@@ -9,15 +9,16 @@ import numpy as np
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.studies.conditions.loci import Kind, LocusScores, boundary_peaks, boundary_spacing
 from napari_hic.studies.conditions.moderated_test import (
-    Changes,
+    EstimatedChanges,
     estimate_changes,
     global_p,
     p_beyond,
 )
 
 DEFAULT_MIN_CHANGE = 0.1
-FEWEST_LOCI = 8
 NOT_DETECTED = "not detected"
+
+_FEWEST_LOCI = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class LocusTests:
     condition: str
     part: IntArray
     locus: IntArray
-    changes: Changes
+    changes: EstimatedChanges
     ratio: float
     ratio_p: float
     too_few_reads: int
@@ -54,7 +55,7 @@ class LocusTests:
         """With the calls at these thresholds."""
         from scipy.stats import false_discovery_control  # It is slow to import.
 
-        least, found = min_change * (2 if self.kind == "compartment" else 1), self.changes
+        least, found = min_change * _unit(self.kind), self.changes
         p = p_beyond(least, found.change, found.se, found.degrees)
         q = false_discovery_control(p) if len(p) > 1 else p
         return replace(self, p=p, q=q, called=(q < max_q) & (np.abs(found.change) >= least))
@@ -85,9 +86,9 @@ def compare_scores(
     part = np.repeat(list(parts), [len(one.starts) for one in parts.values()])
     locus = np.hstack([np.arange(len(one.starts)) for one in parts.values()])
     known = np.isfinite(values).all(axis=0)
-    if known.sum() < FEWEST_LOCI:
+    if known.sum() < _FEWEST_LOCI:
         return None
-    found = estimate_changes(values[:, known], variances[:, known], second[compared])
+    found = estimate_changes(values[:, known], variances[:, known], second[compared], _unit(kind))
     part, locus, tested = part[known], locus[known], wanted[known]
     if kind == "boundary":
         for index, one in parts.items():
@@ -112,8 +113,13 @@ def compare_scores(
     )
 
 
+def _unit(kind: Kind) -> int:
+    """Compartment scores range about twice as widely as the others, and so does their noise."""
+    return 2 if kind == "compartment" else 1
+
+
 def _spaced(
-    peaks: BoolArray, part: IntArray, edges: IntArray, found: Changes, spacing: int
+    peaks: BoolArray, part: IntArray, edges: IntArray, found: EstimatedChanges, spacing: int
 ) -> BoolArray:
     """Of peaks that are too close to be two boundaries, keep the one with the smaller p.
 

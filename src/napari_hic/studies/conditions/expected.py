@@ -104,7 +104,7 @@ def shared_valid_bins(samples: Sequence[Sample]) -> BoolArray:
     typical = np.median(rows[:, mapped], axis=1)
     if typical.min() < _FEWEST_READS_PER_BIN:
         raise HicError(
-            f"{samples[int(typical.argmin())].name} has too few reads on {bins.chrom}: a typical "
+            f"“{samples[int(typical.argmin())].name}” has too few reads on {bins.chrom}: a typical "
             f"bin of {format_length(bins.bin_size)} has {typical.min():.0f}, and a comparison "
             f"needs {_FEWEST_READS_PER_BIN}. Use larger bins, or leave the sample out."
         )

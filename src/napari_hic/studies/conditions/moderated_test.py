@@ -16,13 +16,15 @@ _PRIOR_DEGREES = (4.0, 30.0)
 _LARGEST_NOISE = 4.0
 _MEDIAN_OF_CHI_SQUARE = 0.455
 _DEGREES_WITHOUT_REPLICATES = 10.0
-# The bounds of the noise, in log2, where a condition has no replicates to measure it.
-_ASSUMED_NOISE = (0.03, 0.1)
+# In log2. Replicates that were made together differ less than batches of the same cells do, so
+# the noise has a floor, which is higher where a condition has no replicates.
+_LEAST_NOISE, _LEAST_BORROWED_NOISE = 0.02, 0.03
+_MOST_ASSUMED_NOISE = 0.1
 _LEAST_AMPLITUDE = 0.01
 _TINY = 1e-12
 
 
-class Changes(NamedTuple):
+class EstimatedChanges(NamedTuple):
     """Per locus, the second condition against the first, and what was learned from all loci.
 
     Attributes
@@ -48,8 +50,13 @@ class Changes(NamedTuple):
     amplitudes: FloatArray
 
 
-def estimate_changes(values: FloatArray, variances: FloatArray, second: BoolArray) -> Changes:
-    """From samples × loci of scores. ``second`` marks the samples of the second condition."""
+def estimate_changes(
+    values: FloatArray, variances: FloatArray, second: BoolArray, unit: float
+) -> EstimatedChanges:
+    """From samples × loci of scores. ``second`` marks the samples of the second condition.
+
+    ``unit`` is how large these scores' noise is beside that of boundaries.
+    """
     mean = weighted_mean(values, variances)
     lines = np.array(
         [_robust_line(mean, y - mean, v) for y, v in zip(values, variances, strict=True)]
@@ -80,13 +87,17 @@ def estimate_changes(values: FloatArray, variances: FloatArray, second: BoolArra
         gap = (level[1] - level[0]) ** 2
         noise = _root(
             lambda tried: np.median(gap / squared_error(tried)) - _MEDIAN_OF_CHI_SQUARE,
-            *_ASSUMED_NOISE,
+            0,
+            _MOST_ASSUMED_NOISE,
         )
         scale, degrees = np.ones(len(mean)), _DEGREES_WITHOUT_REPLICATES
-    used = noise if min(side.sum() for side in sides) > 1 else max(noise, _ASSUMED_NOISE[0])
+    has_replicates = all(side.sum() > 1 for side in sides)
+    used = max(noise, unit * (_LEAST_NOISE if has_replicates else _LEAST_BORROWED_NOISE))
     (before, after), (first_level, second_level) = means(values, used), means(level, used)
     se, amplitudes = np.sqrt(scale * squared_error(used)), amplitudes / amplitudes[~second].mean()
-    return Changes(before, after, second_level - first_level, se, degrees, noise, amplitudes)
+    return EstimatedChanges(
+        before, after, second_level - first_level, se, degrees, noise, amplitudes
+    )
 
 
 def global_p(amplitudes: FloatArray, second: BoolArray) -> float:

@@ -46,26 +46,27 @@ def replicate_caveats(
 ) -> Iterator[str]:
     """What the replicates, or their lack, mean for the calls."""
     reference, sizes = conditions[0], Counter(conditions)
-    said: dict[str, None] = {}
-    for condition in dict.fromkeys(one.condition for one in comparisons):
-        alone = [name for name in (reference, condition) if sizes[name] == 1]
-        replicated = " and ".join(name for name in (reference, condition) if sizes[name] > 1)
-        if not replicated:
-            said[
-                f"The changes in {condition} are candidates: no replicates, "
+    compared = list(dict.fromkeys(one.condition for one in comparisons))
+    single = [name for name in compared if sizes[name] == 1]
+    replicated = [name for name in compared if sizes[name] > 1]
+    if sizes[reference] == 1:
+        if single:
+            yield (
+                f"The changes in {_joined(single)} are candidates: no replicates, "
                 "typical replicate noise assumed."
-            ] = None
-            continue
-        if alone:
-            said[f"{alone[0]} has one sample, so its noise is borrowed from {replicated}."] = None
-        own = [one for one in comparisons if one.condition == condition]
-        if max(one.changes.noise for one in own) < _COUNTING_NOISE_ALONE:
-            said[
-                f"The replicates of {replicated} differ by counting noise alone. If they are "
-                "technical replicates, ordinary variation between cultures is called too, so "
-                "rank the changes by size or raise the minimum change."
-            ] = None
-    yield from said
+            )
+        if replicated:
+            yield _borrowing([reference], replicated)
+    elif single:
+        yield _borrowing(single, [reference])
+    noisy = {one.condition for one in comparisons if one.changes.noise >= _COUNTING_NOISE_ALONE}
+    quiet = [name for name in compared if name not in noisy]
+    if quiet and (alike := [name for name in (reference, *quiet) if sizes[name] > 1]):
+        yield (
+            f"The replicates of {_joined(alike)} differ by counting noise alone. If they are "
+            "technical replicates, ordinary variation between cultures is called too, so "
+            "rank the changes by size or raise the minimum change."
+        )
     if any(
         abs(np.log(one.ratio)) > np.log(_NOTABLE_RATIO) or one.ratio_p < 0.05 for one in comparisons
     ):
@@ -76,7 +77,9 @@ def replicate_caveats(
 
 
 def locus_caveats(
-    scores: Sequence[LocusScores], comparisons: Sequence[LocusTests], untested: Sequence[Untested]
+    scores: Sequence[LocusScores],
+    comparisons: Sequence[LocusTests],
+    untested: Sequence[Untested],
 ) -> Iterator[str]:
     """What was left out, and where A is not known from B."""
     if unoriented := [one.bins.chrom for one in scores if one.sides and one.sides[0] != "A"]:
@@ -118,6 +121,15 @@ def _p_text(p: float) -> str:
     return "p < 0.0001" if p < 0.0001 else f"p = {p:.{1 if p < 0.01 else 2}g}"
 
 
+def _borrowing(single: Sequence[str], replicated: Sequence[str]) -> str:
+    lack = "has one sample, so its" if len(single) == 1 else "have one sample each, so their"
+    return f"{_joined(single)} {lack} noise is borrowed from {_joined(replicated)}."
+
+
 def _listed(kinds: Sequence[Kind]) -> str:
-    *others, last = (PLURALS[kind] for kind in kinds)
-    return (f"{', '.join(others)} and {last}" if others else last).capitalize()
+    return _joined([PLURALS[kind] for kind in kinds]).capitalize()
+
+
+def _joined(words: Sequence[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
