@@ -33,6 +33,7 @@ class LocusTests:
         The estimates at those loci. Its amplitudes are NaN for the samples of other conditions.
     ratio, ratio_p
         The global change: how many times as strong the pattern is, and the p-value of that.
+        Both are NaN without a pattern.
     too_few_reads
         How many loci could not be tested.
     p, q, called

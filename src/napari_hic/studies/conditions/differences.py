@@ -31,7 +31,10 @@ _COLUMNS: dict[str, Any] = {
 
 
 class GlobalChange(NamedTuple):
-    """How many times as strong a kind is as in the reference. ``p`` is NaN without replicates."""
+    """How many times as strong a kind is as in the reference. ``p`` is NaN without replicates.
+
+    Both are NaN for a kind that hardly stands out from the noise.
+    """
 
     condition: str
     kind: Kind

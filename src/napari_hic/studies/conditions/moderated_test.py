@@ -21,6 +21,7 @@ _DEGREES_WITHOUT_REPLICATES = 10.0
 _LEAST_NOISE, _LEAST_BORROWED_NOISE = 0.02, 0.03
 _MOST_ASSUMED_NOISE = 0.1
 _LEAST_AMPLITUDE = 0.01
+_LEAST_PATTERN_OVER_NOISE = 3
 _TINY = 1e-12
 
 
@@ -39,6 +40,7 @@ class EstimatedChanges(NamedTuple):
         τ: the standard deviation between replicates beyond counting noise, as it was measured.
     amplitudes
         Per sample, how strong its pattern of scores is beside the mean of the first condition.
+        NaN if there is no pattern to be strong or weak.
     """
 
     before: FloatArray
@@ -94,7 +96,8 @@ def estimate_changes(
     has_replicates = all(side.sum() > 1 for side in sides)
     used = max(noise, unit * (_LEAST_NOISE if has_replicates else _LEAST_BORROWED_NOISE))
     (before, after), (first_level, second_level) = means(values, used), means(level, used)
-    se, amplitudes = np.sqrt(scale * squared_error(used)), amplitudes / amplitudes[~second].mean()
+    se = np.sqrt(scale * squared_error(used))
+    amplitudes /= amplitudes[~second].mean() if _has_pattern(mean, variances + used**2) else np.nan
     return EstimatedChanges(
         before, after, second_level - first_level, se, degrees, noise, amplitudes
     )
@@ -129,6 +132,13 @@ def _robust_line(x: FloatArray, y: FloatArray, variances: FloatArray) -> tuple[f
         reach = _BISQUARE_WIDTH * max(np.median(misses), _TINY)
         weights = precision * np.maximum(1 - (misses / reach) ** 2, 0) ** 2
     return float(intercept), float(slope)
+
+
+def _has_pattern(mean: FloatArray, variances: FloatArray) -> bool:
+    """Whether the loci's mean scores vary clearly more than noise would make them."""
+    precision = (1 / variances).sum(axis=0)
+    deviations = mean - np.average(mean, weights=precision)
+    return bool(np.mean(precision * deviations**2) > _LEAST_PATTERN_OVER_NOISE)
 
 
 def _prior_degrees(squares: FloatArray, within: int) -> float:

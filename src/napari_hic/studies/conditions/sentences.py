@@ -109,12 +109,15 @@ def locus_caveats(
 def _finding(one: LocusTests) -> str:
     p = "" if np.isnan(one.ratio_p) else f" ({_p_text(one.ratio_p)})"
     strength = f"{PLURALS[one.kind].capitalize()} are {one.ratio:.2f} times as strong{p}"
+    beyond = " beyond that"
+    if np.isnan(one.ratio):
+        strength, beyond = f"{PLURALS[one.kind].capitalize()} hardly stand out from the noise", ""
     tested = f"{len(one.called):,}" + (" bins" if one.kind == "compartment" else "")
     if not len(one.called):
         return f"{strength}; none could be tested alone."
     if not one.called.any():
-        return f"{strength}; no change beyond that was detected among {tested}."
-    return f"{strength}; {one.called.sum():,} of {tested} changed beyond that."
+        return f"{strength}; no change{beyond} was detected among {tested}."
+    return f"{strength}; {one.called.sum():,} of {tested} changed{beyond}."
 
 
 def _p_text(p: float) -> str:
