@@ -19,6 +19,7 @@ def every_result():
     simulation = hic.simulate_chromosome(length=3_000_000, contacts=30_000, chrom="chrA")
     counts = hic.read(hic.sample_path(), region="chrA:0-6M", bin_size=100_000)
     peaks = hic.read_annotation(hic.sample_path("simulated_peaks.narrowPeak"))
+    genes = hic.read_annotation(hic.sample_path("simulated_genes.bed"))
     known = hic.read_annotation(hic.sample_path("simulated_domains.bed"))
     source = hic.open_source(hic.sample_path("simulated_cells.scool"))
     chrom = next(iter(source.chromosomes))
@@ -77,6 +78,9 @@ def every_result():
         "enrichment": hic.boundary_enrichment(domains, peaks, flank=3),
         "loops": loops,
         "fewer loops": loops.with_max_q(1e-3),
+        "convergence": hic.loop_convergence(loops, genes),
+        "virtual 4C": hic.virtual_4c(balanced, viewpoint="chrA:2M"),
+        "virtual 4C of a gene": hic.virtual_4c(counts, genes, viewpoint="SIM9"),
         "changes": changes[0],
         "pooled changes": hic.call_changes(hic.pool_differences(changes), min_change=0.2),
         "agreement": agreements[0],

@@ -34,6 +34,8 @@ def tiny_results():
     matrix[[0, 19, -1], :] = matrix[:, [0, 19, -1]] = np.nan
     counts = hic.ContactMap.from_matrix(matrix, chrom="c", bin_size=100_000, end=3_950_000)
     balanced, source = hic.normalize(counts), MapSource(counts)
+    matrix[[3, 12, 21, 29], [15, 18, 38, 35]] += 150
+    dotted = hic.ContactMap.from_matrix(np.triu(matrix), chrom="c", bin_size=20_000)
     sample = hic.open_source(hic.sample_path())
     ensemble = hic.louvain(balanced, gamma=1, runs=4, workers=1)
     # Most runs move a bin of their own, so that the cores have to be searched for.
@@ -55,6 +57,7 @@ def tiny_results():
         "catch": hic.catch(balanced),
         "hicseg": hic.hicseg(counts),
         "hicseg, curve": hic.hicseg(counts, curve=True, max_segments=6),
+        "loops": hic.call_loops(dotted, reach=500_000, max_q=1),
         "ensemble": ensemble,
         "cores": hic.cores(varied, p=0.6),
         "sizes": ensemble.effective_sizes,

@@ -122,6 +122,6 @@ def _help_of(parameter: Parameter) -> str:
     text, default = parameter.help, parameter.default
     if parameter.many and parameter.choices and set(parameter.choices) != set(default or ()):
         text += f" Any of {', '.join(parameter.choices)}."
-    if default is None or default is False:
+    if parameter.required or default is None or default is False:
         return text
     return f"{text} (default: {', '.join(map(str, default)) if parameter.many else default})"

@@ -18,6 +18,7 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.tabs.communities import CommunitiesTab
 from napari_hic.gui.tabs.conditions import ConditionsTab
 from napari_hic.gui.tabs.domains import DomainsTab
+from napari_hic.gui.tabs.loops import LoopsTab
 from napari_hic.gui.tabs.map import MapTab
 from napari_hic.gui.tabs.save import SaveTab
 from napari_hic.gui.tabs.single_cells import CellsTab
@@ -67,6 +68,7 @@ class HicPanel(QWidget):
         self.colors = ColorBar(session)
         self.cells = CellSlider(session.workspace)
         self.map_tab, self.domains_tab = MapTab(session, self.opener), DomainsTab(session)
+        self.loops_tab = LoopsTab(session)
         self.communities_tab = CommunitiesTab(session, self.plots)
         self.conditions_tab = ConditionsTab(session, self.plots)
         self.smoothing_tab = SmoothingTab(session, self.plots)
@@ -91,6 +93,7 @@ class HicPanel(QWidget):
         pages: dict[str, tuple[str, QWidget]] = {
             "Map": ("What does the map look like, and how good is it?", self.map_tab),
             "Domains": ("Where are the TADs, and which can I trust?", self.domains_tab),
+            "Loops": ("Which places touch, and what does this one touch?", self.loops_tab),
             "Compartments": ("Which parts are A, and which B?", boxed(column())),
             "Communities": ("What stays together, and at which scale?", self.communities_tab),
             "Conditions": ("What changed, and by more than replicates do?", self.conditions_tab),

@@ -63,6 +63,8 @@ class CalledLoops(Loops):
     @property
     def verdict(self) -> str:
         """Whether the map has enough reads, in a sentence."""
+        if _is_too_short(self.bins):
+            return f"The map is too short: it must be longer than {format_length(_DEPTH_AT_BP)}."
         words = next(words for least, words in _VERDICTS if self.depth >= least)
         # Rounded down, so that the figure never seems to reach a limit that it misses.
         shown = np.floor(self.depth * 100) / 100 if self.depth < 10 else np.floor(self.depth)
@@ -128,6 +130,9 @@ def call_loops(
             f"This map holds contacts only up to {format_length(counts.reach * bins.bin_size)} "
             f"apart, and loops of this reach need {format_length(shape.width * bins.bin_size)}."
         )
+    if _is_too_short(bins):  # No refusal, or chrM would fail every run on a whole genome.
+        nothing = {"q": np.zeros(0), "enrichment": np.zeros(0)}
+        return _significant(Loops(np.zeros(0, str), np.zeros((0, 4), int), nothing), bins, 0, max_q)
     if (model := fit_expected(counts, shape.width)) is None:
         raise HicError(f"{bins.region} has no contacts in which to look for loops.")
     found = tested_peaks(find_peaks(counts, model, shape), model, shape, bins.bin_size)
@@ -149,9 +154,6 @@ def geometry_for(bins: Bins, reach_bp: int) -> Geometry:
         )
     if bins.bin_size < _FINEST_BP:
         raise HicError(f"Bins of {size} are too fine for calling loops; use 5 or 10 kb.")
-    if len(bins) <= _DEPTH_AT_BP // bins.bin_size:
-        least = format_length(_DEPTH_AT_BP)
-        raise HicError(f"{bins.region} is too short for calling loops, which takes over {least}.")
     return Geometry.of(bins.bin_size, reach_bp)
 
 
@@ -162,6 +164,10 @@ def bin_size_for_loops(source: Source, sizes: Sequence[int], cell: str | None = 
     """
     fitting = [size for size in sizes if _FINEST_BP <= size <= _COARSEST_BP] or sizes
     return min(sorted(fitting, reverse=True), key=lambda size: abs(np.log(size / _USUAL_BP)))
+
+
+def _is_too_short(bins: Bins) -> bool:
+    return len(bins) <= _DEPTH_AT_BP // bins.bin_size
 
 
 def _depth(model: Expected, bin_size: int) -> float:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from napari_hic.model.arrays import BoolArray, IntArray
 from napari_hic.model.history import Result
-from napari_hic.model.region import match_chrom
+from napari_hic.model.region import ByChrom, match_chrom
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:
@@ -38,8 +39,18 @@ class Loops(Result):
 
     @property
     def chrom(self) -> str:
-        names = np.unique(self.chroms)
-        return str(names[0]) if len(names) == 1 else ""
+        return next(iter(self._by_chrom)) if len(self._by_chrom) == 1 else ""
+
+    @property
+    def chromosomes(self) -> list[str]:
+        return list(self._by_chrom)
+
+    @cached_property
+    def _by_chrom(self) -> ByChrom[IntArray]:
+        """The numbers of each chromosome's loops. The screen asks for them on every pan."""
+        order = np.argsort(self.chroms, kind="stable")
+        names, firsts = np.unique(self.chroms[order], return_index=True)
+        return ByChrom(zip(names.tolist(), np.split(order, firsts)[1:], strict=True))
 
     @property
     def summary(self) -> str:
@@ -50,12 +61,11 @@ class Loops(Result):
 
     def on(self, chrom: str) -> "Loops":
         """Those of one chromosome, however it is spelled."""
-        return self.where(
-            self.chroms == (match_chrom(chrom, np.unique(self.chroms).tolist()) or "")
-        )
+        own = match_chrom(chrom, self._by_chrom)
+        return self.where(np.zeros(0, int) if own is None else self._by_chrom[own])
 
-    def where(self, kept: BoolArray) -> "Loops":
-        """Those for which ``kept`` is True."""
+    def where(self, kept: BoolArray | IntArray) -> "Loops":
+        """Those that ``kept`` flags or numbers."""
         scores = {name: values[kept] for name, values in self.scores.items()}
         return Loops(self.chroms[kept], self.anchors[kept], scores, history=self.history)
 

@@ -10,16 +10,19 @@ from scipy import sparse
 
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
-from napari_hic.model.contacts import ContactMap
+from napari_hic.model.contacts import ContactMap, Kind
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.history import History
 from napari_hic.model.region import Chromosomes, Region, format_length, list_names, parse_region
 from napari_hic.model.runtime.memory import require_memory
-from napari_hic.model.runtime.progress import check_cancelled
+from napari_hic.model.runtime.progress import check_cancelled, muted, report
 
 BYTES_PER_BIN = 100
 _BYTES_PER_SUMMED_PIXEL = 20
 _PIXELS_BEFORE_MERGING = 1 << 24
+_LEAST_STRIPE_ROWS, _STRIPE_ROWS_PER_DIAGONAL = 5000, 4
+# A map is of the first of these kinds that any part of it is.
+_KINDS_BY_PRECEDENCE: tuple[Kind, ...] = ("smoothed", "signed", "stored", "counts")
 
 
 class Pixels(NamedTuple):
@@ -124,9 +127,32 @@ class Source(ABC):
     def read(self, bins: Bins, cell: str | None = None) -> ContactMap:
         """The stored values of a region, without weights."""
         require_memory(BYTES_PER_BIN * len(bins), "A map", bins, growth=1)
-        parameters = {"path": self.path, **self.options, "region": str(bins.region)}
-        parameters |= {"bin_size": bins.bin_size} | ({} if cell is None else {"cell": cell})
-        return self._read(bins, self._checked(cell)).with_history(History("read", parameters))
+        return self._read(bins, self._checked(cell)).with_history(self._history(bins, cell))
+
+    def read_band(self, bins: Bins, width: int, cell: str | None = None) -> ContactMap:
+        """Like `read`, but of a large map only the first ``width`` diagonals are kept.
+
+        It reads overlapping squares along the diagonal, so memory follows the band, not the map.
+        """
+        height = max(_LEAST_STRIPE_ROWS, _STRIPE_ROWS_PER_DIAGONAL * width)
+        if len(bins) <= height + width:
+            return self.read(bins, cell)
+        require_memory(BYTES_PER_BIN * len(bins), "A map", bins, growth=1)
+        stripes, masks, kinds, reach = [], [], set(), width
+        for top in range(0, len(bins), height):
+            report("Reading", top, len(bins))
+            with muted():
+                square = self._read(bins[top : top + height + width], self._checked(cell))
+            band = sparse.tril(square.upper, width - 1, "csr")[:height]
+            shape = band.shape[0], len(bins)
+            stripes.append(sparse.csr_array((band.data, band.indices + top, band.indptr), shape))
+            require_memory(sum(12 * one.nnz for one in stripes), "A band", bins, growth=1)
+            masks.append(square.mask[:height])
+            kinds.add(square.kind)
+            reach = min(reach, square.reach or width)
+        kind = next(kind for kind in _KINDS_BY_PRECEDENCE if kind in kinds)
+        upper, history = sparse.vstack(stripes, "csr"), self._history(bins, cell)
+        return ContactMap(bins, upper, np.concatenate(masks), kind, reach=reach, history=history)
 
     def fetch(self, rows: Bins, columns: Bins, cell: str | None = None) -> FloatArray:
         """Any rectangle of the symmetric genome-wide map, as a dense array."""
@@ -153,6 +179,11 @@ class Source(ABC):
     def comes_before(self, chrom: str, other: str) -> bool:
         order = Chromosomes.of(self.chromosomes).order
         return order[chrom] < order[other]
+
+    def _history(self, bins: Bins, cell: str | None) -> History:
+        parameters = {"path": self.path, **self.options, "region": str(bins.region)}
+        parameters |= {"bin_size": bins.bin_size} | ({} if cell is None else {"cell": cell})
+        return History("read", parameters)
 
     def _read(self, bins: Bins, cell: str | None) -> ContactMap:
         upper = self._upper(bins, cell)

@@ -1,7 +1,7 @@
 """What is drawn on a map and under it, for the window's layers and tracks and for figures alike.
 
 A result's domains or loops are outlined on the map, and so is a result that is itself a partition.
-Its other parts are rows under the map, and communities are both.
+Its other parts are rows under the map, and communities and loops are both.
 """
 
 import re
@@ -165,6 +165,8 @@ def _style_of(entry: Entry, row: TrackRow) -> dict[str, Any]:
 def _plain_rows(entry: Entry, label: str, is_in_use: bool) -> Iterator[TrackRow]:
     value, outlined = entry.value, outlined_part(entry.value)
     is_alone = isinstance(value, Track) or (isinstance(value, Partition) and bool(value.color))
+    if isinstance(outlined, Loops):
+        yield TrackRow(label, outlined, key=(id_of(entry), "Loops"))
     parts = value.parts_of(Track | Curves | Marks | Annotation | Partition)
     scales = value.scales if isinstance(value, Sweep) else []
     for at, (title, part) in enumerate(parts.items()):
@@ -202,14 +204,14 @@ def _row_colors(entries: Sequence[Entry], outlined: Sequence[Outlined]) -> dict[
     """By entry and key, in the order in which the rows came, whether or not they are on show.
 
     Files take theirs from the other end than results do, which differ from one chromosome to the
-    next. Confidence has the color of its domains.
+    next. Confidence has the color of its domains, and arcs that of their loops.
     """
     free = {True: cycle(ROW_COLORS), False: cycle(reversed(ROW_COLORS))}
     colors = {}
     for entry in entries:
         for row in _plain_rows(entry, "", True):
             own = (one.color for one in outlined if _rests_on(one.entry, entry))
-            if isinstance(row.content, Marks) and (color := next(own, "")):
+            if isinstance(row.content, Marks | Loops) and (color := next(own, "")):
                 colors[entry, row.key] = color
             elif not has_own_colors(row.content):
                 colors[entry, row.key] = next(free[isinstance(entry.value, Annotation)])

@@ -17,7 +17,7 @@ from napari_hic.studies.running.call import Call, inputs_of
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 from napari_hic.studies.running.several_maps import on_same_bins
-from napari_hic.studies.running.workflow import Step, Workflow
+from napari_hic.studies.running.workflow import Step, Workflow, found_at
 from napari_hic.studies.workflows import WORKFLOWS
 
 
@@ -70,6 +70,8 @@ def run(arguments: Namespace) -> int:
             inputs={name: _entries(paths, maps) for name, paths in given.items()},
             chooses_size=any(one.source.resolutions[1:] for one in maps) and not arguments.bin_size,
         )
+        if workflow.narrow:
+            of_maps = [found_at(workflow.narrow)(call, own) for own in of_maps]
         return run_all(call, _matched(of_maps, workflow, arguments), folder, arguments)
 
 

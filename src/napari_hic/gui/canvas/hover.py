@@ -19,7 +19,10 @@ from napari_hic.plots.color_scale import format_value
 from napari_hic.plots.outlines import Outlinable
 from napari_hic.plots.pictures.genome_overview import Genome
 
-_DOMAIN_SCORES, _LOOP_SCORES = {"confidence": "confidence"}, {"value": "score", "q": "q"}
+_DOMAIN_SCORES, _LOOP_SCORES = (
+    {"confidence": "confidence"},
+    {"value": "score", "q": "q", "enrichment": "enrichment"},
+)
 
 
 class Hover(QObject):

@@ -6,6 +6,8 @@ The window runs this module as a process of its own, and hears from it once land
 from napari_hic.communities.cores import cores
 from napari_hic.communities.landscape import landscape
 from napari_hic.communities.louvain import louvain
+from napari_hic.loops.calling import call_loops
+from napari_hic.studies.simulation.chromosome import simulate_chromosome
 from napari_hic.studies.simulation.simulators import simulate_domains
 from napari_hic.studies.smoothing_check.assessment import assess_smoothing
 from napari_hic.tads.callers import CALLERS
@@ -19,6 +21,7 @@ def warm_up() -> None:
     print("Landscapes are ready.", flush=True)
     for caller in CALLERS:
         boundary_confidence(counts, caller=caller, resamples=1, workers=1)
+    call_loops(simulate_chromosome(length=2_000_000, bin_size=25_000, contacts=50_000).contacts)
     assess_smoothing(counts, replicates=1, controls=1, workers=1)
 
 

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from napari_hic.loops.virtual_4c import Virtual4C
 from napari_hic.model.annotation import Annotation
+from napari_hic.model.loops import Loops
 from napari_hic.model.partition import Partition
 from napari_hic.model.track import Curves, Marks, Track
 
-Kind = Literal["signal", "curves", "strip", "genes"]
-_HEIGHTS: dict[Kind, float] = {"signal": 1, "curves": 2, "strip": 0.75, "genes": 2}
+Kind = Literal["signal", "curves", "strip", "genes", "arcs"]
+_HEIGHTS: dict[Kind, float] = {"signal": 1, "curves": 2, "strip": 0.75, "genes": 2, "arcs": 1}
+_4C_HEIGHT = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,7 @@ class TrackRow:
     """
 
     name: str
-    content: Track | Curves | Annotation | Partition | Marks
+    content: Track | Curves | Annotation | Partition | Marks | Loops
     from_zero: bool = True
     color: str = ""
     height: float = 1
@@ -44,6 +47,8 @@ class TrackRow:
         """Only signals and curves have a y axis."""
         if isinstance(self.content, Curves):
             return "curves"
+        if isinstance(self.content, Loops):
+            return "arcs"
         if not isinstance(content := self.content, Annotation):
             return "strip" if isinstance(content, Partition) else "signal"
         if content.kind == "genes":
@@ -54,4 +59,7 @@ class TrackRow:
 
 def row_heights(rows: Sequence[TrackRow]) -> list[float]:
     """How the rows share the height. A signal's row is 1."""
-    return [_HEIGHTS[row.kind] * row.height for row in rows]
+    return [
+        (_4C_HEIGHT if isinstance(row.content, Virtual4C) else _HEIGHTS[row.kind]) * row.height
+        for row in rows
+    ]

@@ -1,10 +1,12 @@
 """Rows with a y axis: signals, peaks, the confidence of boundaries, and densities."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from napari_hic.loops.virtual_4c import Virtual4C
 from napari_hic.matrix.compartments import Compartments
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import FloatArray, IntArray
@@ -19,6 +21,7 @@ from napari_hic.plots.tracks.sheet import Sheet
 _OUTLIER_SHARE, _OUTLIER_FACTOR, _FEWEST_TO_JUDGE = 0.01, 3, 5
 _TICK, _LINE_WIDTH = 2, 0.5
 _GRAINS_PER_DENSITY_BIN = 4
+_BINS_BESIDE_A_VIEWPOINT = 4
 
 Steps = tuple[IntArray, IntArray, FloatArray]
 """Starts, ends and values."""
@@ -26,9 +29,12 @@ Steps = tuple[IntArray, IntArray, FloatArray]
 
 def draw_signal(sheet: Sheet, row: TrackRow, top: float, bottom: float, note: str = "") -> None:
     content = row.content
-    starts, ends, values = _steps(sheet, content)
-    known = np.isfinite(values) & (ends > sheet.region.start) & (starts < sheet.region.end)
-    starts, ends, values = starts[known], ends[known], values[known]
+    starts, ends, values = _steps_in_view(sheet, content)
+    if isinstance(content, Virtual4C):
+        note += f": % of the contacts of {content.label}"
+        start, end = content.viewpoint.start, content.viewpoint.end
+        if start < sheet.region.end and end > sheet.region.start:
+            sheet.bars(start, end, top + sheet.heading_height, bottom, sheet.ink, 0.35)
     if not len(values):
         sheet.heading(top, bottom, row.name, note + "  (nothing here)")
         return
@@ -66,6 +72,23 @@ def draw_signal(sheet: Sheet, row: TrackRow, top: float, bottom: float, note: st
         sheet.bars(dashes, dash_ends, level - half, level + half, sheet.ink, 0.3)
     for is_cut, edge in ((values > high, top), (values < low, bottom - 1)):
         sheet.bars(starts[is_cut], ends[is_cut], edge, edge + 1, sheet.ink)
+
+
+def on_shared_scales(sheet: Sheet, rows: Sequence[TrackRow]) -> list[TrackRow]:
+    """Virtual 4Cs are there to be compared, so all whose range the user has not set get one."""
+    alike = [row for row in rows if isinstance(row.content, Virtual4C) and not row.limits]
+    highest = max((_highest_peak(sheet, row.content) for row in alike), default=0.0)
+    limits = fitted_limits(np.array([highest]), from_zero=True)
+    return [replace(row, limits=limits) if row in alike else row for row in rows]
+
+
+def _highest_peak(sheet: Sheet, track: object) -> float:
+    """Every place touches its neighbors most, which would dwarf the peaks that are of interest."""
+    assert isinstance(track, Virtual4C)
+    starts, ends, values = _steps_in_view(sheet, track)
+    near = _BINS_BESIDE_A_VIEWPOINT * track.bins.bin_size
+    is_far = (ends <= track.viewpoint.start - near) | (starts >= track.viewpoint.end + near)
+    return float(values[is_far].max(initial=0) or values.max(initial=0))
 
 
 def draw_density(sheet: Sheet, row: TrackRow, top: float, bottom: float) -> None:
@@ -113,6 +136,12 @@ def _bins(sheet: Sheet, grains: float) -> Bins:
     """They lie on a fixed grid, so that what is drawn does not flicker while the view moves."""
     region, size = sheet.region, math.ceil(grains * sheet.grain_bp)
     return Bins(region.chrom, max(region.start // size * size, 0), region.end, size)
+
+
+def _steps_in_view(sheet: Sheet, content: object) -> Steps:
+    starts, ends, values = _steps(sheet, content)
+    known = np.isfinite(values) & (ends > sheet.region.start) & (starts < sheet.region.end)
+    return starts[known], ends[known], values[known]
 
 
 def _steps(sheet: Sheet, content: object) -> Steps:

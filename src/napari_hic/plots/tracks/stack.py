@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 
 from napari_hic.model.region import Region
 from napari_hic.plots.layout.lettering import LINE
+from napari_hic.plots.tracks.arcs import draw_arcs
 from napari_hic.plots.tracks.colors import MARKED_COLOR
 from napari_hic.plots.tracks.curves import draw_curves
 from napari_hic.plots.tracks.genes import draw_genes, height_for_genes, marked_stretches
 from napari_hic.plots.tracks.row import TrackRow, row_heights
 from napari_hic.plots.tracks.sheet import Look, Sheet
-from napari_hic.plots.tracks.signals import draw_signal
+from napari_hic.plots.tracks.signals import draw_signal, on_shared_scales
 from napari_hic.plots.tracks.strips import draw_strip
 
 _ON_SCREEN = Look()
@@ -27,6 +28,7 @@ _PAINTERS: dict[str, Callable[[Sheet, TrackRow, float, float], object]] = {
     "signal": draw_signal,
     "strip": draw_strip,
     "genes": draw_genes,
+    "arcs": draw_arcs,
 }
 
 
@@ -57,7 +59,7 @@ def draw_track_rows(
         genes = [row for row in rows if row.kind == "genes"]
         for start, end in {one for row in genes for one in marked_stretches(sheet, row)}:
             sheet.bars(start, end, 0, height, MARKED_COLOR, 0.1)
-        for row, top, bottom in zip(rows, edges, edges[1:], strict=False):
+        for row, top, bottom in zip(on_shared_scales(sheet, rows), edges, edges[1:], strict=False):
             _PAINTERS[row.kind](sheet, row, top, bottom - _GAP)
     sheet.show_on(axes)
 

@@ -78,6 +78,8 @@ class Workflow:
         By argument, its label in the window and then the kinds of annotation that suit it.
     bin_size
         A function that chooses among a map's bin sizes, where the user has not.
+    narrow
+        For the command, a function of the `Call` and a map's pieces that gives those to run on.
     combine
         A function that makes one result for the genome from the list of all chromosomes' results,
         and takes their place. It is called for each title.
@@ -104,6 +106,7 @@ class Workflow:
     cells: Literal["each", "together", "only"] = "each"
     inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     bin_size: str = ""
+    narrow: str = ""
     combine: str = ""
     split: Literal["chromosome", "run", "setting"] = "chromosome"
     formats: str = "bed,bedpe,bedgraph,tsv"
