@@ -65,6 +65,10 @@ def main():
     for chrom in ("chrA", "chrB"):
         calls, truth = scoring.on_example_data(chrom)
         row(chrom, len(calls), len(truth), against(calls, truth))
+    row("Simulations that set no constant", "Loops", "True loops", "Precision / recall")
+    for bin_size in (5_000, 10_000, 25_000):
+        calls, truth = scoring.on_simulation(bin_size, length=60_000_000)
+        row(f"{bin_size // 1000} kb", len(calls), len(truth), against(calls, truth))
 
 
 if __name__ == "__main__":

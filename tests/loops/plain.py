@@ -60,6 +60,9 @@ def candidates(matrix, bin_size, reach):
         folds = zip((1.3, 1.1, 1.1), others, strict=True)
         if e == 0 or any(own_e == 0 or s / t < fold * own / own_e for fold, (own, own_e) in folds):
             continue
+        arms = sums(i, j, g_u * (v < -inner)), sums(i, j, g_v * (u > inner))
+        if np.mean([s / t * own_e / own if own else np.inf for own, own_e in arms]) < 1.3:
+            continue
         variance = sums(i, j, (g_u * g_v) ** 2)[1]
         x = s * t / variance
         odds = (1 + 0.2 * math.sqrt((j - i) * bin_size / 250_000)) * t**2 / (variance * e)

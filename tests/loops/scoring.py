@@ -102,3 +102,12 @@ def on_example_data(chrom):
     counts = hic.read(hic.sample_path(), region=chrom, bin_size=25_000)
     truth = loops_in(hic.read_annotation(hic.sample_path("simulated_loops.bedpe")))
     return called(counts), pixels(truth, counts.bins)
+
+
+def on_simulation(bin_size, length):
+    """The same, on a new map as deep as the example data."""
+    made = hic.simulate_chromosome(
+        length=length, bin_size=bin_size, contacts=length * 28 // 100, seed=19
+    )
+    truth = np.column_stack([made.loops.starts, made.loops.ends])
+    return called(made.contacts), truth[truth[:, 1] - truth[:, 0] >= 4]

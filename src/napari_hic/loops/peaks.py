@@ -16,7 +16,7 @@ from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.progress import report
 
-RING, CORNER, ROW_STRIP, COLUMN_STRIP = range(4)
+RING, CORNER, ROW_STRIP, COLUMN_STRIP, ROW_ARM, COLUMN_ARM = range(6)
 
 _SLAB_ROWS_PER_MARGIN = 24
 _BYTES_PER_SLAB_PIXEL = 24
@@ -33,7 +33,8 @@ class Peaks(NamedTuple):
     observed, expected, variance
         The weighted counts in its core, and their mean and variance if there is no loop.
     observed_around, expected_around
-        Peaks × 4: the sums over `RING`, `CORNER`, `ROW_STRIP` and `COLUMN_STRIP`.
+        Peaks × 6: the sums over `RING`, `CORNER`, `ROW_STRIP`, `COLUMN_STRIP`, `ROW_ARM` and
+        `COLUMN_ARM`. An arm is the half of a strip that leads to the diagonal.
     """
 
     rows: IntArray
@@ -184,9 +185,9 @@ def _core_sums(
 def _background_sums(
     slab: FloatArray, rows: IntArray, columns: IntArray, weights: FloatArray, inner: int, outer: int
 ) -> FloatArray:
-    radius, sums = len(weights) // 2, np.zeros((len(rows), 4))
+    radius, sums = len(weights) // 2, np.zeros((len(rows), 6))
     for peak in range(len(rows)):
-        ring = corner = row_strip = column_strip = 0.0
+        ring = corner = row_strip = column_strip = row_arm = column_arm = 0.0
         for down in range(-outer, outer + 1):
             line = slab[rows[peak] + down, columns[peak] - down - outer :]
             is_beside_core = abs(down) <= inner
@@ -201,9 +202,14 @@ def _background_sums(
                 corner += before if is_beside_core else before + line[outer]
             if abs(down) <= radius:
                 row_strip += weights[down + radius] * (before + after)
+                row_arm += weights[down + radius] * before
             if not is_beside_core:
+                across = 0.0
                 for tap in range(len(weights)):
-                    column_strip += weights[tap] * line[outer - radius + tap]
+                    across += weights[tap] * line[outer - radius + tap]
+                column_strip += across
+                column_arm += across if down > 0 else 0.0
         sums[peak, RING], sums[peak, CORNER] = ring, corner
         sums[peak, ROW_STRIP], sums[peak, COLUMN_STRIP] = row_strip, column_strip
+        sums[peak, ROW_ARM], sums[peak, COLUMN_ARM] = row_arm, column_arm
     return sums

@@ -7,11 +7,11 @@ from scipy.special import log_ndtr, xlogy
 
 from napari_hic.loops.expected import Expected
 from napari_hic.loops.geometry import Geometry
-from napari_hic.loops.peaks import CORNER, RING, Peaks
+from napari_hic.loops.peaks import COLUMN_ARM, COLUMN_STRIP, CORNER, RING, ROW_ARM, ROW_STRIP, Peaks
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
 
-# Over the corner and the two strips. The corners of domains and stripes fall short of these.
-_LEAST_FOLDS = np.array([1.3, 1.1, 1.1])
+_LEAST_FOLDS = {CORNER: 1.3, ROW_STRIP: 1.1, COLUMN_STRIP: 1.1}
+_LEAST_FOLD_OVER_ARMS = 1.3
 _LEAST_Z = 2
 _MARGIN, _MARGIN_AT_BP = 0.2, 250_000
 
@@ -26,10 +26,7 @@ class Candidates(NamedTuple):
 
 
 def tested_peaks(peaks: Peaks, model: Expected, shape: Geometry, bin_size: int) -> Candidates:
-    peaks = _chosen(peaks, peaks.expected_around.min(axis=1) > 0)
-    around = peaks.observed_around[:, CORNER:] / peaks.expected_around[:, CORNER:]
-    fold = peaks.observed / peaks.expected
-    peaks = _chosen(peaks, (fold[:, None] >= _LEAST_FOLDS * around).all(axis=1))
+    peaks = _chosen(peaks, _are_dots(peaks))
     z = _z_against_ring(peaks, bin_size)
     peaks, z = _chosen(peaks, z >= _LEAST_Z), z[z >= _LEAST_Z]
     # Loops grow rarer with distance, so a far pixel gets less of the allowance for errors.
@@ -46,6 +43,20 @@ def tested_peaks(peaks: Peaks, model: Expected, shape: Geometry, bin_size: int) 
 
 def _chosen(peaks: Peaks, which: BoolArray) -> Peaks:
     return Peaks._make(values[which] for values in peaks)
+
+
+def _are_dots(peaks: Peaks) -> BoolArray:
+    """False for stripes and for the corners of domains, which go on in some direction."""
+    observed, expected = peaks.observed_around.T, peaks.expected_around.T
+    fold, are_dots = peaks.observed / peaks.expected, expected[RING] > 0
+    for part, least in _LEAST_FOLDS.items():
+        are_dots &= (expected[part] > 0) & (fold * expected[part] >= least * observed[part])
+    # A bin at a sharp boundary has few contacts and so gets a low bias, which raises the domain's
+    # whole edge above its inside. Only the arms share that error. An empty arm objects to nothing.
+    arms = [ROW_ARM, COLUMN_ARM]
+    inverse = np.full_like(observed[arms], np.inf)
+    np.divide(expected[arms], observed[arms], out=inverse, where=observed[arms] > 0)
+    return np.asarray(are_dots & (fold * inverse.mean(axis=0) >= _LEAST_FOLD_OVER_ARMS))
 
 
 def _z_against_ring(peaks: Peaks, bin_size: int) -> FloatArray:
