@@ -79,6 +79,7 @@ def every_result():
         "loops": loops,
         "fewer loops": loops.with_max_q(1e-3),
         "convergence": hic.loop_convergence(loops, genes),
+        "pooled convergence": hic.pool_convergence([hic.loop_convergence(loops, genes)]),
         "virtual 4C": hic.virtual_4c(balanced, viewpoint="chrA:2M"),
         "virtual 4C of a gene": hic.virtual_4c(counts, genes, viewpoint="SIM9"),
         "changes": changes[0],

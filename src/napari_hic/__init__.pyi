@@ -27,6 +27,7 @@ from .io.sample_sheet import read_conditions as read_conditions
 from .loops.calling import CalledLoops as CalledLoops
 from .loops.calling import call_loops as call_loops
 from .loops.orientation import loop_convergence as loop_convergence
+from .loops.orientation import pool_convergence as pool_convergence
 from .loops.virtual_4c import virtual_4c as virtual_4c
 from .matrix.compartments import compartments as compartments
 from .matrix.correlation import hicrep as hicrep

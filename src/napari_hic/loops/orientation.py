@@ -116,23 +116,47 @@ def loop_convergence(
     if not has_strands(motifs):
         raise HicError(f"{motifs.name} has no strands (+ and -), so it shows no directions.")
     chroms = listed.chromosomes if chrom is None else [chrom]
-    total = pooled([_on_chromosome(listed.on(one), motifs, one, margin) for one in chroms])
-    return Convergence(*_counts(total), chrom=chrom or listed.chrom)
+    each = [_on_chromosome(listed.on(one), motifs, one, margin) for one in chroms]
+    return _summed(each, chrom or listed.chrom)
+
+
+@analysis("The counts of the chromosomes were added up")
+def pool_convergence(parts: Sequence[Convergence]) -> Convergence:
+    """Add up the convergent loops of several chromosomes.
+
+    Parameters
+    ----------
+    parts
+        What `loop_convergence` gave for each chromosome.
+
+    Returns
+    -------
+    Convergence
+        The shares among all of their loops.
+
+    Examples
+    --------
+    >>> loops = hic.read_annotation(hic.sample_path("simulated_loops.bedpe"))
+    >>> genes = hic.read_annotation(hic.sample_path("simulated_genes.bed"))
+    >>> each = [hic.loop_convergence(loops, genes, chrom=one) for one in ("chrA", "chrB")]
+    >>> hic.pool_convergence(each).loops
+    101
+    """
+    return _summed(parts)
 
 
 def has_strands(annotation: Annotation) -> bool:
     return "strand" in annotation.table and bool(annotation.table["strand"].isin(["+", "-"]).any())
 
 
-def pooled(parts: Sequence[Convergence]) -> Convergence:
-    """That of several chromosomes together."""
-    *whole, by_chance = np.reshape([_counts(part) for part in parts], (-1, 4)).sum(axis=0)
-    loops, with_motifs, convergent = map(int, whole)
-    return Convergence(loops, with_motifs, convergent, float(by_chance))
-
-
-def _counts(part: Convergence) -> tuple[int, int, int, float]:
-    return part.loops, part.with_motifs, part.convergent, part.by_chance
+def _summed(parts: Sequence[Convergence], chrom: str = "") -> Convergence:
+    return Convergence(
+        sum(part.loops for part in parts),
+        sum(part.with_motifs for part in parts),
+        sum(part.convergent for part in parts),
+        float(sum(part.by_chance for part in parts)),
+        chrom,
+    )
 
 
 def _on_chromosome(loops: Loops, motifs: Annotation, chrom: str, margin: int | None) -> Convergence:

@@ -129,7 +129,7 @@ WORKFLOWS = {
         steps={"counter": Step("loop_convergence", omit=("chrom",))},
         values="counts",
         inputs={"loops": ("Loops", "loops"), "motifs": ("Motifs", "peaks", "intervals")},
-        combine="loops.orientation:pooled",
+        combine="pool_convergence",
         formats="tsv",
         figures="none",
         tab=None,

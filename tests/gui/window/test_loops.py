@@ -40,8 +40,8 @@ def test_loops_are_called_tuned_visited_and_saved(user, answers, tmp_path):
 
     user.go("chrB")
     assert_same(user.result("Loops"), hic.call_loops(counts("chrB"), max_q=0.001))
-    user.panel.projects.save_to(tmp_path / "work.hicproj")
-    user.wait()
+    answers.paths.append(tmp_path / "work.hicproj")
+    user.panel.projects.save_as(wait=True)
     user.start_afresh()
     user.drop(tmp_path / "work.hicproj")
     assert tab.form.value("max_q") == 0.001

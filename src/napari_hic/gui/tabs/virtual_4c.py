@@ -19,7 +19,6 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.region import Region
 from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.call import Call
-from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 
 _MOST_PIXELS_IN_A_CLICK = 4
@@ -96,11 +95,11 @@ class ViewpointControls(QWidget):
         """Tracks can share a scale only at one bin size, which all of the files have to offer."""
         size = chosen_size
         for opened in (piece.map for piece in pieces if pieces[0].map.computed is None):
-            if opened.computed is None and not _offers(opened, size):
+            if opened.computed is None and not opened.serves(size):
                 size = math.lcm(size, opened.source.resolutions[0])
         fixed = replace(call, workflow=replace(call.workflow, bin_size=""))
         for piece in pieces[size == chosen_size :]:
-            if _offers(piece.map, size):
+            if piece.map.serves(size):
                 self._session.analyze(fixed, [piece.at(size)], everywhere=False)
 
     def _find(self, text: str) -> tuple[Viewpoint, list[Entry]]:
@@ -117,9 +116,3 @@ class ViewpointControls(QWidget):
         if refusal is not None:
             raise refusal
         return find_viewpoint(text, chromosomes), []
-
-
-def _offers(opened: OpenMap, bin_size: int) -> bool:
-    if opened.computed is not None:
-        return opened.computed.bins.bin_size == bin_size
-    return any(bin_size % stored == 0 for stored in opened.source.resolutions)
