@@ -105,7 +105,7 @@ class Sheet:
             is_last_line = middle + 1.5 * LINE * points > lowest
             if used + wide + small * (is_last_line and at + 1 < len(keys)) > room:
                 if is_last_line:
-                    self.text(first + used * scale, middle, "…" * (used + small <= room))
+                    self.text(first + used * scale, middle, "…" if used + small <= room else "")
                     break
                 used, middle = 0, middle + LINE * points
             x, half = first + used * scale, 0.38 * small
