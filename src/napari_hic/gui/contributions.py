@@ -65,12 +65,10 @@ def cells_sample() -> list[Any]:
 
 
 def conditions_sample() -> list[Any]:
-    """napari needs a layer back, so one map comes that way, and the rest with their sheet."""
-    first, *_ = read_sample_sheet(sheet := sample_path("conditions/samples.csv"))
-    layers = read_layers(first.path)
+    rows = read_sample_sheet(sample_path("conditions/samples.csv"))
     if (viewer := napari.current_viewer()) is not None:
-        show_panel(viewer).opener.open([str(sheet)])
-    return layers
+        show_panel(viewer).opener.got_samples.emit()
+    return [layer for row in reversed(rows) for layer in read_layers(row.path)]
 
 
 def write_layer(path: str, layers: list[tuple[Any, dict[str, Any], str]]) -> list[str]:

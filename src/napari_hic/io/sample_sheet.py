@@ -34,7 +34,7 @@ class SheetRow(NamedTuple):
 
 
 def read_conditions(
-    sheet: str | PathLike[str], *, region: str | None = None, bin_size: int | str | None = None
+    sheet: str | PathLike[str], *, region: str | None = None, bin_size: int | None = None
 ) -> dict[str, dict[str, ContactMap]]:
     """Read one chromosome of every sample in a sample sheet, ready for `compare_conditions`.
 

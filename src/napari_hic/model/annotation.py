@@ -37,7 +37,7 @@ class Annotation(Result):
         ``name`` (text), ``value``, ``strand``, ``summit`` (bp), ``color`` ("#rrggbb"), and for
         loops the second anchor's ``start2`` and ``end2``. Genes may have ``exon_starts`` and
         ``exon_sizes`` as BED12 writes them, which `exons_of` turns into positions. Changes
-        between conditions have a ``condition``, and a boundary has the ``reach`` of its score.
+        between conditions have a ``kind``, a ``condition``, and a boundary's ``reach``.
     described
         What the file was taken for, such as "a narrowPeak file".
     """
@@ -84,6 +84,17 @@ class Annotation(Result):
         chrom = match_chrom(region.chrom, self._by_chrom)
         rows = self.table.iloc[slice(0) if chrom is None else self._by_chrom[chrom]]
         return rows[(rows["start"] < region.end) & (rows["end"] > region.start)]
+
+    def where(self, **values: str) -> "Annotation":
+        """The features that have these values in these columns. It is the same object each time."""
+        if (key := frozenset(values.items())) not in self._selections:
+            kept = (self.table[list(values)] == list(values.values())).all(axis=1)
+            self._selections[key] = replace(self, table=self.table[kept])
+        return self._selections[key]
+
+    @cached_property
+    def _selections(self) -> dict[object, "Annotation"]:
+        return {}
 
     def check_fits(self, chromosomes: Mapping[str, Region], *, lengths_known: bool = True) -> None:
         """Raise `HicError`, with the reason, if these features cannot belong to a map."""

@@ -96,14 +96,10 @@ def outlines_of(
     side: Side,
     community: int | None = None,
     confidence: Marks | None = None,
-    condition: str | None = None,
 ) -> Outlines:
-    """One ``community`` of a partition may have its off-diagonal blocks drawn.
-
-    Of changes, only those of one ``condition`` may be wanted.
-    """
+    """One ``community`` of a partition may have its off-diagonal blocks drawn."""
     if isinstance(part, Annotation) and part.kind == "changes":
-        return _change_outlines(part, region, side, condition)
+        return _change_outlines(part, region, side)
     if isinstance(part, Domains):
         return domain_outlines(part, color, side, confidence)
     if isinstance(part, Annotation):  # A file's domains, at their exact positions.
@@ -136,12 +132,9 @@ def domain_outlines(
     return replace(outlines, weak=np.isin(ends, weak))
 
 
-def _change_outlines(
-    changes: Annotation, region: Region, side: Side, condition: str | None
-) -> Outlines:
+def _change_outlines(changes: Annotation, region: Region, side: Side) -> Outlines:
     """Each encloses contacts that were tested: for a boundary, those that cross it."""
     rows = changes.within(region)
-    rows = rows[rows["condition"] == condition] if condition else rows
     start, end, reach = rows[["start", "end", "reach"]].to_numpy(np.int64).T
     crossing = np.column_stack((start - reach, start, start, start + reach))
     boxes = np.where(reach[:, None] > 0, crossing, np.column_stack((start, end, start, end)))

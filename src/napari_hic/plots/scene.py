@@ -49,10 +49,8 @@ class Outlined(NamedTuple):
         return isinstance(self.part, Domains) or getattr(self.part, "kind", "") == "domains"
 
     def within(self, region: Region) -> Outlines:
-        picked = {name: self.entry.style.get(name) for name in ("community", "condition")}
-        return outlines_of(
-            self.part, region, self.color, self.side, confidence=self.confidence, **picked
-        )
+        community = self.entry.style.get("community")
+        return outlines_of(self.part, region, self.color, self.side, community, self.confidence)
 
 
 @dataclass(frozen=True)
@@ -173,7 +171,7 @@ def _plain_rows(entry: Entry, label: str, is_in_use: bool) -> Iterator[TrackRow]
         if part is value and isinstance(part, Track | Partition):
             yield TrackRow(label, part, key=(id_of(entry), title))
         elif isinstance(part, Curves) or getattr(part, "kind", "") == "changes":
-            yield TrackRow(title, part, key=(id_of(entry), title))
+            yield TrackRow(title, _chosen_rows(entry, part), key=(id_of(entry), title))
         elif not is_alone and part is not outlined and (is_in_use or outlined is not value):
             is_plain = part is value or title.lower() in entry.name.lower()
             # "TopDom signal" needs no second "TopDom" before it, only the name of its map.
@@ -234,7 +232,13 @@ def _outlined(entries: Sequence[Entry]) -> Iterator[Outlined]:
     drawn_from = [given for one in found for given in one.entry.value.history.inputs.values()]
     for one in found:
         if one.part is one.entry.value or one.entry.value.history not in drawn_from:
-            yield one
+            yield one._replace(part=_chosen_rows(one.entry, one.part))
+
+
+def _chosen_rows(entry: Entry, part: Any) -> Any:
+    """Of features, a style may ask for only some, such as the changes of one kind."""
+    only = entry.style.get("only")
+    return part.where(**only) if only and isinstance(part, Annotation) else part
 
 
 def _colored(outlined: list[Outlined]) -> list[Outlined]:

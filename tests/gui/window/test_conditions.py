@@ -62,6 +62,12 @@ def test_the_planted_changes_are_found_and_shown(user, answers, tmp_path):
     near = np.abs(calls[["start", "end"]].to_numpy() - PLANTED[["start", "end"]].to_numpy())
     assert near.max() <= 2 * found.bin_size
     assert len(listed(tab.table)) == 2
+    user.choose(tab.listing, "boundaries")
+    assert [row["what"] for row in listed(tab.table)] == ["weaker boundary"]
+    assert len(user.viewer.layers["Changes (4 maps)"].data) == 1
+    user.choose(tab.listing, "all that were tested")
+    assert len(listed(tab.table)) == len(found.to_frame())
+    user.choose(tab.listing, "all kinds")
 
     user.choose(user.panel.navigator.chromosomes, "chrB")
     click_cell(user, tab.table, [row["what"] for row in listed(tab.table)].index("weaker boundary"))
@@ -74,7 +80,6 @@ def test_the_planted_changes_are_found_and_shown(user, answers, tmp_path):
     assert summed.counts().upper.sum() == sum(one.upper.sum() for one in replicates)
     assert [row.key[1] for row in shown.scene.rows] == ["Changes", "Boundary strength"]
     assert [len(panel.outlines) for panel in user.session.region_view().panels] == [1, 1]
-    assert len(user.viewer.layers["Changes (4 maps)"].data) >= 1
 
     user.point_in_plot(lambda change: change.called and change.kind == "compartment")
     assert user.session.visible_region().start > PLANTED.start[0]

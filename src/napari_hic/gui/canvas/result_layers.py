@@ -17,8 +17,6 @@ from napari_hic.model.work.identity import id_of
 from napari_hic.model.work.project import Entry
 from napari_hic.plots.scene import Outlined
 
-_DRAWN_STYLES = ("community", "condition")
-
 
 @dataclass(eq=False)
 class _Drawn:
@@ -73,8 +71,8 @@ class ResultLayers(QObject):
         layer.metadata = {METADATA_KEY: entry}
         if layer.visible != entry.is_visible:
             layer.visible = entry.is_visible
-        strips, style = self._workspace.shown.strips_of(entry), entry.style
-        look = (*rest, extent, strips, self._viewport.triangle, *map(style.get, _DRAWN_STYLES))
+        strips = self._workspace.shown.strips_of(entry)
+        look = (*rest, extent, strips, self._viewport.triangle, entry.style.get("community"))
         if not layer.visible or extent is None:
             drawn.look = ()
         elif look != drawn.look:

@@ -15,14 +15,16 @@ _COMPARTMENT_BP_ACROSS = 16_000_000
 _DEPTH_SHARE = 0.4
 
 
-def show_scores(workspace: Workspace, entry: Entry, kind: str, condition: str = "") -> None:
-    """Of the rows of scores, only one kind's stays. A ``condition`` hides the others' outlines."""
-    styles = entry.style.get("rows", {})
+def show_kind(workspace: Workspace, entry: Entry, kind: str = "", condition: str = "") -> None:
+    """Draw the changes of one kind and condition, or of all, and the scores of one kind."""
+    assert isinstance(entry.value, Differences)
+    styles, scored = entry.style.get("rows", {}), kind or next(iter(entry.value.amplitudes), "")
     hidden = {
-        title: styles.get(title, {}) | {"hidden": own != kind}
+        title: styles.get(title, {}) | {"hidden": own != scored}
         for own, title in SCORE_TITLES.items()
     }
-    workspace.restyle(entry, rows=styles | hidden, condition=condition, visible=True)
+    only = {name: value for name, value in (("kind", kind), ("condition", condition)) if value}
+    workspace.restyle(entry, rows=styles | hidden, only=only, visible=True)
 
 
 def show_change(workspace: Workspace, samples: Samples, entry: Entry, change: Any) -> Region:
@@ -36,7 +38,7 @@ def show_change(workspace: Workspace, samples: Samples, entry: Entry, change: An
     )
     across = _width_to_show(change, found.bin_size)
     middle = (change.start + change.end) // 2
-    show_scores(workspace, entry, change.kind, change.condition)
+    show_kind(workspace, entry, change.kind, change.condition)
     workspace.open_beside(
         upper,
         lower,

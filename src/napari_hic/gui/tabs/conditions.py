@@ -4,18 +4,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QWidget
 
 from napari_hic.gui.docks.plots import PlotPanel
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.showing_changes import show_change, show_scores
+from napari_hic.gui.state.showing_changes import show_change, show_kind
 from napari_hic.gui.tabs.sample_table import SampleTable
 from napari_hic.gui.widgets.controls import (
     Chooser,
     Folded,
     boxed,
-    check_box,
     column,
     row,
     text_label,
@@ -23,17 +23,24 @@ from napari_hic.gui.widgets.controls import (
 from napari_hic.gui.widgets.forms import LiveSlider
 from napari_hic.gui.widgets.result_table import ResultTable
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
-from napari_hic.model.region import format_length
+from napari_hic.model.region import format_length, list_names
 from napari_hic.model.work.project import Entry
 from napari_hic.studies.conditions.agreement import Agreement
 from napari_hic.studies.conditions.compare import call_changes
 from napari_hic.studies.conditions.differences import Differences
 from napari_hic.studies.conditions.listing import description_of
+from napari_hic.studies.conditions.loci import PLURALS
 
 _HINT = "Drop the maps of all your samples on the window, or a sample sheet that lists them."
 _WARNING_STYLE = "border-left: 3px solid #e8892b; padding-left: 4px;"
-_FORMATS = {"change": "{:+.2f}".format, "q": "{:.2g}".format, "start": format_length}
+_FORMATS = {
+    "fold": "{:.2f}".format,
+    "change": "{:+.2f}".format,
+    "q": "{:.2g}".format,
+    "start": format_length,
+}
 _SLIDER_REACH = 1.5
+_TESTED = "tested"
 
 
 class ConditionsTab(QWidget):
@@ -52,17 +59,15 @@ class ConditionsTab(QWidget):
         self.slider, self._slider_label = LiveSlider(guarded(self._recall)), text_label(wrap=False)
         self.table = ResultTable(_FORMATS)
         self.table.picked.connect(lambda at: guarded(self._go_to)(self._row(at)))
-        self.every_locus = check_box(
-            "List every tested locus", "Also those without a detected change.", self._list_again
-        )
+        self.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+        self.listing = Chooser("Which changes the table lists and the map shows.", self._list)
         self._listed: tuple[Differences | None, Any] = None, None
         self._sampling = Folded("Samples", self.samples, row("Reference", self.reference))
         self._result = boxed(
             column(
                 self.headline,
-                row(self._slider_label, self.slider),
+                row(self._slider_label, self.slider, self.listing),
                 self.table,
-                self.every_locus,
                 self.caveats,
             )
         )
@@ -86,9 +91,8 @@ class ConditionsTab(QWidget):
 
     def _run(self, controls: WorkflowControls) -> None:
         def present(entries: list[Entry]) -> None:
-            if isinstance(found := entries[0].value, Differences):
-                kind = next(iter(found.calls["kind"]), "boundary")
-                show_scores(self._session.workspace, entries[0], kind)
+            if isinstance(entries[0].value, Differences):
+                self._list(self.listing.value)
 
         self._session.analyze(controls.call(), controls.pieces(), then=present)
 
@@ -124,9 +128,10 @@ class ConditionsTab(QWidget):
         if (entry := next(held, None) or self._newest(Differences)) is not None:
             session.go_to(show_change(session.workspace, session.samples, entry, change))
 
-    def _list_again(self, _: bool) -> None:
+    def _list(self, kind: str) -> None:
         self._listed = None, None
-        self._refresh()
+        if (entry := self._newest(Differences)) is not None:
+            show_kind(self._session.workspace, entry, kind if kind in PLURALS else "")
 
     def _refresh(self) -> None:
         groups = self._session.samples.groups
@@ -153,13 +158,16 @@ class ConditionsTab(QWidget):
         if found is self._listed[0]:
             return
         self.headline.setText(found.headline)
-        self.caveats.setText(
-            " ".join([f"Bins of {format_length(found.bin_size)}.", *found.caveats])
-        )
+        chroms = list_names(bins.chrom for bins in found.chromosomes)
+        where = f"Bins of {format_length(found.bin_size)} on {chroms}."
+        self.caveats.setText(" ".join([*found.caveats, where]))
         setting = self.compare.form.parameters["min_change"]
         self.slider.show_value(setting, found.min_change, up_to=_SLIDER_REACH)
-        self._slider_label.setText(f"At least {2**found.min_change:.2f}-fold")
-        rows = found.to_frame() if self.every_locus.isChecked() else found.calls
+        self._slider_label.setText(f"Over {2**found.min_change:.2f}-fold")
+        kinds = {PLURALS[kind]: kind for kind in found.amplitudes}
+        kind = self.listing.offer({"all kinds": "", **kinds, "all that were tested": _TESTED}).value
+        rows = found.to_frame() if kind == _TESTED else found.calls
+        rows = rows[rows["kind"] == kind] if kind in PLURALS else rows
         self._listed = found, rows
         self.table.show_frame(_columns(rows, found))
 
@@ -168,8 +176,8 @@ def _columns(rows: Any, found: Differences) -> dict[str, Any]:
     """Those that tell the most come first, since the panel is narrow."""
     said = [description_of(one) for one in rows[["kind", "verdict", "called"]].itertuples()]
     several = ["condition"] * (len(set(found.conditions)) > 2)
-    first = {"change": rows["change"], "what": said}
+    first = {"fold": 2 ** rows["change"].abs(), "what": said}
     names = ["chrom", "start", "q", *several]
-    rest = ["se", "total_change", *(f"score_{name}" for name in found.samples)]
+    rest = ["change", "se", "total_change", *(f"score_{name}" for name in found.samples)]
     size = {"size": rows["end"] - rows["start"]}
     return first | {n: rows[n] for n in names} | size | {n: rows[n] for n in rest}

@@ -6,6 +6,7 @@ from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableW
 
 from napari_hic.gui.session import Session
 from napari_hic.gui.widgets.controls import tooltip
+from napari_hic.plots.layout.short_names import short_names
 from napari_hic.plots.style import condition_colors
 
 _MOST_ROWS_ON_SHOW = 6
@@ -45,9 +46,10 @@ class SampleTable(QTableWidget):
         self._shown = rows
         with QSignalBlocker(self):
             self.setRowCount(len(rows))
+            short = short_names(name for _, name, *_ in rows)
             for at, (_, name, condition, color) in enumerate(rows):
                 sample, given = self._item(at, 0), self._item(at, 1)
-                sample.setText(name)
+                sample.setText(short[name])
                 sample.setToolTip(tooltip(name))
                 sample.setFlags(Qt.ItemFlag.ItemIsEnabled)
                 given.setText(condition)

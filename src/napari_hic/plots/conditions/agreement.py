@@ -24,9 +24,6 @@ def plot_agreement(agreement: Agreement, figure: Figure) -> Hotspots:
     axes, similarity = panels[0].subplots(), agreement.similarity.copy()
     np.fill_diagonal(similarity, np.nan)  # Its ones would take up the color scale.
     hotspots = plot_pairs(axes, similarity, agreement.samples, "HiCRep", (None, None), digits=3)
-    colors = condition_colors(agreement.conditions)
-    for label, condition in zip(axes.get_yticklabels(), agreement.conditions, strict=True):
-        label.set_color(colors[condition])
     depth, decay = panels[1].subplots(1, 2, width_ratios=(2, 3))
     _plot_depths(agreement, depth)
     _plot_decays(agreement, decay)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from napari_hic.matrix.correlation import YANG, similarities, usual_distance
-from napari_hic.matrix.decay import log_spaced_means
-from napari_hic.matrix.symmetric import sums_by_distance, within_band
+from napari_hic.matrix.decay import autocorrelation, log_spaced_means
+from napari_hic.matrix.symmetric import row_sums, sums_by_distance, within_band
 from napari_hic.matrix.thinning import subsample
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.errors import HicError
@@ -42,7 +42,7 @@ class Agreement(Result):
     by_distance
         Samples × distances in bins: the number of reads.
     pairs
-        For each distance, the number of pairs of bins.
+        For each distance, the number of pairs of bins that have reads.
     """
 
     samples: tuple[str, ...]
@@ -143,6 +143,7 @@ def replicate_agreement(conditions: Conditions, *, seed: Seed = 0) -> Agreement:
     if len(samples) < 2:
         raise HicError("Checking the replicates needs at least two samples.")
     bins = samples[0].contacts.bins
+    has_reads = np.any([row_sums(one.contacts.upper) for one in samples], axis=0)
     return Agreement(
         tuple(one.name for one in samples),
         tuple(one.condition for one in samples),
@@ -150,7 +151,7 @@ def replicate_agreement(conditions: Conditions, *, seed: Seed = 0) -> Agreement:
         bins.bin_size,
         _similarity_at_equal_depth(samples, seed),
         np.array([sums_by_distance(one.contacts.upper) for one in samples]),
-        np.arange(len(bins), 0, -1, dtype=float),
+        np.rint(autocorrelation(has_reads.astype(float))),
     )
 
 

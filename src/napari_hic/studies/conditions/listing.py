@@ -19,7 +19,7 @@ SCORE_TITLES: dict[Kind, str] = {
     "compartment": "Compartment score",
     "core": "Contacts within cores",
 }
-_COLUMNS = ("chrom", "start", "end", "name", "value", "color", "condition", "reach")
+_COLUMNS = ("chrom", "start", "end", "name", "value", "color", "kind", "condition", "reach")
 
 
 def joined_calls(tested: "pd.DataFrame") -> "pd.DataFrame":
@@ -53,7 +53,8 @@ def as_features(calls: "pd.DataFrame", bin_size: int, *, name_conditions: bool) 
         reach = boundary_window(bin_size) * bin_size * (one.kind == "boundary")
         members = [tuple(map(int, part.split("-"))) for part in one.members.split(",") if part]
         for start, end in members or [(one.start, one.end)]:
-            rows.append((one.chrom, start, end, name, one.change, color, one.condition, reach))
+            place = one.chrom, start, end
+            rows.append((*place, name, one.change, color, one.kind, one.condition, reach))
     columns = zip(*sorted(rows), strict=True) if rows else [()] * len(_COLUMNS)
     features = table(**dict(zip(_COLUMNS, columns, strict=True)))
     whole = dict.fromkeys(("start", "end", "reach"), np.int64)
