@@ -40,7 +40,9 @@ def test_a_sheet_gives_the_genome_its_tables_and_figures():
         path.name for path in Path("out").iterdir()
     }
     methods = Path("out/methods.txt").read_text("utf-8")
-    assert "knockout_rep2.cool" in methods
+    assert methods.count("knockout_rep2.cool") == 1
+    assert "The same was done for chrB." in methods
+    assert "control (2 samples), knockout (2 samples)" in methods
     assert str(SHEET.parent) not in methods
 
 

@@ -68,7 +68,7 @@ def run_all(
         try:
             done = _compute(call, tasks, arguments.workers, tell)
             if made := list(_made(call, [task for task in tasks if task.part in done], done, tell)):
-                project = project_of(made, maps)
+                project = project_of(made, maps, runs[0])
                 written = folder.write(list(outputs_of(made, project, arguments, tell)), project)
                 tell(f"Wrote {written} files to {folder.path}.")
         except Cancelled:
@@ -102,7 +102,7 @@ def _compute(
         save(Project(entries=tuple(Entry(*named) for named in results.items())), task.part)
         # A chromosome's own figures would contradict those of the genome that follow.
         is_final = not (call.workflow.combine and tasks[1:])
-        said = " ".join(value.summary for value in results.values()) if is_final else "Read."
+        said = " ".join(value.summary for value in results.values()) if is_final else "Done."
         tell(f"{task}: {said}")
     return done
 

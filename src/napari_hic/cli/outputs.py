@@ -59,10 +59,13 @@ def add_force(group: Any) -> None:
     )
 
 
-def project_of(made: Sequence[Made], maps: Sequence[MapFiles]) -> Project:
+def project_of(made: Sequence[Made], maps: Sequence[MapFiles], pieces: Sequence[Piece]) -> Project:
+    """``pieces`` are those of any one run."""
     names = {files.id: files.name for files in maps}
     entries = named([entry for one in made for entry in one.entries], names)
     view: dict[str, Any] = {"map": next(iter(names), ""), "chrom": entries[0].chrom}
+    if conditions := {piece.map.id: piece.condition for piece in pieces if piece.condition}:
+        view |= {"conditions": conditions, "reference": pieces[0].condition}
     if isinstance(first := entries[0].value, BinnedResult):
         view["bin_size"] = first.bins.bin_size
     return Project(tuple(maps), tuple(entries), view)
@@ -94,7 +97,8 @@ def outputs_of(
     for one in made:
         own = [next(on_show) for _ in one.entries]
         for title, write in figures_of_run(own, one.piece).items():
-            yield Output((*one.label, own[0].chrom, title), f".{arguments.figures}", write)
+            words = tuple(filter(None, (*one.label, own[0].chrom, title)))
+            yield Output(words, f".{arguments.figures}", write)
 
 
 def _between(

@@ -1,7 +1,8 @@
 """What is drawn on a map and under it, for the window's layers and tracks and for figures alike.
 
 A result's domains or loops are outlined on the map, and so is a result that is itself a partition.
-Its other parts are rows under the map, and communities and loops are both.
+Its other parts are rows under the map, and communities, loops and changes are both. Of several
+sets of curves, only one is on show at a time.
 """
 
 import re
@@ -170,7 +171,10 @@ def _plain_rows(entry: Entry, label: str, is_in_use: bool) -> Iterator[TrackRow]
     for at, (title, part) in enumerate(parts.items()):
         if part is value and isinstance(part, Track | Partition):
             yield TrackRow(label, part, key=(id_of(entry), title))
-        elif isinstance(part, Curves) or getattr(part, "kind", "") == "changes":
+        elif isinstance(part, Curves):
+            if title == entry.style.get("curves", next(iter(value.parts_of(Curves)))):
+                yield TrackRow(title, part, key=(id_of(entry), title))
+        elif getattr(part, "kind", "") == "changes":
             yield TrackRow(title, _chosen_rows(entry, part), key=(id_of(entry), title))
         elif not is_alone and part is not outlined and (is_in_use or outlined is not value):
             is_plain = part is value or title.lower() in entry.name.lower()

@@ -18,13 +18,9 @@ _DEPTH_SHARE = 0.4
 def show_kind(workspace: Workspace, entry: Entry, kind: str = "", condition: str = "") -> None:
     """Draw the changes of one kind and condition, or of all, and the scores of one kind."""
     assert isinstance(entry.value, Differences)
-    styles, scored = entry.style.get("rows", {}), kind or next(iter(entry.value.amplitudes), "")
-    hidden = {
-        title: styles.get(title, {}) | {"hidden": own != scored}
-        for own, title in SCORE_TITLES.items()
-    }
+    scored = next((one for one in entry.value.amplitudes if kind in (one, "")), "boundary")
     only = {name: value for name, value in (("kind", kind), ("condition", condition)) if value}
-    workspace.restyle(entry, rows=styles | hidden, only=only, visible=True)
+    workspace.restyle(entry, curves=SCORE_TITLES[scored], only=only, visible=True)
 
 
 def show_change(workspace: Workspace, samples: Samples, entry: Entry, change: Any) -> Region:

@@ -1,16 +1,21 @@
 """A methods paragraph for a paper, from a result's history and its analyses' own sentences."""
 
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from napari_hic.io.exports.private_paths import public_steps
 from napari_hic.io.exports.replay_script import description_of, history_of
-from napari_hic.model.history import PART, History, Result
+from napari_hic.model.history import PART, Given, History, Result
 from napari_hic.model.names import title_of
 from napari_hic.model.region import format_length, list_names
 from napari_hic.model.runtime.analysis import Description
 
+_OTHERS = "other parts"
 # The steps that are no analyses.
 _SENTENCES = {
+    _OTHERS: "The same was done for {chroms}",
     "": "Data without a recorded origin were supplied",
     "read": "Contacts in {region} were read from {path} in bins of {bin_size}",
     "open_cells": "Maps of {region} were read from {paths} in bins of {bin_size}",
@@ -32,20 +37,48 @@ _NAMING_A_CALLER = ("caller", "callers")
 
 def methods_text(result: Result) -> str:
     """A paragraph that tells how a result was made, with its settings, and then the references."""
-    history = history_of(result)
+    history = _with_one_part(history_of(result))
     steps = public_steps(history)
     versions = " and ".join(sorted({step.version for step in steps}))
     # Inputs that were read twice are told once.
-    told = dict.fromkeys(
-        zip(map(_sentence, steps), map(str, dict.fromkeys(history.steps())), strict=True)
-    )
-    paragraph = " ".join(
-        [f"The analysis used napari-hic {versions}.", *(sentence for sentence, _ in told)]
-    )
+    told = dict(zip(map(str, dict.fromkeys(history.steps())), steps, strict=True))
+    sentences = map(_sentence, _with_reads_joined(told.values()))
+    paragraph = " ".join([f"The analysis used napari-hic {versions}.", *sentences])
     named = {"normalize", *(name for step in steps for name in (step.function, *_callers(step)))}
     works = {work for name in named for work in _description(name).citations}
     cited = [work.reference for work in sorted(works) if work.name in paragraph]
     return "\n".join([paragraph, *(["", "References", *cited] if cited else []), ""])
+
+
+def _with_one_part(step: History) -> History:
+    """Where chromosomes were pooled, the first stands for all, and a step names the others."""
+    inputs = {k: _with_one_part(v) if isinstance(v, History) else v for k, v in step.inputs.items()}
+    if isinstance(parts := inputs.get("parts"), tuple) and parts[1:]:
+        first, *others = (one for one in parts if isinstance(one, History))
+        read = (
+            next(filter(None, (s.parameters.get("region") for s in one.steps())), "")
+            for one in others
+        )
+        chroms = ", ".join(dict.fromkeys(str(region).rpartition(":")[0] for region in read))
+        inputs["parts"] = History(
+            _OTHERS,
+            {"chroms": chroms or "the other chromosomes"},
+            {"self": first},
+            version=step.version,
+        )
+    return replace(step, inputs=inputs) if inputs != step.inputs else step
+
+
+def _with_reads_joined(steps: Iterable[History]) -> Iterator[History]:
+    """Files that were read one after the other, and alike, share a sentence."""
+
+    def how_read(step: History) -> object:
+        return {**step.parameters, "path": ""} if step.function == "read" else step
+
+    for _, alike in groupby(steps, how_read):
+        first, *others = alike
+        paths = ", ".join(str(one.parameters.get("path")) for one in (first, *others))
+        yield replace(first, parameters={**first.parameters, "path": paths}) if others else first
 
 
 def _description(function: str) -> Description:
@@ -76,6 +109,8 @@ def _sentence(step: History) -> str:
         settings.pop("balance", None)
     elif step.parameters.get("balance") is True:
         settings["balance"] = _description("normalize").words["kr"]
+    if isinstance(groups := step.inputs.get("conditions"), Mapping):
+        settings["conditions"] = ", ".join(f"{name} ({_size(own)})" for name, own in groups.items())
     rest = [f"{k} = {words}" for k, words in settings.items() if f"{{{k}}}" not in own.sentence]
     listed = f", with {'; '.join(rest)}" if rest else ""
     stopped = ", and stopped early" if step.notes.get("finished") is False else ""
@@ -94,3 +129,8 @@ def _words(name: str, value: Any, own: Description) -> str:
         short = format_length(value)
         return short if float(f"{value:.3g}") == value else f"{value:,} bp"
     return f"{value:.12g}" if isinstance(value, float) else own.words.get(str(value), str(value))
+
+
+def _size(samples: Given) -> str:
+    count = 1 if isinstance(samples, History) else len(samples)
+    return f"{count} sample{'s' * (count > 1)}"
