@@ -6,14 +6,14 @@ import numpy as np
 
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.tables import table
-from napari_hic.studies.conditions.loci import Kind, boundary_window
+from napari_hic.studies.conditions.loci import boundary_window
 
 if TYPE_CHECKING:
     import pandas as pd
 
 RISE_COLOR, FALL_COLOR = "#00b84d", "#0a84ff"
 """For what is stronger or more A, and for what is weaker or more B. Both stand out on a map."""
-SCORE_TITLES: dict[Kind, str] = {
+SCORE_TITLES = {
     "boundary": "Boundary strength",
     "domain": "Contacts within domains",
     "compartment": "Compartment score",
