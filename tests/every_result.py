@@ -64,6 +64,8 @@ def every_result():
         "pearson": hic.pearson_map(coarser.read(coarser.bins("chrA", 200_000))),
         "decay": hic.distance_decay(balanced),
         "compartments": hic.compartments(counts, orient_by=peaks.to_track(counts.bins)),
+        "pile-up": hic.pileup([balanced, hic.resample(counts)], domains, kind="boundaries"),
+        "saddles": hic.pool_averages([hic.saddle(taken), hic.saddle(rest)]),
         "reproducibility": hic.hicrep(taken, rest),
         "topdom": domains,
         "signal": domains.signal,

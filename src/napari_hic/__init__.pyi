@@ -62,6 +62,11 @@ from .model.track import Track as Track
 from .model.version import __version__ as __version__
 from .model.work.project import Entry as Entry
 from .model.work.project import Project as Project
+from .studies.averages.average import pool_averages as pool_averages
+from .studies.averages.pileup import Pileup as Pileup
+from .studies.averages.pileup import pileup as pileup
+from .studies.averages.saddle import Saddle as Saddle
+from .studies.averages.saddle import saddle as saddle
 from .studies.conditions.agreement import Agreement as Agreement
 from .studies.conditions.agreement import pool_agreements as pool_agreements
 from .studies.conditions.agreement import replicate_agreement as replicate_agreement

@@ -14,11 +14,13 @@ from napari_hic.matrix.decay import DistanceDecay
 from napari_hic.model.history import Result
 from napari_hic.plots import assessment, domains, sweep
 from napari_hic.plots.alluvial import plot_alluvial
+from napari_hic.plots.averages import drawings_of
 from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.conditions.agreement import plot_agreement
 from napari_hic.plots.conditions.changes import plot_amplitudes, plot_volcano
 from napari_hic.plots.decay import plot_decay
 from napari_hic.plots.landscape import plot_landscape
+from napari_hic.studies.averages.average import Average
 from napari_hic.studies.conditions.agreement import Agreement
 from napari_hic.studies.conditions.differences import Differences
 from napari_hic.studies.conditions.loci import PLURALS
@@ -51,6 +53,8 @@ def figures_of(result: Result, others: Iterable[Result] = ()) -> dict[str, Drawi
             return _of_sweep(result, [])
         case Comparison():
             return _of_comparison(result, others)
+        case Average():
+            return {**drawings_of(result)}
         case DistanceDecay():
             return {"Distance decay": _on_axes(plot_decay, decay=result)}
         case Assessment():

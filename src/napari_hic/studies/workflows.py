@@ -12,6 +12,7 @@ _CONFIDENCE = (
     "Redraw the reads to give each boundary a confidence, and keep the confident ones.",
 )
 _FOR_DOMAINS = "tads.bin_size:bin_size_for_domains"
+_FOR_LOOPS = "loops.calling:bin_size_for_loops"
 _SMOOTHER = Step(
     "matrix.smoothing:SMOOTHERS",
     choice="smoother",
@@ -116,7 +117,7 @@ WORKFLOWS = {
         "studies.recipes.loops:find_loops",
         steps={"caller": Step("call_loops", main=("max_q",))},
         values="counts",
-        bin_size="loops.calling:bin_size_for_loops",
+        bin_size=_FOR_LOOPS,
         formats="bedpe,tsv",
         figures="none",
         tab=None,
@@ -198,6 +199,34 @@ WORKFLOWS = {
         tab="Compartments",
         button="Find A and B",
     ),
+    "pileup": Workflow(
+        "Pile-up of {features}",
+        "Average the map around loops, boundaries or sites, or over domains, beside a control.",
+        "studies.recipes.averages:pile_up",
+        steps={"pileup": Step("pileup", main=("kind", "flank"), omit=("names", "conditions"))},
+        maps="all",
+        inputs={"features": ("Features", "", "loops", "domains", "peaks", "intervals", "genes")},
+        bin_size=_FOR_LOOPS,
+        combine="pool_averages",
+        formats="tsv",
+        tab="Loops",
+        button="Pile up",
+    ),
+    "saddle": Workflow(
+        "Saddle plot",
+        "Measure how strongly the compartments keep apart, beside a control.",
+        "studies.recipes.averages:saddle_plot",
+        steps={"saddle": Step("saddle", omit=("names", "conditions"))},
+        maps="all",
+        inputs={
+            "track": ("Rank bins by", "", "signal"),
+            "orient_by": ("A is high in", "genes", "signal", "peaks"),
+        },
+        combine="pool_averages",
+        formats="tsv",
+        tab="Compartments",
+        button="Draw the saddle",
+    ),
     "decay": Workflow(
         "Distance decay",
         "Plot contact probability against distance, and fit its slope.",
@@ -227,7 +256,7 @@ WORKFLOWS = {
         maps="conditions",
         values="counts",
         inputs={
-            "domains": ("Own domains", "domains"),
+            "domains": ("Own domains", "", "domains"),
             "orient_by": ("A is high in", "genes", "signal", "peaks"),
         },
         bin_size=_FOR_DOMAINS,

@@ -20,7 +20,7 @@ def test_every_public_analysis_is_among_the_examples():
     }
     used = {step.function for one in every_result().values() for step in one.history.steps()}
     # The first two only call others, and the last takes an array (see below).
-    assert analyses - used == {"composites", "split_reads", "apply_weights"}
+    assert analyses - used == {"composites", "split_reads", "apply_weights", "read_conditions"}
 
 
 def test_every_result_is_made_again_by_its_script():

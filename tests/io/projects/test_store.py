@@ -50,7 +50,7 @@ def test_a_project_of_every_kind_of_result_comes_back_equal(tmp_path):
     loaded = hic.load(tmp_path / "all.hicproj")
     assert_same(project, loaded)
     stored = {record["type"] for record in pack(project).records}
-    assert all_types().keys() - stored <= {"Result", "BinnedResult"}
+    assert all_types().keys() - stored <= {"Result", "BinnedResult", "Average"}
     values = {entry.name: entry.value for entry in loaded.entries}
     assert values["landscape"].ensemble is values["ensemble"]
     assert_same(values["cells"][1], values["cell"], histories=False)

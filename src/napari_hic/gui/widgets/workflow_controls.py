@@ -88,7 +88,9 @@ class WorkflowControls(QObject):
         if workflow.cells != "each":
             return [replace(first, cell=None)]
         if workflow.maps == "all":
-            return session.samples.beside(first)
+            # A coarser map that is open too must not decide the bin size.
+            sizing = Call(workflow, {}, chooses_size=shown.view.bin_size is None)
+            return session.samples.beside(*sizing.at_one_size([first]))
         if workflow.maps == 1:
             return [first]
         if (second := shown.maps.get(self.second_map.value)) is None:
@@ -117,12 +119,15 @@ class WorkflowControls(QObject):
             sets = [scene.domains.entry, *sets] if scene.domains and not wanted.many else sets
             return {entry.name: id_of(entry) for entry in sets}
         loaded = {e: e.value.kind for e in workspace.here() if isinstance(e.value, Annotation)}
-        suiting = [e for kind in kinds or {*loaded.values()} for e in loaded if loaded[e] == kind]
-        computed = [entry for entry in reversed(workspace.own()) if entry not in loaded]
-        named = [
-            {e.name: id_of(e) for e in own if wanted.takes(e.value)} for own in (suiting, computed)
-        ]
-        return {**named[0], **({} if wanted.required else {"(none)": None}), **named[1]}
+        # Side by side, every map is shown at the features of any one of them.
+        results = workspace.own() if self.workflow.maps == 1 else workspace.here()
+        found: dict[str, str | None] = {}
+        for kind in (*(kinds or dict.fromkeys(loaded.values())), ""):
+            if not (kind or wanted.required):
+                found["(none)"] = None
+            own = [e for e in (loaded if kind else reversed(results)) if loaded.get(e, "") == kind]
+            found |= {e.name: id_of(e) for e in own if wanted.takes(e.value)}
+        return found
 
     def _refresh(self) -> None:
         for key, chooser in self.choosers.items():

@@ -221,12 +221,12 @@ SAME_READS = "These reads also called the features, which makes them look too st
 
 
 @analysis("The sums and the numbers of pixels were pooled over chromosomes")
-def pool_averages(averages: Sequence[Average]) -> Average:
+def pool_averages(parts: Sequence[Average]) -> Average:
     """Pool the pile-ups, or the saddles, of several chromosomes into one.
 
     Parameters
     ----------
-    averages
+    parts
         One for each chromosome, all made with the same maps and settings.
 
     Returns
@@ -240,9 +240,9 @@ def pool_averages(averages: Sequence[Average]) -> Average:
     >>> hic.pool_averages([hic.saddle(one) for one in maps]).chroms
     ('chrA', 'chrB')
     """
-    if isinstance(averages, Average) or not averages:
+    if isinstance(parts, Average) or not parts:
         raise HicError("Give a list of one or more pile-ups or saddles to pool.")
-    return reduce(lambda first, second: first.pooled_with(second), averages)
+    return reduce(lambda first, second: first.pooled_with(second), parts)
 
 
 def balances_each(function: _Function) -> _Function:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from napari_hic.model.bins import Bins
+from napari_hic.model.history import Result
 from napari_hic.model.track import Track
 from napari_hic.studies.averages.features import Features
 from napari_hic.studies.averages.held_out import bins_read, fits_into
@@ -12,7 +13,7 @@ from napari_hic.studies.running.call import Bound, Results
 from napari_hic.studies.running.piece import Piece
 
 
-def pile_up(pieces: Sequence[Piece], features: Features, pileup: Bound) -> Results:
+def pile_up(pieces: Sequence[Piece], features: Features, pileup: Bound) -> Result:
     """Average each map at the same features.
 
     Parameters
@@ -24,7 +25,8 @@ def pile_up(pieces: Sequence[Piece], features: Features, pileup: Bound) -> Resul
     called = bins_read(features.history)
     if called and not fits_into(called, pieces[0].bins):
         pieces = _in_bins(pieces, called)
-    return {"Pile-up": pileup([piece.balanced() for piece in pieces], features, **_labels(pieces))}
+    found: Result = pileup([piece.balanced() for piece in pieces], features, **_labels(pieces))
+    return found
 
 
 def saddle_plot(

@@ -111,7 +111,7 @@ class Call:
 
     def __call__(self, pieces: Sequence[Piece]) -> Results:
         """The results for one piece of each map."""
-        pieces = [self._prepared(piece) for piece in self._at_one_size(pieces)]
+        pieces = [self._prepared(piece) for piece in self.at_one_size(pieces)]
         given = {name: self._input(name, pieces[0]) for name in inputs_of(self.workflow.place)}
         data = self._maps(pieces) | {name: value for name, (_, value) in given.items()}
         if self.workflow.steps is None:
@@ -130,7 +130,7 @@ class Call:
             by_title.setdefault(title + suffix, []).append(value)
         return {title: combine(own) if own[1:] else own[0] for title, own in by_title.items()}
 
-    def _at_one_size(self, pieces: Sequence[Piece]) -> Sequence[Piece]:
+    def at_one_size(self, pieces: Sequence[Piece]) -> Sequence[Piece]:
         """Where the workflow chooses a bin size, the shallowest map decides."""
         if not pieces:
             return pieces

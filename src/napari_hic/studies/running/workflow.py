@@ -75,7 +75,8 @@ class Workflow:
     cells
         Whether the cells of a stack go "each" on its own, "together", or must be a stack: "only".
     inputs
-        By argument, its label in the window and then the kinds of annotation that suit it.
+        By argument, its label in the window and then the kinds of annotation that suit it,
+        likeliest first. An empty kind stands for none and for computed results, if not last.
     bin_size
         A function that chooses among a map's bin sizes, where the user has not.
     narrow
