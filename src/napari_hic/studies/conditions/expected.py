@@ -145,8 +145,10 @@ def _fit(cells: Product, rows: FloatArray, diagonals: FloatArray) -> Product:
     groups, used = distance_groups(len(rows)), cells.by_distance
     observed = np.bincount(groups, diagonals) + 0.5
     coverage, valid = cells.by_bin, cells.by_bin > 0
+    padding = fft.next_fast_len(len(rows), real=True) - len(rows)
     for _ in range(_ROUNDS):
-        pairs = np.bincount(groups, autocorrelation(coverage) * used).astype(np.float64)
+        by_distance = autocorrelation(np.pad(coverage, (0, padding)))[: len(rows)]
+        pairs = np.bincount(groups, by_distance * used).astype(np.float64)
         decay = _over(observed, pairs)[groups] * used
         coverage = coverage * np.sqrt(_over(rows, Product(coverage, decay).row_sums(valid)))
     return Product(coverage, decay)

@@ -21,7 +21,8 @@ from napari_hic.model.track import Track
 from napari_hic.model.upper_triangle import upper_of_dense
 
 _COARSE_BP = 100_000
-_MOST_COARSE_BINS = 2600
+# Louvain and the eigenvector take time with the square of this, however few the reads are.
+_MOST_COARSE_BINS = 1400
 _RUNS = 50
 _FEWEST_CORE_BINS = 4
 
