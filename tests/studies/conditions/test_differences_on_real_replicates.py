@@ -26,7 +26,7 @@ def test_replicates_of_one_condition_give_few_calls(name):
         ("new boundary", 0.7),
         ("domain", 0.9),
         ("compartment", 0.95),
-        ("core", 0.75),
+        ("known core", 0.75),
     ],
 )
 def test_planted_changes_are_found(what, power):

@@ -7,12 +7,15 @@ import numpy as np
 from scipy import sparse
 
 import napari_hic as hic
-from napari_hic.studies.conditions.compare import compare_conditions
+from napari_hic.studies.conditions.compare import compare_conditions, pool_differences
+from napari_hic.studies.conditions.expected import expected_counts, shared_valid_bins
+from napari_hic.studies.conditions.levels import inside_levels
 from napari_hic.studies.conditions.loci import boundary_peaks, boundary_spacing, boundary_window
+from napari_hic.studies.conditions.samples import samples_of
 from tests.shared_data import SHARED
 
 NULLS = ("HCT", "LCL", "Split", "Depth", "Decay", "Coverage", "Noise", "Batch")
-PLANTED = ("boundary", "new boundary", "domain", "compartment", "core")
+PLANTED = ("boundary", "new boundary", "domain", "compartment", "known core", "core")
 PEOPLE = ("GM19238", "GM19239", "GM19240", "HG00512")
 SITES, CORE_SITES = 6, 3
 
@@ -117,7 +120,10 @@ def planted(what, conditions, rng, fold=2.0):
         kept[rng.choice(list(conditions))][cells | cells.T] /= fold
     changed = {name: [thinned(one, kept[name], rng) for one in conditions[name]] for name in kept}
     domains = hic.Domains(scores.bins, scores.starts, scores.ends, np.ones(size, bool))
-    found = compare_conditions(changed, domains if kind == "domain" else None, kinds=[kind])
+    if what == "known core":
+        found = _at_the_cores_of(before, changed)
+    else:
+        found = compare_conditions(changed, domains if kind == "domain" else None, kinds=[kind])
     (scores,), (tested,) = found.scores, found.comparisons
     calls = [_bins_of(scores, locus) for locus in tested.locus[tested.called]]
     matches = np.array(
@@ -128,6 +134,15 @@ def planted(what, conditions, rng, fold=2.0):
     else:
         changes, hits = len(sites), matches.any(axis=0).sum()
     return np.array([changes, hits, len(calls), (~matches.any(axis=1)).sum()])
+
+
+def _at_the_cores_of(before, conditions):
+    """Test the cores from before the change, which the changed maps themselves may not give."""
+    samples, (scores,) = samples_of(conditions), before.scores
+    maps = [sample.contacts.upper for sample in samples]
+    groups = [_bins_of(scores, locus) for locus in range(len(scores.starts))]
+    levels = inside_levels(maps, expected_counts(maps, shared_valid_bins(samples)), groups, "")
+    return pool_differences([replace(before, scores=(replace(scores, **levels._asdict()),))])
 
 
 def power_and_fdr(outcomes):
@@ -146,7 +161,7 @@ def _is_hit(kind, call, truth):
         return abs(call[0] - truth[0]) <= 2
     if kind == "domain":
         return np.array_equal(call, truth)
-    # The cores are found anew after the change, so they need not be the very same.
+    # Cores that are found anew after the change need not be the very same.
     return np.isin(call, truth).mean() > 0.5
 
 
@@ -201,5 +216,9 @@ def _compartments(scores, conditions, rng):
 
 
 _SITES = dict(
-    zip(PLANTED, (_boundaries, _new_boundaries, _domains, _compartments, _cores), strict=True)
+    zip(
+        PLANTED,
+        (_boundaries, _new_boundaries, _domains, _compartments, _cores, _cores),
+        strict=True,
+    )
 )

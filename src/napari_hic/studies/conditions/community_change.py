@@ -95,8 +95,7 @@ def community_change(
 
 def _thinned_alike(maps: Sequence[ContactMap], seed: int) -> list[ContactMap]:
     """Each map with the reads of the shallowest, in each group of distances."""
-    groups = distance_groups(len(maps[0])) + 1
-    groups[0] = 0
+    groups = distance_groups(len(maps[0]))
     totals = np.array([np.bincount(groups, sums_by_distance(one.upper)) for one in maps])
     shares, thinned = totals.min(axis=0) / np.maximum(totals, 1), []
     for index, one in enumerate(maps):

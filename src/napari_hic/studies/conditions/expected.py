@@ -88,8 +88,8 @@ class Expected:
 
 def distance_groups(size: int) -> IntArray:
     """Per distance in bins, its group. Each group reaches 5% farther than the last."""
-    distances = np.maximum(np.arange(size), 1)
-    return np.asarray(np.log(distances) / np.log(_DISTANCE_GROUP_RATIO), np.int64)
+    steps = np.log(np.arange(1, size)) / np.log(_DISTANCE_GROUP_RATIO)
+    return np.append(0, 1 + steps.astype(np.int64))
 
 
 def shared_valid_bins(samples: Sequence[Sample]) -> BoolArray:
