@@ -20,7 +20,7 @@ from napari_hic.model.work.identity import id_of
 from napari_hic.model.work.project import Entry
 
 _Q_STEPS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5])
-_LEAST_FLANK_BP = 150_000
+_LEAST_FLANK_BP = 400_000
 _NO_MOTIFS = "Open CTCF motifs with their strands to see how many loops are convergent."
 
 
