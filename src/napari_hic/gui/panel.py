@@ -95,11 +95,11 @@ class HicPanel(QWidget):
             "Domains": ("Where are the TADs, and which can I trust?", self.domains_tab),
             "Loops": ("Which places touch, and what does this one touch?", self.loops_tab),
             "Compartments": ("Which parts are A, and which B?", boxed(column())),
+            "Save": ("How do I keep this, or put it in a paper?", self.save_tab),
             "Communities": ("What stays together, and at which scale?", self.communities_tab),
             "Conditions": ("What changed, and by more than replicates do?", self.conditions_tab),
             "Smoothing": ("Would smoothing help on this map?", self.smoothing_tab),
             "Single cells": ("What do the cells have in common?", self.cells_tab),
-            "Save": ("How do I keep this, or put it in a paper?", self.save_tab),
         }
         sections = {}
         for name, workflow in WORKFLOWS.items():
@@ -110,7 +110,7 @@ class HicPanel(QWidget):
                 page.layout().addWidget(
                     sections[name].unfolded() if is_first else sections[name].folded()
                 )
-        for title, (question, page) in sorted(pages.items(), key=lambda page: page[0] == "Save"):
+        for title, (question, page) in pages.items():
             self.tabs.add(title, question, page)
         return sections
 

@@ -150,7 +150,7 @@ def _leading(plots: list[Plot]) -> Entry | None:
 
 def _title(title: str, entry: Entry) -> str:
     """With the result's name, whose own brackets are not nested in these."""
-    if title == (entry.title or entry.name):
+    if (entry.title or entry.name).startswith(title):
         return entry.name
     label = entry.name.removeprefix(entry.title).strip(" ()") if entry.title else entry.name
     return f"{title} ({', '.join(filter(None, (entry.title, label)))})"

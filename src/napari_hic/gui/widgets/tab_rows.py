@@ -13,7 +13,7 @@ from qtpy.QtWidgets import (
 
 from napari_hic.gui.widgets.controls import boxed, column, row, tooltip
 
-_TABS_PER_ROW = 4
+_TABS_PER_ROW = 5
 
 
 class TabRows(QWidget):

@@ -124,7 +124,7 @@ class WorkflowControls(QObject):
         found: dict[str, str | None] = {}
         for kind in (*(kinds or dict.fromkeys(loaded.values())), ""):
             if not (kind or wanted.required):
-                found["(none)"] = None
+                found["(automatic)" if kinds[:1] == ("",) else "(none)"] = None
             own = [e for e in (loaded if kind else reversed(results)) if loaded.get(e, "") == kind]
             found |= {e.name: id_of(e) for e in own if wanted.takes(e.value)}
         return found
