@@ -1,6 +1,7 @@
 import gc
 import weakref
 from dataclasses import replace
+from itertools import product
 
 import cooler
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import stats
 import napari_hic as hic
 from napari_hic.matrix.symmetric import within_band
 from napari_hic.tads import catch as catch_module
+from napari_hic.tads import hicseg_segmentation
 from napari_hic.tads.topdom_rank_test import rank_sum_p_values
 from tests.matrix.maps import decaying_counts, write_cooler
 from tests.shared_data import as_map
@@ -33,6 +35,24 @@ def test_hicseg_follows_its_formula(distribution, background, diagonal):
     assert ours.likelihood == pytest.approx([score for score, _ in plain.values()])
     assert tuple(ours.ends) == max(plain.values())[1]
     assert tuple(hic.hicseg(as_map(matrix), segments=3, **model).ends) == plain[3][1]
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("distribution", ["poisson", "gaussian"])
+def test_hicseg_loses_nothing_by_skipping_long_segments(distribution, diagonal, monkeypatch):
+    maps = [as_map(blocky(300, seed)) for seed in range(3)] + [as_map(np.ones((300, 300)))]
+    settings = {"distribution": distribution, "diagonal": diagonal, "refine": False}
+    cases = list(product(maps, (3, 8, 30), (0, 0.05, 1, 20)))
+
+    def all_ends():
+        calls = (hic.hicseg(one, reach=r, penalty=p, **settings) for one, r, p in cases)
+        return [call.ends.tolist() for call in calls]
+
+    skipping = all_ends()
+    monkeypatch.setattr(hicseg_segmentation, "_FIRST_REACHES", 1000)
+    assert skipping == all_ends()
+    longest = (np.diff([0, *ends]).max() for ends in skipping)
+    assert any(length > 3 * case[1] for length, case in zip(longest, cases, strict=True))
 
 
 def test_hicsegs_penalty_keeps_noise_from_splitting_a_block():

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 from typing import Annotated, Any, Literal, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from annotated_types import Ge
@@ -21,6 +22,8 @@ from napari_hic.model.runtime.citations import LIEBERMAN_AIDEN, Citation
 from napari_hic.model.runtime.memory import require_memory
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_normalized: WeakKeyDictionary[ContactMap, ContactMap] = WeakKeyDictionary()
 
 _KNIGHT = Citation("Knight and Ruiz 2013", "IMA J. Numer. Anal. 33:1029", "10.1093/imanum/drs019")
 _IMAKAEV = Citation("Imakaev et al. 2012", "Nat. Methods 9:999", "10.1038/nmeth.2148")
@@ -90,6 +93,13 @@ def normalize(
         diagonal = sparse.diags_array(added * (coverage > 0), format="csr")
         contacts = replace(contacts, upper=contacts.upper + diagonal)
     return _weighted(contacts, weights, mask)
+
+
+def normalized_once(contacts: ContactMap) -> ContactMap:
+    """`normalize` with its defaults. Maps never change, so each keeps that while it lives."""
+    if contacts not in _normalized:
+        _normalized[contacts] = normalize(contacts)
+    return _normalized[contacts]
 
 
 def apply_weights(contacts: ContactMap, weights: FloatArray) -> ContactMap:

@@ -12,13 +12,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
-from napari_hic.matrix.symmetric import from_band, row_sums, within_band, without_diagonals
-from napari_hic.matrix.thinning import resample
+from napari_hic.matrix.poisson import poisson_draws
+from napari_hic.matrix.symmetric import (
+    from_band,
+    row_sums,
+    with_values,
+    within_band,
+    without_diagonals,
+)
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
-from napari_hic.model.runtime.parallel import derived_seed, random_stream
+from napari_hic.model.runtime.parallel import random_stream
 
 _DIAGONALS = 50
 _BLUR_STEPS = (1, 2, 4, 8)
@@ -50,9 +55,11 @@ class OtherSamples:
         self._counts, self._band = counts, counts.band(near) * (usual > 0)
         self._usual = usual * _over(self._band.sum(axis=0), usual.sum(axis=0))
         self._blurred_usual = list(_blurs(self._usual))
-        far = without_diagonals(counts.upper, near).copy()
-        far.eliminate_zeros()
-        self._far = replace(counts, upper=far)
+        # All samples share one set of pixels, in which the near ones are first marked with −1.
+        self._is_drawn = self._usual > 0
+        self._far = without_diagonals(counts.upper, near) - from_band(self._is_drawn * 1.0)
+        self._near_places = np.flatnonzero(self._far.data < 0)
+        self._far.data[self._near_places] = 0
         details = self._details(self._band)
         # Redrawing adds noise just like the map's own, which shows how much each scale holds.
         noise = self._details(random_stream(0).poisson(self._band) - self._band)
@@ -64,13 +71,14 @@ class OtherSamples:
         self._kept_noise = np.sqrt(gains.clip(max=1))
 
     def draw(self, seed: int) -> ContactMap:
+        """A sample. It stores zeros and shares its index arrays with the others."""
         random = random_stream(seed)
-        noise = self._details(random.poisson(self._band) - self._band)
+        noise = self._details(poisson_draws(self._band, random) - self._band)
         true = self._structure + (self._kept_noise * noise).sum(axis=0)
-        upper = from_band(random.poisson(self._usual * true.clip(0)).astype(np.float64))
-        if self._far.upper.nnz:
-            upper = sparse.csr_array(upper + resample(self._far, seed=derived_seed(seed, 0)).upper)
-        return replace(self._counts, upper=upper)
+        drawn = poisson_draws(self._far.data, random)
+        means = (self._usual * true.clip(0))[self._is_drawn]
+        drawn[self._near_places] = poisson_draws(means, random)
+        return replace(self._counts, upper=with_values(self._far, drawn))
 
     def _details(self, band: FloatArray) -> FloatArray:
         """The band over what is usual, as layers that add up to it: finest first, then the rest."""

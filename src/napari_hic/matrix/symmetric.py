@@ -55,9 +55,12 @@ def within_band(upper: sparse.csr_array, width: int) -> sparse.csr_array:
 
 def from_band(band: FloatArray) -> sparse.csr_array:
     """The upper triangle whose cell (i, i + d) is ``band[i, d]``, which is 0 past the end."""
-    rows, distances = np.nonzero(band)
-    cells = tuple(index.astype(np.int32) for index in (rows, rows + distances))
-    return sparse.csr_array((band[rows, distances], cells), (len(band), len(band)))
+    stored = np.count_nonzero(band)
+    index_type = sparse.get_index_dtype(maxval=max(stored, len(band)))
+    starts: IntArray = np.zeros(len(band) + 1, index_type)
+    columns, data = np.empty_like(starts, shape=stored), np.empty(stored)
+    _gather_band(band, starts, columns, data)
+    return sparse.csr_array((data, columns, starts), (len(band), len(band)))
 
 
 def main_diagonal(upper: sparse.csr_array) -> FloatArray:
@@ -77,6 +80,17 @@ def with_values(upper: sparse.csr_array, values: FloatArray) -> sparse.csr_array
 def _unsigned(indices: IntArray) -> IntArray:
     """Numba checks every signed index for wraparound."""
     return indices.view(f"u{indices.itemsize}")
+
+
+@kernel
+def _gather_band(band: FloatArray, starts: IntArray, columns: IntArray, data: FloatArray) -> None:
+    stored = 0
+    for i in range(len(band)):
+        for d in range(band.shape[1]):
+            if band[i, d] != 0:
+                columns[stored], data[stored] = i + d, band[i, d]
+                stored += 1
+        starts[i + 1] = stored
 
 
 @vector_kernel

@@ -1,13 +1,13 @@
 """Whether fewer contacts cross a bin edge than lie beside it, by more than noise explains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import ndtr
 
-from napari_hic.matrix.normalize import normalize
+from napari_hic.matrix.normalize import normalized_once
 from napari_hic.model.arrays import BoolArray, FloatArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -26,8 +26,9 @@ _SPREADS = 1.5 ** np.arange(12)
 _FIRST_ODDS_OF_NOISE, _EDGES_OF_NOISE = 100, 3
 _FITTING_STEPS = 50
 
-# Maps never change, so trying another setting need not balance one again.
-_balanced: WeakKeyDictionary[ContactMap, ContactMap] = WeakKeyDictionary()
+# Maps never change, and all callers and smoothings of one ask for the same few windows.
+_MOST_REMEMBERED = 4
+_gathered: WeakKeyDictionary[ContactMap, dict[tuple[int, bytes], "Evidence"]] = WeakKeyDictionary()
 
 
 class EdgeScores(NamedTuple):
@@ -70,14 +71,25 @@ class Evidence:
     ratios: FloatArray
     measured: BoolArray
     weights: FloatArray
+    _scores: dict[int, EdgeScores] = field(default_factory=dict, repr=False)
+    _q_values: dict[int, FloatArray] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, contacts: ContactMap, window: int) -> "Evidence":
         """Enough for windows of up to ``window`` bins."""
         tested = _map_to_test(contacts)
         width = min(2 * window, tested.reach or 2 * window)
+        valid, known = tested.valid & contacts.valid, _gathered.get(tested, {})
+        key = width, valid.tobytes()
+        if key not in known:
+            known = {} if len(known) == _MOST_REMEMBERED else known
+            known = _gathered[tested] = known | {key: cls._gather(tested, valid, width)}
+        return known[key]
+
+    @classmethod
+    def _gather(cls, tested: ContactMap, valid: BoolArray, width: int) -> "Evidence":
         band, _ = unit_free_band(tested, width)
-        measured = pairs_of(tested.valid & contacts.valid, width)
+        measured = pairs_of(valid, width)
         band *= measured
         means = band.sum(axis=0) / np.maximum(measured.sum(axis=0), 1)
         band /= np.where(means > 0, means, 1)
@@ -90,6 +102,17 @@ class Evidence:
 
     def scores(self, window: int) -> EdgeScores:
         """From the ``window`` bins on each side of every edge."""
+        if window not in self._scores:
+            self._scores[window] = self._scored(window)
+        return self._scores[window]
+
+    def q_values(self, window: int) -> FloatArray:
+        """Those of the `scores` in this window."""
+        if window not in self._q_values:
+            self._q_values[window] = self.scores(window).q_values()
+        return self._q_values[window]
+
+    def _scored(self, window: int) -> EdgeScores:
         sums = np.zeros((4, 2, len(self.ratios) + 1))
         _add_sides(self.ratios, self.measured, self.weights, window, sums)
         totals, cells, weighted, weights = sums
@@ -136,10 +159,8 @@ def _map_to_test(contacts: ContactMap) -> ContactMap:
             "smooth the original map again, or turn refine off to skip the test."
         )
     if tested.kind in ("counts", "stored") and tested.upper.data.any():
-        if tested not in _balanced:
-            with muted():
-                _balanced[tested] = normalize(tested)
-        return _balanced[tested]
+        with muted():
+            return normalized_once(tested)
     return tested
 
 

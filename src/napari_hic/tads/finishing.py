@@ -6,7 +6,7 @@ A caller is decorated with `caller`, takes the settings of `Finish`, and hands i
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Annotated, Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -132,7 +132,7 @@ class Finish:
         edges = wide.scores(window)
         inside = np.concatenate(([False], valid[:-1] & valid[1:], [False]))
         around = _around(cuts, 1, len(valid))
-        q = edges.q_values()[around].min(axis=1)
+        q = wide.q_values(window)[around].min(axis=1)
         strength = np.fmax.reduce(edges.strength[around], axis=1)
         passing = inside[cuts] & (q <= self._max_q) & (strength >= _LEAST_STRENGTH)
         kept = np.flatnonzero(passing & (self.contacts.valid.sum() >= _FEWEST_BINS))
@@ -190,13 +190,13 @@ def _stand_alone(cuts: IntArray, evidence: Evidence, window: int) -> BoolArray:
     Every edge whose window reaches over a strong boundary passes the test. So a cut near a surer
     one must also show in a window that stops there, and neighboring edges are always one boundary.
     """
-    z_within = cache(lambda reach: evidence.scores(reach).z)
-    room, alone = np.full(len(evidence.ratios) + 1, window), np.zeros(len(cuts), bool)
-    for row, cut in enumerate(cuts):
-        if room[cut] == window or (room[cut] > 1 and z_within(room[cut])[cut] >= _Z_BESIDE_SURER):
+    room, alone = [window] * (len(evidence.ratios) + 1), np.zeros(len(cuts), bool)
+    for row, cut in enumerate(cuts.tolist()):
+        reach = room[cut]
+        if reach == window or (reach > 1 and evidence.scores(reach).z[cut] >= _Z_BESIDE_SURER):
             alone[row] = True
-            near = np.arange(max(cut - window, 0), min(cut + window, len(room)))
-            room[near] = np.minimum(room[near], np.abs(near - cut))
+            for near in range(max(cut - window, 0), min(cut + window, len(room))):
+                room[near] = min(room[near], abs(near - cut))
     return alone
 
 

@@ -16,7 +16,8 @@ from napari_hic.model.runtime.progress import report
 
 GAUSSIAN, POISSON, NEGATIVE_BINOMIAL = range(3)
 _STEPS_PER_CHUNK = 3_000_000
-_SUM_ABOVE, _CELLS_ABOVE, _SUM, _CELLS = range(4)
+_FIRST_REACHES, _LENGTHENING = 2, 4
+_SUM_ABOVE, _CELLS_ABOVE, _SUM, _CELLS, _LAST_BUT_ONE = range(5)
 
 
 class SegmentModel(NamedTuple):
@@ -60,18 +61,31 @@ def best_segmentation(
     """The edges, from 0, of the best segmentation with any number of segments.
 
     A later start of the last segment must be better by ``slack``, so rounding breaks no tie.
+
+    Long segments are tried only where they could win. Past the reach, all of a column lies within
+    the segment, so a cut there can only improve the fit. If the way to such a cut through this
+    segment loses by more than the penalty, so does every longer segment from the same start
+    (Killick et al. 2012, JASA 107:1590). A cut under a common background can worsen the fit.
     """
-    best, origins = _tables(len(pixels.kept), 1)
-    _sweep(pixels, model, best, origins, penalty, slack, step=0)
-    return _edges(origins, 0, step=0)
+    size = len(pixels.kept)
+    lengths = np.full(size, _FIRST_REACHES * pixels.reach if math.isnan(model.background) else size)
+    while True:
+        ends = np.minimum(np.arange(size) + lengths + 1, size)
+        best, origins = _tables(size, 1)
+        scores = _sweep(pixels, model, ends, best, origins, penalty, slack, step=0)
+        could_win = (ends < size) & (best[:-1, 0] + scores > best[ends - 1, 0] - 2 * slack)
+        if not could_win.any():
+            return _edges(origins, 0, step=0)
+        lengths[could_win] *= _LENGTHENING
 
 
 def best_by_number(
     pixels: UpperRows, model: SegmentModel, most: int, slack: float
 ) -> tuple[FloatArray, Callable[[int], IntArray]]:
     """The best score with 1 to ``most`` segments (−inf if none), and the edges for a number."""
-    best, origins = _tables(len(pixels.kept), most + 1)
-    _sweep(pixels, model, best, origins, 0.0, slack, step=1)
+    size = len(pixels.kept)
+    best, origins = _tables(size, most + 1)
+    _sweep(pixels, model, np.full(size, size), best, origins, 0.0, slack, step=1)
     return best[-1, 1:].copy(), lambda number: _edges(origins, number, step=1)
 
 
@@ -84,22 +98,28 @@ def _tables(size: int, width: int) -> tuple[FloatArray, IntArray]:
 def _sweep(
     pixels: UpperRows,
     model: SegmentModel,
+    ends: IntArray,
     best: FloatArray,
     origins: IntArray,
     penalty: float,
     slack: float,
     *,
     step: int,
-) -> None:
-    """Each segment moves ``step`` columns along the tables: 1 counts the segments, 0 does not."""
+) -> FloatArray:
+    """Each segment moves ``step`` columns along the tables: 1 counts the segments, 0 does not.
+
+    ``ends`` has the last end to try for each start. Returns the scores for the ends before those.
+    """
     size = len(pixels.kept)
-    columns = np.zeros((4, size + 1))
+    columns = np.zeros((5, size + 1))
     _add_rows(pixels, 0, size, model.diagonal, columns[_SUM], columns[_CELLS])
-    chunk = max(_STEPS_PER_CHUNK // (size * (1 + best.shape[1] // 16)), 1)
+    longest = int((ends - np.arange(size)).max())
+    chunk = max(_STEPS_PER_CHUNK // (longest * (1 + best.shape[1] // 16)), 1)
     for first in range(0, size, chunk):
         report("Segmenting", first, size)
-        stop = min(first + chunk, size)
-        _extend(pixels, model, first, stop, columns, best, origins, penalty, slack, step)
+        own = ends[first : first + chunk]
+        _extend(pixels, model, first, own, columns, best, origins, penalty, slack, step)
+    return columns[_LAST_BUT_ONE, :-1]
 
 
 def _edges(origins: IntArray, number: int, *, step: int) -> IntArray:
@@ -133,7 +153,7 @@ def _extend(
     pixels: UpperRows,
     model: SegmentModel,
     first: int,
-    stop: int,
+    ends: IntArray,
     columns: FloatArray,
     best: FloatArray,
     origins: IntArray,
@@ -141,13 +161,14 @@ def _extend(
     slack: float,
     step: int,
 ) -> None:
-    """Offer every segment that starts from ``first`` to before ``stop`` to the tables."""
-    size = len(pixels.kept)
-    scores = np.empty(size)
-    for a in range(first, stop):
-        _score_segments(model, columns, a, scores)
+    """Offer the tables the segments from each start, ``first`` onward, as far as its end."""
+    scores = np.empty(len(pixels.kept))
+    for a in range(first, first + len(ends)):
+        end = ends[a - first]
+        _score_segments(model, columns, a, scores[: end - a])
+        columns[_LAST_BUT_ONE, a] = scores[max(end - a - 2, 0)]
         numbers = min(a // 2 + 2, best.shape[1] - step)
-        for b in range(a + (1 if a == 0 and model.diagonal else 2), size + 1):
+        for b in range(a + (1 if a == 0 and model.diagonal else 2), end + 1):
             gain = scores[b - a - 1] - penalty
             for k in range(np.uint64(0), np.uint64(numbers)):
                 to = k + np.uint64(step)
@@ -161,14 +182,15 @@ def _score_segments(model: SegmentModel, columns: FloatArray, a: int, scores: Fl
     """``scores[k]`` becomes the score of the segment of k + 1 bins that starts at ``a``."""
     sum_above, cells_above = columns[_SUM_ABOVE, a:-1], columns[_CELLS_ABOVE, a:-1]
     sums, cells = columns[_SUM, a:-1], columns[_CELLS, a:-1]
-    triangle = triangle_cells = column = column_cells = 0.0
-    for k in range(len(sums)):
+    triangle = triangle_cells = column = column_cells = outside = 0.0
+    for k in range(len(scores)):
         triangle += sums[k] - sum_above[k]
         triangle_cells += cells[k] - cells_above[k]
-        column += sum_above[k]
-        column_cells += cells_above[k]
-        inside = _fit(model, triangle, triangle_cells, math.nan)
-        scores[k] = inside + _fit(model, column, column_cells, model.background)
+        if cells_above[k]:
+            column += sum_above[k]
+            column_cells += cells_above[k]
+            outside = _fit(model, column, column_cells, model.background)
+        scores[k] = _fit(model, triangle, triangle_cells, math.nan) + outside
 
 
 @kernel

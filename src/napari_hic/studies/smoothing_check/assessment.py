@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
@@ -20,12 +20,13 @@ from napari_hic.model.region import list_names
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.citations import LIU_LIN
 from napari_hic.model.runtime.memory import require_memory
-from napari_hic.model.runtime.parallel import parallel_map, workers_that_fit
+from napari_hic.model.runtime.parallel import workers_that_fit
 from napari_hic.model.runtime.parameters import Seed, Workers
 from napari_hic.model.runtime.progress import publish
 from napari_hic.model.tables import table
 from napari_hic.studies.simulation.result import Simulation
-from napari_hic.studies.smoothing_check.scoring import Example, Procedure, Scored, score_draw
+from napari_hic.studies.smoothing_check.rounds import by_caller, score_in_rounds, stacked
+from napari_hic.studies.smoothing_check.scoring import Example, Procedure, Scored
 from napari_hic.studies.smoothing_check.smoothings import (
     PAPER_KINDS,
     SMOOTHINGS,
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 
 Fraction = Annotated[float, Gt(0), Le(1)]
 
-FORMER_SETTINGS = {"refine": False, "held_out": False}
+FORMER_SETTINGS = {"refine": False, "held_out": False, "stop_early": False}
 
 _BYTES_PER_CELL_AND_WORKER = 80
 
@@ -59,7 +60,8 @@ class Assessment(BinnedResult):
     replicates, cells
         The number of each replicate that had contacts, and its cell if it is one.
     scores
-        By their names in `to_frame`, each replicates × smoothings × callers.
+        By their names in `to_frame`, each replicates × smoothings × callers. They are NaN in the
+        replicates after a smoothing or a caller was settled.
     usable
         Replicates × callers: False where the reference's call is degenerate.
     example
@@ -90,11 +92,8 @@ class Assessment(BinnedResult):
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
         """The advice for each caller."""
-        verdicts, count = {}, len(self.callers)
-        for at, caller in enumerate(self.callers):
-            scores = {name: values[..., at] for name, values in self.scores.items()}
-            verdicts[caller] = judge(caller, self.smoothings, scores, self.usable[:, at], count)
-        return verdicts
+        cases = by_caller(self.procedure, self.scores, self.usable)
+        return {caller: judge(caller, *case) for caller, case in cases.items()}
 
     @property
     def summary(self) -> str:
@@ -115,14 +114,14 @@ class Assessment(BinnedResult):
         return found
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row per replicate, smoothing and caller.
+        """A row per replicate, smoothing and caller that was scored.
 
         ``ari``, ``distance_ari`` and ``f1`` are the agreement with the reference. ``domains`` is
         the number called, and ``invented`` the number of boundaries on the control, if any.
         ``excess`` is the domains' excess contact in held-out reads, if there are such reads.
         """
-        replicate, smoothing, caller = np.indices(self.scores["ari"].shape).reshape(3, -1)
-        scores = {name: values.ravel() for name, values in self.scores.items()}
+        replicate, smoothing, caller = scored = np.nonzero(np.isfinite(self.scores["domains"]))
+        scores = {name: values[scored] for name, values in self.scores.items()}
         return table(
             replicate=self.replicates[replicate],
             **({"cell": np.array(self.cells)[replicate]} if any(self.cells) else {}),
@@ -158,6 +157,7 @@ def assess_smoothing(
     reference: ContactMap | Domains | None = None,
     fraction: Fraction | None = None,
     replicates: Annotated[int, Ge(1), Le(100_000)] | None = None,
+    stop_early: bool | None = None,
     callers: Annotated[Sequence[CallerName], MinLen(1)] = ("topdom", "hicseg", "catch"),
     smoothings: Annotated[Sequence[KindName], MinLen(1)] = PAPER_KINDS,
     design: Literal["fair", "paper"] = "fair",
@@ -186,8 +186,11 @@ def assess_smoothing(
         The share of the reads in the map that is smoothed and scored. Unless it is set: half of a
         map, 0.8 with a reference, and all of a simulation or a cell.
     replicates
-        How many times the reads are drawn, or how many cells are scored. Unless it is set, 20
-        draws or up to 100 cells.
+        How many times the reads are drawn, or how many cells are scored. Unless it is set, up to 20
+        draws or 100 cells.
+    stop_early
+        Stop scoring a smoothing once it has clearly lost, and a caller once all have. Unless it is
+        set, on for the usual check if the number of draws is not set either. Never for cells.
     callers
         The TAD callers to try.
     smoothings
@@ -255,13 +258,15 @@ def assess_smoothing(
         max_bins=max_bins,
         seed=seed,
     )
-    record(fraction=plan.fraction, replicates=plan.draws)
-    score = partial(score_draw, plan, procedure, controls)
-    done: list[Scored] = []
-    assessment = None
-    outcomes = parallel_map(score, range(plan.draws), stage="Scoring", workers=workers)
-    for scored, example in filter(None, outcomes):
-        done.append(scored)
+    if stop_early is None:
+        stop_early = procedure.held_out and replicates is None
+    # Cells come in the order of their file, so the first few do not speak for the rest.
+    stop_early = stop_early and not isinstance(counts, CellStack)
+    record(fraction=plan.fraction, replicates=plan.draws, stop_early=stop_early)
+    assessment: Assessment | None = None
+
+    def sum_up(done: Sequence[Scored], example: Example) -> None:
+        nonlocal assessment
         assessment = Assessment(
             bins,
             procedure,
@@ -269,11 +274,14 @@ def assess_smoothing(
             plan.fraction,
             np.array([one.draw for one in done]),
             tuple(one.cell for one in done),
-            {name: np.array([one.scores[name] for one in done]) for name in scored.scores},
-            np.array([one.usable for one in done]),
+            *stacked(done),
             assessment.example if assessment else example,
         )
         publish(assessment)
+
+    score_in_rounds(
+        plan, procedure, sum_up, controls=controls, stop_early=stop_early, workers=workers
+    )
     if assessment is None:
         raise HicError(f"There are too few contacts in {bins.region} to assess smoothing.")
     return assessment

@@ -99,6 +99,8 @@ def assess_depths(
     if "fraction" in settings:
         raise HicError("A depth series takes fractions, not one fraction.")
     fractions = sorted(set(fractions))
+    # The curves compare depths, so each of their points should rest on as many draws.
+    settings["stop_early"] = bool(settings.get("stop_early"))
     outer, done = current_monitor(), []
     for index, fraction in enumerate(fractions):
         on_progress = partial(_report_overall, outer, index, len(fractions))

@@ -1,6 +1,6 @@
 """Scoring one draw: every kind of map through every caller, against the reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from napari_hic.studies.smoothing_check.smoothings import make_kinds
 from napari_hic.studies.smoothing_check.trials import TrialPlan, without_domains
 from napari_hic.tads.callers import CALLERS
 from napari_hic.tads.compare import adjusted_rand_index, boundary_agreement
+from napari_hic.tads.sliding_window import near_diagonal
 
 Calls = dict[str, dict[str, Domains]]
 """By smoothing, then by caller."""
@@ -90,6 +91,20 @@ class Scored:
     scores: dict[str, FloatArray]
     usable: BoolArray
 
+    def widened(self, tried: Procedure, whole: Procedure) -> "Scored":
+        """These scores of ``tried`` in the shape of ``whole``, with NaN for all the rest."""
+        rows = [whole.smoothings.index(name) for name in tried.smoothings]
+        columns = [whole.callers.index(name) for name in tried.callers]
+        shape = len(whole.smoothings), len(whole.callers)
+        scores, usable = (
+            {name: np.full(shape, np.nan) for name in self.scores},
+            np.zeros(shape[1], bool),
+        )
+        for name, values in self.scores.items():
+            scores[name][np.ix_(rows, columns)] = values
+        usable[columns] = self.usable
+        return replace(self, scores=scores, usable=usable)
+
 
 @portable
 def score_draw(
@@ -121,10 +136,16 @@ def score_draw(
             scores["distance_ari"][at] = distance_adjusted_rand_index(found, wanted)
             scores["f1"][at] = boundary_agreement(found, wanted, procedure.tolerance).f1
         if baseline:
-            scores["excess"][at] = baseline.excess(_labels(found))
+            scores["excess"][at] = _excess(baseline, found)
         scores["domains"][at] = len(found)
         scores["invented"][at] = len(control[smoothing][caller].boundaries) if control else np.nan
     return Scored(draw, cell, scores, usable), Example(sample, calls, references)
+
+
+def _excess(baseline: DistanceBaseline, domains: Domains) -> float:
+    """From only the diagonals that the domains reach."""
+    near = near_diagonal(baseline.balanced, int((domains.ends - domains.starts).max(initial=1)))
+    return replace(baseline, balanced=near).excess(_labels(domains))
 
 
 def _labels(domains: Domains) -> IntArray:

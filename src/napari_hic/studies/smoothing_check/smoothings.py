@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
-from napari_hic.matrix.normalize import normalize
+from napari_hic.matrix.normalize import normalize, normalized_once
 from napari_hic.matrix.smoothing import SMOOTHERS, many_walks
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -60,7 +60,7 @@ def make_kinds(
     recipes = {name: SMOOTHINGS[name] for name in names}
     balanced = counts
     if any(recipe.balanced for recipe in recipes.values()):
-        balanced = normalize(counts) if mask_poor_bins else normalize(counts, mad_max=0)
+        balanced = normalized_once(counts) if mask_poor_bins else normalize(counts, mad_max=0)
     steps, restarts = (
         {name: one.settings[setting] for name, one in recipes.items() if setting in one.settings}
         for setting in ("steps", "restart")

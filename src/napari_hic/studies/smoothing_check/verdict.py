@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ Advice = Literal["smooth", "do not smooth", "cannot tell"]
 FEWEST_DRAWS = 5
 
 _ERROR_RATE = 0.05
+# The chance, at each look, of giving up on a smoothing whose gain is just enough to be advised.
+_ERROR_OF_GIVING_UP = 0.01
 # Most of the domains that an advised smoothing finds must be more than it invents.
 _MOST_INVENTED_SHARE = 0.5
 
@@ -87,10 +90,11 @@ def judge(
     """The verdict from an assessment's ``scores`` for one caller, each draws × smoothings.
 
     ``usable`` is False for the draws whose reference call is degenerate, which only ARI needs.
+    Kinds that were given up, and so have NaN in later draws, take no part.
     """
-    stick = _HELD_OUT if "excess" in scores else _AGREEMENT
-    usable = usable | (stick is _HELD_OUT)
-    is_smoothed = np.array([SMOOTHINGS[name].smoother is not None for name in smoothings])
+    stick, smoothings, is_smoothed, scores, usable, error = _contest(
+        smoothings, scores, usable, callers_compared
+    )
     if reason := _why_no_verdict(is_smoothed, usable):
         return Verdict(caller, "cannot tell", reason)
     means = scores[stick.names[0]][usable].mean(axis=0)
@@ -101,7 +105,7 @@ def judge(
             "With or without smoothing, the caller finds no domains that hold up. The map may have "
             "none, or too few reads for this bin size; try larger bins.",
         )
-    gains = [_gains(scores[name][usable], is_smoothed, callers_compared) for name in stick.names]
+    gains = [_gains(scores[name][usable], is_smoothed, error) for name in stick.names]
     _, lows, highs = np.min(gains, axis=0)
     invented, found = _invented_and_found(scores)
     raises = (gains[0].lows > 0) & (gains[0].means >= stick.least_gain)
@@ -158,6 +162,63 @@ def judge(
     )
 
 
+def contenders(
+    smoothings: Sequence[str],
+    scores: Mapping[str, FloatArray],
+    usable: BoolArray,
+    callers_compared: int = 1,
+) -> set[str]:
+    """The smoothed kinds that more draws could still get advised. It takes what `judge` takes.
+
+    The others have clearly lost: their gain is below the least that is advised, and the verdict's
+    own interval for it leaves nothing open.
+    """
+    stick, smoothings, is_smoothed, scores, usable, error = _contest(
+        smoothings, scores, usable, callers_compared
+    )
+    is_open = is_smoothed
+    if not _why_no_verdict(is_smoothed, usable):
+        likely, possible = (
+            _gains(scores[stick.names[0]][usable], is_smoothed, rate).highs
+            for rate in (_ERROR_OF_GIVING_UP, error)
+        )
+        is_open = is_smoothed & ((likely >= stick.least_gain) | (possible >= stick.open_gain))
+    return set(compress(smoothings, is_open))
+
+
+class _Contest(NamedTuple):
+    """The draws in which a caller was scored, and the kinds that were scored in all of them.
+
+    ``error`` is the chance of error at each end of an interval. It is shared among all the
+    comparisons that were begun (Bonferroni).
+    """
+
+    stick: _Yardstick
+    smoothings: list[str]
+    is_smoothed: BoolArray
+    scores: dict[str, FloatArray]
+    usable: BoolArray
+    error: float
+
+
+def _contest(
+    smoothings: Sequence[str], scores: Mapping[str, FloatArray], usable: BoolArray, callers: int
+) -> _Contest:
+    stick = _HELD_OUT if "excess" in scores else _AGREEMENT
+    is_smoothed = np.array([SMOOTHINGS[name].smoother is not None for name in smoothings])
+    scored = np.isfinite(scores["domains"])
+    draws = scored.any(axis=1)
+    kinds = scored[draws].all(axis=0)
+    return _Contest(
+        stick,
+        list(compress(smoothings, kinds)),
+        is_smoothed[kinds],
+        {name: values[np.ix_(draws, kinds)] for name, values in scores.items()},
+        usable[draws] | (stick is _HELD_OUT),
+        _ERROR_RATE / (2 * max(is_smoothed.sum(), 1) * callers),
+    )
+
+
 def _why_no_verdict(is_smoothed: BoolArray, usable: BoolArray) -> str:
     if not is_smoothed.any():
         return "No smoothing was tried."
@@ -181,16 +242,16 @@ class _Gains(NamedTuple):
     highs: FloatArray
 
 
-def _gains(scores: FloatArray, is_smoothed: BoolArray, callers_compared: int) -> _Gains:
+def _gains(scores: FloatArray, is_smoothed: BoolArray, error: float) -> _Gains:
     """Each kind's least gain over the unsmoothed kinds, which is never positive for one of those.
 
-    The intervals are Student's, of paired differences, widened for all comparisons (Bonferroni).
+    The intervals are Student's, of paired differences, with this chance of ``error`` at each end.
     """
     from scipy.special import stdtrit
 
     differences = scores[:, :, None] - scores[:, None, ~is_smoothed]
-    count, comparisons = len(scores), is_smoothed.sum() * callers_compared
-    quantile = stdtrit(count - 1, 1 - _ERROR_RATE / (2 * comparisons))
+    count = len(scores)
+    quantile = stdtrit(count - 1, 1 - error)
     means = differences.mean(axis=0)
     margins = quantile * differences.std(axis=0, ddof=1) / np.sqrt(count)
     return _Gains(*(bound.min(axis=1) for bound in (means, means - margins, means + margins)))

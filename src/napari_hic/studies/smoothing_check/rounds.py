@@ -1,0 +1,89 @@
+"""Scoring the draws in rounds, each without the smoothings and callers that are settled."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from napari_hic.model.arrays import BoolArray, FloatArray
+from napari_hic.model.runtime.parallel import parallel_map
+from napari_hic.model.runtime.progress import Monitor, current_monitor
+from napari_hic.studies.smoothing_check.scoring import Example, Procedure, Scored, score_draw
+from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
+from napari_hic.studies.smoothing_check.trials import TrialPlan
+from napari_hic.studies.smoothing_check.verdict import contenders
+
+# The rounds are fixed, so that the number of workers changes nothing. Each doubles the draws.
+_FIRST_ROUND = 6
+
+_Case = tuple[Sequence[str], dict[str, FloatArray], BoolArray, int]
+
+
+def score_in_rounds(
+    plan: TrialPlan,
+    procedure: Procedure,
+    on_draw: Callable[[Sequence[Scored], Example], None],
+    *,
+    controls: int,
+    stop_early: bool,
+    workers: int,
+) -> None:
+    """After each draw with contacts, ``on_draw`` gets all scores so far and that draw in full."""
+    stops = [0, min(_FIRST_ROUND, plan.draws) if stop_early else plan.draws]
+    while stops[-1] < plan.draws:
+        stops.append(min(2 * stops[-1], plan.draws))
+    done: list[Scored] = []
+    for first, stop in pairwise(stops):
+        tried = _unsettled(procedure, done) if done else procedure
+        if not tried.callers:
+            return
+        score = partial(score_draw, plan, tried, controls)
+        with _counting_from(first, plan.draws).watching():
+            outcomes = parallel_map(score, range(first, stop), stage="Scoring", workers=workers)
+            for scored, example in filter(None, outcomes):
+                done.append(scored.widened(tried, procedure))
+                on_draw(done, example)
+
+
+def stacked(done: Sequence[Scored]) -> tuple[dict[str, FloatArray], BoolArray]:
+    """The scores by name, and which references are usable, with the draws along the first axis."""
+    scores = {name: np.array([one.scores[name] for one in done]) for name in done[0].scores}
+    return scores, np.array([one.usable for one in done])
+
+
+def by_caller(
+    procedure: Procedure, scores: Mapping[str, FloatArray], usable: BoolArray
+) -> dict[str, _Case]:
+    """For each caller, its part of the `stacked` scores as `judge` and `contenders` take it."""
+    return {
+        caller: (
+            procedure.smoothings,
+            {name: values[..., at] for name, values in scores.items()},
+            usable[:, at],
+            len(procedure.callers),
+        )
+        for at, caller in enumerate(procedure.callers)
+    }
+
+
+def _unsettled(procedure: Procedure, done: Sequence[Scored]) -> Procedure:
+    """The callers that have a contender left, on those kinds and the unsmoothed ones."""
+    left = {name: contenders(*case) for name, case in by_caller(procedure, *stacked(done)).items()}
+    kinds = set().union(*left.values())
+    return replace(
+        procedure,
+        smoothings=tuple(
+            name for name in procedure.smoothings if name in kinds or not SMOOTHINGS[name].smoother
+        ),
+        callers=tuple(caller for caller in procedure.callers if left[caller]),
+    )
+
+
+def _counting_from(first: int, total: int) -> Monitor:
+    """The current monitor, to which a round's progress is that of all the draws."""
+    outer = current_monitor()
+    if (tell := outer.on_progress) is None:
+        return outer
+    return replace(outer, on_progress=lambda stage, done, _: tell(stage, first + done, total))
