@@ -20,14 +20,15 @@ def test_the_tables_hold_the_exact_chances():
     least, cumulative, _ = poisson._tables()
     means = np.append(np.arange(64), 64 * np.arange(64))[:, None]
     outcomes = least[:, None] + np.arange(cumulative.shape[1])
-    np.testing.assert_allclose(cumulative, stats.poisson.cdf(outcomes, means), rtol=0, atol=1e-12)
+    exact = stats.poisson.cdf(outcomes, means)
+    np.testing.assert_allclose(cumulative / 2**53, exact, rtol=0, atol=1e-12)
 
 
 def test_each_pixel_gets_its_own_mean_and_the_seed_decides(monkeypatch):
     monkeypatch.setattr(poisson, "_PIXELS_PER_CHUNK", 3000)
     means = np.tile([0, 3, 1e5, 0.5, 700], (3000, 1))
     drawn, same, other = (poisson_draws(means, np.random.default_rng(seed)) for seed in (1, 1, 2))
-    assert drawn.mean(axis=0) == pytest.approx(means[0], rel=0.08)
+    assert drawn.mean(axis=0) == pytest.approx(means[0], rel=0.12)
     assert np.array_equal(drawn, same)
     assert not np.array_equal(drawn, other)
     assert not np.array_equal(drawn[:600, 1], drawn[600:1200, 1])

@@ -21,7 +21,7 @@ from napari_hic.matrix.symmetric import (
     within_band,
     without_diagonals,
 )
-from napari_hic.model.arrays import FloatArray
+from napari_hic.model.arrays import FloatArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.parallel import random_stream
 
@@ -54,7 +54,8 @@ class OtherSamples:
         usual = coverage[:, None] * partners
         self._counts, self._band = counts, counts.band(near) * (usual > 0)
         self._usual = usual * _over(self._band.sum(axis=0), usual.sum(axis=0))
-        self._blurred_usual = list(_blurs(self._usual))
+        blurred = np.array(list(_blurs(self._usual)))
+        self._per_usual = _over(np.ones_like(blurred), blurred)
         # All samples share one set of pixels, in which the near ones are first marked with −1.
         self._is_drawn = self._usual > 0
         self._far = without_diagonals(counts.upper, near) - from_band(self._is_drawn * 1.0)
@@ -68,13 +69,15 @@ class OtherSamples:
         least = np.interp(depth, _SPARSE_DEPTHS, (_SPARSE_BOOST, 0)) * noise_shares
         boosts = np.maximum(_BOOST * noise_shares**_FADING, least)
         self._structure = (gains * (1 + boosts) * details).sum(axis=0)
-        self._kept_noise = np.sqrt(gains.clip(max=1))
+        # A layer is one blur less the next, so a sum of layers is a sum of blurs.
+        steps = np.diff(np.sqrt(gains.clip(max=1)), axis=0, prepend=0)
+        self._noise_per_blur = steps * self._per_usual
 
     def draw(self, seed: int) -> ContactMap:
         """A sample. It stores zeros and shares its index arrays with the others."""
         random = random_stream(seed)
-        noise = self._details(poisson_draws(self._band, random) - self._band)
-        true = self._structure + (self._kept_noise * noise).sum(axis=0)
+        noise = _blurs(poisson_draws(self._band, random) - self._band)
+        true = sum(map(np.multiply, self._noise_per_blur, noise), self._structure)
         drawn = poisson_draws(self._far.data, random)
         means = (self._usual * true.clip(0))[self._is_drawn]
         drawn[self._near_places] = poisson_draws(means, random)
@@ -82,7 +85,7 @@ class OtherSamples:
 
     def _details(self, band: FloatArray) -> FloatArray:
         """The band over what is usual, as layers that add up to it: finest first, then the rest."""
-        layers = np.array(list(map(_over, _blurs(band), self._blurred_usual)))
+        layers = np.array(list(_blurs(band))) * self._per_usual
         layers[:-1] -= layers[1:]
         return layers
 
@@ -103,14 +106,17 @@ class OtherSamples:
         return (1 - lost).clip(0, _MOST_GAIN), shares.clip(0, 1)
 
 
-def with_other_mask(counts: ContactMap, weights: FloatArray, seed: int) -> FloatArray:
+def with_other_mask(
+    counts: ContactMap, weights: FloatArray, seed: int, *, coverage: FloatArray | None = None
+) -> FloatArray:
     """The ``weights``, with NaN at the places where another sample might mask other bins.
 
     A bin near the cutoff for coverage is masked in one sample and kept in the next. A masked bin
     has no weight to come back with, so the next kept bin is masked instead. Either way, the kept
-    bins beyond it are counted one off.
+    bins beyond it are counted one off. ``coverage`` is the map's row sums, if they are at hand.
     """
-    coverage, kept = row_sums(counts.upper), np.flatnonzero(weights > 0)
+    coverage = row_sums(counts.upper) if coverage is None else coverage
+    kept = np.flatnonzero(weights > 0)
     least = coverage[kept].min()
     cutoff = (least + coverage[coverage < least].max(initial=0)) / 2
     random = random_stream(seed)
@@ -134,10 +140,15 @@ def _blurs(band: FloatArray) -> Iterator[FloatArray]:
         yield band
 
 
+@kernel
 def _with_neighbors(band: FloatArray, up: int, right: int) -> FloatArray:
     """Each cell plus half of its two neighbors at this offset. The main diagonal stays apart."""
-    lower, higher = np.s_[up:, 1:-right], np.s_[: -up or None, 1 + right :]
-    sums, halves = band.copy(), band / 2
-    sums[lower] += halves[higher]
-    sums[higher] += halves[lower]
+    sums = band.copy()
+    for i in range(up, len(band)):
+        lower, higher = band[i, 1:-right], band[i - up, 1 + right :]
+        lower_sums, higher_sums = sums[i, 1:-right], sums[i - up, 1 + right :]
+        for d in range(len(lower)):
+            lower_sums[d] += higher[d] / 2
+        for d in range(len(lower)):
+            higher_sums[d] += lower[d] / 2
     return sums

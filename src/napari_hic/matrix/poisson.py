@@ -17,19 +17,19 @@ from napari_hic.model.runtime.progress import check_cancelled
 _BASE = 64
 # Each table spans 9 standard deviations to either side, beyond which no uniform draw can fall.
 _OUTCOMES = 18 * _BASE
-_GUIDES = 512
+_BITS, _GUIDE_BITS = 53, 10
 _PIXELS_PER_CHUNK = 5_000_000
 
 
 class _Tables(NamedTuple):
     """A row for each mean: 0 to 63, and then 64 times each of those.
 
-    ``cumulative`` begins at the outcome ``least``. ``guides`` has, for each equal part of the
-    range from 0 to 1, the first column that a uniform draw in that part can select.
+    ``cumulative`` begins at the outcome ``least``, and its chances are out of 2⁵³. ``guides`` has
+    the first column that a random number can select, by that number's leading bits.
     """
 
     least: IntArray
-    cumulative: FloatArray
+    cumulative: IntArray
     guides: IntArray
 
 
@@ -54,9 +54,10 @@ def _tables() -> _Tables:
     logs = np.pad(steps, ((0, 0), (1, 0))).cumsum(axis=1)
     cumulative = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
     cumulative /= cumulative[:, -1:]
-    parts = np.arange(_GUIDES) / _GUIDES
-    guides = np.array([row.searchsorted(parts, side="right") for row in cumulative], np.uint16)
-    return _Tables(least.ravel(), cumulative, guides)
+    limits = np.rint(cumulative * 2.0**_BITS).astype(np.uint64)
+    parts = np.arange(0, 2**_BITS, 2 ** (_BITS - _GUIDE_BITS), dtype=np.uint64)
+    guides = np.array([row.searchsorted(parts, side="right") for row in limits], np.uint16)
+    return _Tables(least.ravel(), limits, guides)
 
 
 @kernel
@@ -64,34 +65,35 @@ def _draw(
     means: FloatArray,
     state: np.uint64,
     least: IntArray,
-    cumulative: FloatArray,
+    cumulative: IntArray,
     guides: IntArray,
     drawn: FloatArray,
 ) -> IntArray:
     """Fill ``drawn``, but for the means that the tables do not reach, whose places it returns."""
 
-    def looked_up(row: np.uint64, uniform: float) -> int:
-        column = np.uint32(guides[row, np.uint32(uniform * _GUIDES)])
-        while cumulative[row, column] <= uniform:
-            column = np.uint32(column + 1)
-        return int(column)
+    def looked_up(row: np.uint64, bits: np.uint64) -> np.uint64:
+        column = np.uint64(guides[row, bits >> np.uint64(_BITS - _GUIDE_BITS)])
+        while cumulative[row, column] <= bits:
+            column += np.uint64(1)
+        return column
 
     left, skipped = np.empty(len(means), np.int32), 0
-    for at in range(len(means)):
-        if not 0 <= means[at] < _BASE**2:
-            left[skipped] = at
-            skipped += 1
-            continue
-        whole = int(means[at])
-        state, uniform = _next(state)
-        total = looked_up(np.uint64(whole & (_BASE - 1)), uniform)
-        if whole >= _BASE:
-            state, uniform = _next(state)
-            row = np.uint64(_BASE + whole // _BASE)
-            total += least[row] + looked_up(row, uniform)
-        if means[at] > whole:
-            state, uniform = _next(state)
-            total += _counted_up(means[at] - whole, uniform)
+    for at, mean in enumerate(means):
+        whole = np.uint64(np.int64(mean if mean < _BASE**2 else 0.0))
+        state, bits = _next(state)
+        total = np.int64(looked_up(whole % np.uint64(_BASE), bits))
+        if mean != np.int64(whole % np.uint64(_BASE)):
+            if not 0 < mean < _BASE**2:
+                left[skipped] = at
+                skipped += 1
+                continue
+            if mean >= _BASE:
+                state, bits = _next(state)
+                row = np.uint64(_BASE) + whole // np.uint64(_BASE)
+                total += least[row] + np.int64(looked_up(row, bits))
+            if mean > whole:
+                state, bits = _next(state)
+                total += _counted_up(mean - whole, bits / 2.0**_BITS)
         drawn[at] = total
     return left[:skipped]
 
@@ -108,9 +110,9 @@ def _counted_up(mean: float, uniform: float) -> int:
 
 
 @kernel
-def _next(state: np.uint64) -> tuple[np.uint64, float]:
-    """The next state of the generator SplitMix64, and its uniform draw from 0 to below 1."""
+def _next(state: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """The next state of the generator SplitMix64, and 53 random bits."""
     state += np.uint64(0x9E3779B97F4A7C15)
     bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state, float(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11))) / 2.0**53
+    return state, (bits ^ (bits >> np.uint64(31))) >> np.uint64(64 - _BITS)

@@ -5,7 +5,6 @@ from scipy import sparse
 
 from napari_hic.model.arrays import FloatArray, IntArray, kernel, vector_kernel
 from napari_hic.model.runtime.progress import check_cancelled
-from napari_hic.model.upper_triangle import band_of
 
 
 def times_vector(upper: sparse.csr_array, vector: FloatArray) -> FloatArray:
@@ -50,17 +49,22 @@ def without_diagonals(upper: sparse.csr_array, count: int) -> sparse.csr_array:
 
 def within_band(upper: sparse.csr_array, width: int) -> sparse.csr_array:
     """A copy of the first ``width`` diagonals, made without touching the other pixels."""
-    return from_band(band_of(upper, min(width, upper.shape[0])))
+    return before_columns(upper, np.arange(upper.shape[0]) + min(width, upper.shape[0]))
+
+
+def before_columns(upper: sparse.csr_array, stops: IntArray) -> sparse.csr_array:
+    """A copy of each row's pixels that lie before its column in ``stops``."""
+    starts = np.zeros_like(upper.indptr)
+    _count_before(upper.indptr, upper.indices, stops, starts)
+    places = np.repeat(upper.indptr[:-1] - starts[:-1], np.diff(starts)) + np.arange(starts[-1])
+    return sparse.csr_array((upper.data[places], upper.indices[places], starts), upper.shape)
 
 
 def from_band(band: FloatArray) -> sparse.csr_array:
     """The upper triangle whose cell (i, i + d) is ``band[i, d]``, which is 0 past the end."""
-    stored = np.count_nonzero(band)
-    index_type = sparse.get_index_dtype(maxval=max(stored, len(band)))
-    starts: IntArray = np.zeros(len(band) + 1, index_type)
-    columns, data = np.empty_like(starts, shape=stored), np.empty(stored)
-    _gather_band(band, starts, columns, data)
-    return sparse.csr_array((data, columns, starts), (len(band), len(band)))
+    rows, distances = np.nonzero(band)
+    cells = tuple(index.astype(np.int32) for index in (rows, rows + distances))
+    return sparse.csr_array((band[rows, distances], cells), (len(band), len(band)))
 
 
 def main_diagonal(upper: sparse.csr_array) -> FloatArray:
@@ -83,14 +87,14 @@ def _unsigned(indices: IntArray) -> IntArray:
 
 
 @kernel
-def _gather_band(band: FloatArray, starts: IntArray, columns: IntArray, data: FloatArray) -> None:
-    stored = 0
-    for i in range(len(band)):
-        for d in range(band.shape[1]):
-            if band[i, d] != 0:
-                columns[stored], data[stored] = i + d, band[i, d]
-                stored += 1
-        starts[i + 1] = stored
+def _count_before(starts: IntArray, columns: IntArray, stops: IntArray, counts: IntArray) -> None:
+    """``counts`` adds up, row by row, the pixels before ``stops``."""
+    for i in range(len(stops)):
+        # In a row without holes this guess is right.
+        end = min(starts[i + 1], starts[i] + max(stops[i] - i, 0))
+        while end > starts[i] and columns[end - 1] >= stops[i]:
+            end -= 1
+        counts[i + 1] = counts[i] + end - starts[i]
 
 
 @vector_kernel

@@ -150,7 +150,7 @@ def boundary_confidence(
     call = partial(CALLERS[caller], **(options if calibrated else domains.history.parameters))
     width = _diagonals_read(contacts, call, domains)
     read = counts if width is None else replace(counts, upper=within_band(counts.upper, width))
-    weights, edges = contacts.weights, domains.boundaries
+    weights, edges, coverage = contacts.weights, domains.boundaries, row_sums(counts.upper)
     del contacts
     draw = OtherSamples(counts, weights, width).draw if calibrated else partial(resample, read)
 
@@ -158,7 +158,9 @@ def boundary_confidence(
         own_seed, own_weights = derived_seed(seed, number), weights
         # CaTCH starts from pairs of kept bins, so one masked bin changes all the pairs beyond it.
         if calibrated and caller == "catch" and weights is not None:
-            own_weights = with_other_mask(counts, weights, derived_seed(own_seed, 1))
+            own_weights = with_other_mask(
+                counts, weights, derived_seed(own_seed, 1), coverage=coverage
+            )
         drawn = draw(seed=own_seed)
         balanced_draw = drawn if own_weights is None else apply_weights(drawn, own_weights)
         others = call(balanced_draw).boundaries

@@ -8,7 +8,7 @@ import pytest
 import napari_hic as hic
 from napari_hic.matrix.excess import DistanceBaseline
 from napari_hic.model.runtime.parallel import derived_seed
-from napari_hic.studies.smoothing_check.verdict import judge
+from napari_hic.studies.smoothing_check.verdict import contenders, judge
 from napari_hic.tads.callers import CALLERS
 from napari_hic.tads.compare import adjusted_rand_index
 from tests import controls
@@ -61,6 +61,47 @@ def test_the_score_is_the_held_out_excess_of_the_domains_that_users_get(counts):
     assert expected > 0.02
     applied = result.apply(counts, "topdom", "RWS3")[1].to_frame()
     assert applied.equals(hic.topdom(hic.random_walk(counts)).to_frame())
+
+
+def test_stopping_early_gives_the_same_scores_and_advice_on_any_number_of_workers(stretch):
+    counts = hic.subsample(stretch, fraction=0.3)
+    settings = {"callers": ["topdom", "hicseg"], "smoothings": ["KR", "RWS3", "RWS10"]}
+    seen = []
+    with hic.Monitor(lambda _, done, total: seen.append(done / total)).watching():
+        early = hic.assess_smoothing(counts, **settings, workers=2)
+    assert seen == sorted(seen)
+    again = hic.assess_smoothing(counts, **early.history.parameters | {"workers": 1})
+    assert again.to_frame().equals(early.to_frame())
+    full = hic.assess_smoothing(counts, **settings, replicates=20, controls=1)
+    rows, all_rows = (one.to_frame().drop(columns="invented") for one in (early, full))
+    assert len(all_rows) == 20 * 6
+    assert 6 * 6 < len(rows) < 16 * 6
+    assert len(rows.merge(all_rows)) == len(rows)
+    controlled = early.to_frame().dropna()["replicate"].unique()
+    assert controlled.tolist() == [0, 6, 7]
+    for caller, verdict in early.verdicts.items():
+        assert verdict.advice == full.verdicts[caller].advice
+        assert verdict.smoothing == full.verdicts[caller].smoothing
+
+
+def test_a_smoothing_that_all_draws_would_advise_is_hardly_ever_given_up():
+    random, kinds, usable = np.random.default_rng(0), ["KR", "RWS2", "RWS10"], np.ones(20, bool)
+    advised = missed = 0
+    for _ in range(300):
+        excess = random.normal((0.05, 0.0555, 0.04), 0.001, (20, 3))
+        scores = {"excess": excess, "invented": 0 * excess, "domains": 0 * excess + 20}
+        left = [
+            contenders(
+                kinds, {k: v[:n] for k, v in scores.items()}, usable[:n], share_left=1 - n / 20
+            )
+            for n in (6, 8, 12, 16)
+        ]
+        assert "RWS10" not in left[0]
+        if judge("c", kinds, scores, usable).advice == "smooth":
+            advised += 1
+            missed += not all(left)
+    assert advised > 250
+    assert missed <= 0.02 * advised
 
 
 @pytest.mark.parametrize("paper", ["design", "caller_settings"])

@@ -1,5 +1,6 @@
 """Scoring the draws in rounds, each without the smoothings and callers that are settled."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,8 +16,8 @@ from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
 from napari_hic.studies.smoothing_check.trials import TrialPlan
 from napari_hic.studies.smoothing_check.verdict import contenders
 
-# The rounds are fixed, so that the number of workers changes nothing. Each doubles the draws.
-_FIRST_ROUND = 6
+# The rounds are fixed, so that the number of workers changes nothing, and even, for two cores.
+_FIRST_ROUND, _GROWTH = 6, 1.3
 
 _Case = tuple[Sequence[str], dict[str, FloatArray], BoolArray, int]
 
@@ -33,13 +34,16 @@ def score_in_rounds(
     """After each draw with contacts, ``on_draw`` gets all scores so far and that draw in full."""
     stops = [0, min(_FIRST_ROUND, plan.draws) if stop_early else plan.draws]
     while stops[-1] < plan.draws:
-        stops.append(min(2 * stops[-1], plan.draws))
+        stops.append(min(2 * math.ceil(_GROWTH * stops[-1] / 2), plan.draws))
+    # Controls can only speak against a smoothing, so all but one wait for the kinds that are left.
+    later = range(stops[1], plan.draws)[: max(controls - 1, 0)]
+    controlled = {*range(controls - len(later)), *later}
     done: list[Scored] = []
     for first, stop in pairwise(stops):
-        tried = _unsettled(procedure, done) if done else procedure
+        tried = _unsettled(procedure, done, 1 - first / plan.draws) if done else procedure
         if not tried.callers:
             return
-        score = partial(score_draw, plan, tried, controls)
+        score = partial(score_draw, plan, tried, controlled)
         with _counting_from(first, plan.draws).watching():
             outcomes = parallel_map(score, range(first, stop), stage="Scoring", workers=workers)
             for scored, example in filter(None, outcomes):
@@ -68,9 +72,10 @@ def by_caller(
     }
 
 
-def _unsettled(procedure: Procedure, done: Sequence[Scored]) -> Procedure:
+def _unsettled(procedure: Procedure, done: Sequence[Scored], share_left: float) -> Procedure:
     """The callers that have a contender left, on those kinds and the unsmoothed ones."""
-    left = {name: contenders(*case) for name, case in by_caller(procedure, *stacked(done)).items()}
+    cases = by_caller(procedure, *stacked(done))
+    left = {name: contenders(*case, share_left=share_left) for name, case in cases.items()}
     kinds = set().union(*left.values())
     return replace(
         procedure,

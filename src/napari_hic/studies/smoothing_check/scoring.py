@@ -1,5 +1,6 @@
 """Scoring one draw: every kind of map through every caller, against the reference."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from napari_hic.matrix.excess import DistanceBaseline
 from napari_hic.matrix.normalize import normalize
+from napari_hic.matrix.symmetric import before_columns
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, true_runs
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
@@ -16,7 +18,6 @@ from napari_hic.studies.smoothing_check.smoothings import make_kinds
 from napari_hic.studies.smoothing_check.trials import TrialPlan, without_domains
 from napari_hic.tads.callers import CALLERS
 from napari_hic.tads.compare import adjusted_rand_index, boundary_agreement
-from napari_hic.tads.sliding_window import near_diagonal
 
 Calls = dict[str, dict[str, Domains]]
 """By smoothing, then by caller."""
@@ -108,9 +109,12 @@ class Scored:
 
 @portable
 def score_draw(
-    plan: TrialPlan, procedure: Procedure, controls: int, draw: int
+    plan: TrialPlan, procedure: Procedure, controlled: Container[int], draw: int
 ) -> tuple[Scored, Example] | None:
-    """Draw and score one draw. None if its map or its reference has no contacts."""
+    """Draw and score one draw. None if its map or its reference has no contacts.
+
+    A draw that is ``controlled`` is repeated on a map without domains.
+    """
     sample, reference, cell = plan.trial(draw)
     if any(isinstance(m, ContactMap) and not m.upper.data.any() for m in (sample, reference)):
         return None
@@ -122,7 +126,7 @@ def score_draw(
     references, calls = procedure.call_reference(reference), procedure.call_kinds(sample)
     usable = np.array([not is_degenerate(references[caller]) for caller in procedure.callers])
     control = None
-    if draw < controls:
+    if draw in controlled:
         rng = random_stream(plan.seed, draw, 1)
         control = procedure.call_kinds(without_domains(sample, rng))
     shape = len(procedure.smoothings), len(procedure.callers)
@@ -143,9 +147,10 @@ def score_draw(
 
 
 def _excess(baseline: DistanceBaseline, domains: Domains) -> float:
-    """From only the diagonals that the domains reach."""
-    near = near_diagonal(baseline.balanced, int((domains.ends - domains.starts).max(initial=1)))
-    return replace(baseline, balanced=near).excess(_labels(domains))
+    """From only the pixels within the domains, which are few."""
+    labels, balanced = _labels(domains), baseline.balanced
+    within = before_columns(balanced.upper, np.append(domains.ends, 0)[labels])
+    return replace(baseline, balanced=replace(balanced, upper=within)).excess(labels)
 
 
 def _labels(domains: Domains) -> IntArray:

@@ -16,7 +16,7 @@ Advice = Literal["smooth", "do not smooth", "cannot tell"]
 FEWEST_DRAWS = 5
 
 _ERROR_RATE = 0.05
-# The chance, at each look, of giving up on a smoothing whose gain is just enough to be advised.
+# At most this chance may remain, when a smoothing is given up, that all draws would advise it.
 _ERROR_OF_GIVING_UP = 0.01
 # Most of the domains that an advised smoothing finds must be more than it invents.
 _MOST_INVENTED_SHARE = 0.5
@@ -167,21 +167,23 @@ def contenders(
     scores: Mapping[str, FloatArray],
     usable: BoolArray,
     callers_compared: int = 1,
+    *,
+    share_left: float,
 ) -> set[str]:
-    """The smoothed kinds that more draws could still get advised. It takes what `judge` takes.
+    """The smoothed kinds that could still be advised, with this share of the draws yet to come.
 
-    The others have clearly lost: their gain is below the least that is advised, and the verdict's
-    own interval for it leaves nothing open.
+    The others have clearly lost: their mean gain over all draws will be below the least that is
+    advised, and the verdict's own interval for it leaves nothing open.
     """
     stick, smoothings, is_smoothed, scores, usable, error = _contest(
         smoothings, scores, usable, callers_compared
     )
     is_open = is_smoothed
     if not _why_no_verdict(is_smoothed, usable):
-        likely, possible = (
-            _gains(scores[stick.names[0]][usable], is_smoothed, rate).highs
-            for rate in (_ERROR_OF_GIVING_UP, error)
-        )
+        own = scores[stick.names[0]][usable]
+        # The draws so far are part of the final mean, so only the others can move it.
+        likely = _gains(own, is_smoothed, _ERROR_OF_GIVING_UP, np.sqrt(share_left)).highs
+        possible = _gains(own, is_smoothed, error).highs
         is_open = is_smoothed & ((likely >= stick.least_gain) | (possible >= stick.open_gain))
     return set(compress(smoothings, is_open))
 
@@ -242,7 +244,7 @@ class _Gains(NamedTuple):
     highs: FloatArray
 
 
-def _gains(scores: FloatArray, is_smoothed: BoolArray, error: float) -> _Gains:
+def _gains(scores: FloatArray, is_smoothed: BoolArray, error: float, scale: float = 1) -> _Gains:
     """Each kind's least gain over the unsmoothed kinds, which is never positive for one of those.
 
     The intervals are Student's, of paired differences, with this chance of ``error`` at each end.
@@ -253,5 +255,5 @@ def _gains(scores: FloatArray, is_smoothed: BoolArray, error: float) -> _Gains:
     count = len(scores)
     quantile = stdtrit(count - 1, 1 - error)
     means = differences.mean(axis=0)
-    margins = quantile * differences.std(axis=0, ddof=1) / np.sqrt(count)
+    margins = scale * quantile * differences.std(axis=0, ddof=1) / np.sqrt(count)
     return _Gains(*(bound.min(axis=1) for bound in (means, means - margins, means + margins)))
