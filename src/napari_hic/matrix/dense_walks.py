@@ -15,6 +15,8 @@ _TILE_ROWS, _TILE_COLUMNS = 512, 4096
 # Thin, because half of each tile on the diagonal is computed twice.
 _SYMMETRIC_TILE_ROWS = 128
 _SMALLEST_SPLIT = 64
+# In a narrow band, walks fade to the least numbers of single precision, on which processors crawl.
+_LEAST_FILL = 0.1
 
 
 def powers(matrix: FloatArray, exponents: Iterable[int]) -> Iterator[FloatArray]:
@@ -37,9 +39,15 @@ def powers(matrix: FloatArray, exponents: Iterable[int]) -> Iterator[FloatArray]
         known = {power: values for power, values in known.items() if power in needed}
 
 
-def restart_limit(matrix: FloatArray, restart: float) -> FloatArray:
-    """``restart * (I − (1 − restart) * matrix)⁻¹``, for eigenvalues of at most 1."""
-    system = matrix * (1 - 1 / restart)
+def restart_limit(matrix: FloatArray, restart: float, *, rough: bool = False) -> FloatArray:
+    """``restart * (I − (1 − restart) * matrix)⁻¹``, for eigenvalues of at most 1.
+
+    A ``rough`` one may be in single precision, which halves the work and keeps five digits of each
+    cell. Powers have no such option, since a long walk leaves its domains in the last digits.
+    """
+    single = rough and np.count_nonzero(matrix[::10]) >= _LEAST_FILL * matrix[::10].size
+    system: FloatArray = np.empty(matrix.shape, np.float32 if single else np.float64)
+    np.multiply(matrix, 1 - 1 / restart, out=system)
     system[np.diag_indices_from(system)] += 1 / restart
     _invert(system)
     return system
@@ -47,7 +55,7 @@ def restart_limit(matrix: FloatArray, restart: float) -> FloatArray:
 
 def product(left: FloatArray, right: FloatArray, *, symmetric: bool = False) -> FloatArray:
     """``left @ right``; at half the cost where it is known to be ``symmetric``."""
-    result = np.empty((left.shape[0], right.shape[1]))
+    result = np.empty((left.shape[0], right.shape[1]), left.dtype)
     height = _SYMMETRIC_TILE_ROWS if symmetric else _TILE_ROWS
     for top in range(0, len(result), height):
         rows = slice(top, top + height)

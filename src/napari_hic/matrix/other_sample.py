@@ -85,7 +85,7 @@ class OtherSamples:
 
     def _details(self, band: FloatArray) -> FloatArray:
         """The band over what is usual, as layers that add up to it: finest first, then the rest."""
-        layers = np.array(list(_blurs(band))) * self._per_usual
+        layers: FloatArray = np.array(list(_blurs(band))) * self._per_usual
         layers[:-1] -= layers[1:]
         return layers
 

@@ -85,18 +85,23 @@ def random_walk_with_restart(
 
 @balances_first
 def many_walks(
-    contacts: ContactMap, *, steps: Sequence[int] = (), restarts: Sequence[float] = ()
+    contacts: ContactMap,
+    *,
+    steps: Sequence[int] = (),
+    restarts: Sequence[float] = (),
+    rough: bool = False,
 ) -> list[ContactMap]:
     """A `random_walk` for each of ``steps``, then a walk with restart for each of ``restarts``.
 
-    The maps and their histories are those of the single calls, but the work is shared.
+    The maps and their histories are those of the single calls, but the work is shared. If they
+    may be ``rough``, the walks with restart agree with the single calls to only five digits.
     """
     contacts.check_analyzable()
     steps = [parameters_of(random_walk)["steps"].check(count) for count in steps]
     restarts = [parameters_of(random_walk_with_restart)["restart"].check(p) for p in restarts]
     if not steps and not restarts:
         return []
-    maps, notes = _walk(contacts, steps, restarts, None)
+    maps, notes = _walk(contacts, steps, restarts, None, rough)
     reach = {"reach": notes.pop("reach")}
     calls: list[tuple[str, dict[str, Any]]] = [("random_walk", {"steps": s}) for s in steps]
     calls += [("random_walk_with_restart", {"restart": restart}) for restart in restarts]
@@ -181,7 +186,11 @@ SMOOTHERS: dict[str, Callable[..., ContactMap]] = {
 
 
 def _walk(
-    contacts: ContactMap, steps: Sequence[int], restarts: Sequence[float], reach: int | None
+    contacts: ContactMap,
+    steps: Sequence[int],
+    restarts: Sequence[float],
+    reach: int | None,
+    rough: bool = False,
 ) -> tuple[list[ContactMap], dict[str, Any]]:
     """A map for each of ``steps`` and then of ``restarts``, and what their histories record."""
     reach = _choose_reach(contacts, reach)
@@ -197,7 +206,7 @@ def _walk(
     def walks(transitions: FloatArray) -> Iterator[FloatArray]:
         yield from powers(transitions, rising)
         for restart in restarts:
-            yield restart_limit(transitions, restart)
+            yield restart_limit(transitions, restart, rough=rough)
 
     uppers = evaluate_in_band(contacts, walks, len(rising) + len(restarts), reach)
     ordered = [uppers[rising.index(count)] for count in steps] + uppers[len(rising) :]

@@ -8,6 +8,7 @@ import pytest
 import napari_hic as hic
 from napari_hic.matrix.excess import DistanceBaseline
 from napari_hic.model.runtime.parallel import derived_seed
+from napari_hic.studies.smoothing_check.smoothings import make_kinds
 from napari_hic.studies.smoothing_check.verdict import contenders, judge
 from napari_hic.tads.callers import CALLERS
 from napari_hic.tads.compare import adjusted_rand_index
@@ -64,8 +65,8 @@ def test_the_score_is_the_held_out_excess_of_the_domains_that_users_get(counts):
 
 
 def test_stopping_early_gives_the_same_scores_and_advice_on_any_number_of_workers(stretch):
-    counts = hic.subsample(stretch, fraction=0.3)
-    settings = {"callers": ["topdom", "hicseg"], "smoothings": ["KR", "RWS3", "RWS10"]}
+    counts = hic.subsample(stretch, fraction=100 / stretch.reads_per_bin)
+    settings = {"callers": ["hicseg", "catch"], "smoothings": ["KR", "RWS2", "RWS10"]}
     seen = []
     with hic.Monitor(lambda _, done, total: seen.append(done / total)).watching():
         early = hic.assess_smoothing(counts, **settings, workers=2)
@@ -82,6 +83,15 @@ def test_stopping_early_gives_the_same_scores_and_advice_on_any_number_of_worker
     for caller, verdict in early.verdicts.items():
         assert verdict.advice == full.verdicts[caller].advice
         assert verdict.smoothing == full.verdicts[caller].smoothing
+
+
+def test_rough_walks_keep_five_digits_and_give_the_same_domains(stretch):
+    kinds = ["RWR0.05", "RWR0.5"]
+    rough, exact = (dict(make_kinds(stretch, kinds, rough=rough)) for rough in (True, False))
+    for name in kinds:
+        assert 0 < np.abs(rough[name].upper.data / exact[name].upper.data - 1).max() < 1e-5
+        for caller in CALLERS.values():
+            assert caller(rough[name]).ends.tolist() == caller(exact[name]).ends.tolist()
 
 
 def test_a_smoothing_that_all_draws_would_advise_is_hardly_ever_given_up():

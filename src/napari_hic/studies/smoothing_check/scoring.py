@@ -65,7 +65,9 @@ class Procedure:
 
     def call_kinds(self, sample: ContactMap) -> Calls:
         """Each caller's domains on each kind of the map."""
-        kinds = make_kinds(sample, self.smoothings, mask_poor_bins=self.fair)
+        # Untested boundaries can hang on the last digits, as can the paper's figures.
+        rough = self.held_out and self.refine
+        kinds = make_kinds(sample, self.smoothings, mask_poor_bins=self.fair, rough=rough)
         return {name: self.call(contacts) for name, contacts in kinds}
 
     def call_reference(self, reference: ContactMap | Domains) -> dict[str, Domains]:

@@ -51,9 +51,12 @@ def make_kind(counts: ContactMap, name: str) -> ContactMap:
 
 
 def make_kinds(
-    counts: ContactMap, names: Sequence[str], *, mask_poor_bins: bool = True
+    counts: ContactMap, names: Sequence[str], *, mask_poor_bins: bool = True, rough: bool = False
 ) -> Iterator[tuple[str, ContactMap]]:
-    """Several `SMOOTHINGS` of a map, by name, sharing the balancing and the walks' products."""
+    """Several `SMOOTHINGS` of a map, by name, sharing the balancing and the walks' products.
+
+    ``rough`` is that of `many_walks`.
+    """
     for name in names:
         if name not in SMOOTHINGS:
             raise HicError(f"There is no smoothing '{name}'; choose from {', '.join(SMOOTHINGS)}.")
@@ -71,5 +74,7 @@ def make_kinds(
             smoother = recipe.smoother and SMOOTHERS[recipe.smoother]
             yield name, smoother(start, **recipe.settings) if smoother else start
     if steps or restarts:
-        walks = many_walks(balanced, steps=[*steps.values()], restarts=[*restarts.values()])
+        walks = many_walks(
+            balanced, steps=[*steps.values()], restarts=[*restarts.values()], rough=rough
+        )
         yield from zip([*steps, *restarts], walks, strict=True)

@@ -210,7 +210,7 @@ def _contest(
     is_smoothed = np.array([SMOOTHINGS[name].smoother is not None for name in smoothings])
     scored = np.isfinite(scores["domains"])
     draws = scored.any(axis=1)
-    kinds = scored[draws].all(axis=0)
+    kinds = np.asarray(scored[draws].all(axis=0))
     return _Contest(
         stick,
         list(compress(smoothings, kinds)),
