@@ -36,6 +36,7 @@ def tiny_results():
     balanced, source = hic.normalize(counts), MapSource(counts)
     matrix[[3, 12, 21, 29], [15, 18, 38, 35]] += 150
     dotted = hic.ContactMap.from_matrix(np.triu(matrix), chrom="c", bin_size=20_000)
+    replicates = [hic.resample(counts, seed=seed) for seed in range(4)]
     sample = hic.open_source(hic.sample_path())
     ensemble = hic.louvain(balanced, gamma=1, runs=4, workers=1)
     # Most runs move a bin of their own, so that the cores have to be searched for.
@@ -61,6 +62,7 @@ def tiny_results():
         "hicseg": hic.hicseg(counts),
         "hicseg, curve": hic.hicseg(counts, curve=True, max_segments=6),
         "loops": hic.call_loops(dotted, reach=500_000, max_q=1),
+        "changes": hic.compare_conditions({"a": replicates[:2], "b": replicates[2:]}),
         "ensemble": ensemble,
         "cores": hic.cores(varied, p=0.6),
         "sizes": ensemble.effective_sizes,
