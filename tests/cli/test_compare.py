@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -78,3 +79,15 @@ def test_a_sample_that_does_not_fit_is_named(sheet, capsys, spoil, said):
     told = capsys.readouterr().err
     assert "knockout_rep2" in told
     assert said in told
+
+
+def test_a_tiny_and_an_empty_chromosome_do_not_spoil_a_genome(sheet):
+    for at, path in enumerate(sorted(sheet.parent.glob("*.cool"))):
+        own = hic.read(path, region="chrA")
+        matrices = {"chrM": np.full((1, 1), 90 + at), "chrY": np.eye(60) * (at == 1)}
+        size = own.bins.bin_size
+        odd = [hic.ContactMap.from_matrix(m, chrom=c, bin_size=size) for c, m in matrices.items()]
+        hic.export([*odd, own], path)
+    for command in ("compare", "replicates", "saddle"):
+        assert main([command, str(sheet), "-o", command, "--figures", "none", "-q"]) == 0
+    assert changes_in("compare").calls["kind"].tolist() == ["compartment", "boundary"]

@@ -122,3 +122,12 @@ def test_waiting_for_the_cluster_can_be_cancelled(client):
     with hic.on_cluster(client), monitor.watching(), pytest.raises(hic.Cancelled):
         list(run_each(lambda name: Event(name).wait(30), [never.name], stage="Waiting"))
     never.set()
+
+
+def test_conditions_are_compared_a_chromosome_on_each_worker(client, watcher, tmp_path):
+    words = ["compare", str(hic.sample_path("conditions/samples.csv")), "--figures", "none", "-q"]
+    words += ["--kinds", "boundary,domain"]
+    assert main([*words, "-o", f"{tmp_path}/a", "--scheduler", client.scheduler.address]) == 0
+    assert watcher.finished == 2
+    assert main([*words, "-o", f"{tmp_path}/b"]) == 0
+    assert_same(*(hic.load(tmp_path / name / "project.hicproj") for name in "ab"))

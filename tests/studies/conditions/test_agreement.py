@@ -50,3 +50,9 @@ def test_chromosomes_are_pooled():
     low, high = np.sort([one.similarity[0, 2] for one in parts])
     assert low < pooled.similarity[0, 2] < high
     assert pooled.chrom == ""
+
+
+def test_an_empty_sample_is_named():
+    counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    found = hic.replicate_agreement({"a": [counts], "b": [hic.subsample(counts, fraction=1e-9)]})
+    assert found.summary == "“b 1” has too few reads on chrB to be compared."

@@ -24,8 +24,10 @@ from napari_hic.studies.conditions.naming import (
             "untreated untreated auxin auxin",
         ),
         ("GM_primary_50kb GM_replicate_50kb IMR_primary_50kb", "GM GM IMR"),
+        ("rec_20min_50kb ctl_lib01_100kb ctl_lib02_100kb", "rec_20min ctl_lib ctl_lib"),
         # None of these are replicates.
-        ("H1 H9 K562", "H1 H9 K562"),
+        ("H1 H9 HeLa", "H1 H9 HeLa"),
+        ("HEK293 HCT116 IMR90", "HEK293 HCT116 IMR90"),
         ("GM19238 GM19239 HG00512 HG00513", "GM19238 GM19239 HG00512 HG00513"),
         ("rec_20min rec_40min rec_60min", "20min 40min 60min"),
         ("wt_day1 wt_day2 ko_day1 ko_day2", "wt_day1 wt_day2 ko_day1 ko_day2"),

@@ -61,17 +61,19 @@ class ConditionsTab(QWidget):
         self.table.picked.connect(lambda at: guarded(self._go_to)(self._row(at)))
         self.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
         self.listing = Chooser("Which changes the table lists and the map shows.", self._list)
+        self.condition = Chooser("The condition whose changes are on show.", self._list)
         self._listed: tuple[Differences | None, Any] = None, None
         self._sampling = Folded("Samples", self.samples, row("Reference", self.reference))
         self._result = boxed(
             column(
+                self.condition,
                 self.headline,
                 row(self._slider_label, self.slider, self.listing),
                 self.table,
                 self.caveats,
             )
         )
-        self._result.layout().itemAt(1).setStretch(0, 0)
+        self._result.layout().itemAt(2).setStretch(0, 0)
         self.setLayout(
             column(
                 self._hint,
@@ -92,7 +94,7 @@ class ConditionsTab(QWidget):
     def _run(self, controls: WorkflowControls) -> None:
         def present(entries: list[Entry]) -> None:
             if isinstance(entries[0].value, Differences):
-                self._list(self.listing.value)
+                self._list()
 
         self._session.analyze(controls.call(), controls.pieces(), then=present)
 
@@ -128,10 +130,11 @@ class ConditionsTab(QWidget):
         if (entry := next(held, None) or self._newest(Differences)) is not None:
             session.go_to(show_change(session.workspace, session.samples, entry, change))
 
-    def _list(self, kind: str) -> None:
+    def _list(self, _: object = None) -> None:
         self._listed = None, None
         if (entry := self._newest(Differences)) is not None:
-            show_kind(self._session.workspace, entry, kind if kind in PLURALS else "")
+            kind = self.listing.value if self.listing.value in PLURALS else ""
+            show_kind(self._session.workspace, entry, kind, self.condition.value)
 
     def _refresh(self) -> None:
         groups = self._session.samples.groups
@@ -157,7 +160,10 @@ class ConditionsTab(QWidget):
     def _show_changes(self, found: Differences) -> None:
         if found is self._listed[0]:
             return
-        self.headline.setText(found.headline)
+        others = list(dict.fromkeys(found.conditions))[1:]
+        condition = self.condition.offer({name: name for name in others}).value
+        self.condition.setVisible(len(others) > 1)
+        self.headline.setText(found.headline.splitlines()[others.index(condition)])
         chroms = list_names(bins.chrom for bins in found.chromosomes)
         where = f"Bins of {format_length(found.bin_size)} on {chroms}."
         self.caveats.setText(" ".join([*found.caveats, where]))
@@ -168,6 +174,7 @@ class ConditionsTab(QWidget):
         kind = self.listing.offer({"all kinds": "", **kinds, "all that were tested": _TESTED}).value
         rows = found.to_frame() if kind == _TESTED else found.calls
         rows = rows[rows["kind"] == kind] if kind in PLURALS else rows
+        rows = rows[rows["condition"] == condition]
         self._listed = found, rows
         self.table.show_frame(_columns(rows, found))
 
@@ -175,9 +182,8 @@ class ConditionsTab(QWidget):
 def _columns(rows: Any, found: Differences) -> dict[str, Any]:
     """Those that tell the most come first, since the panel is narrow."""
     said = [description_of(one) for one in rows[["kind", "verdict", "called"]].itertuples()]
-    several = ["condition"] * (len(set(found.conditions)) > 2)
     first = {"fold": 2 ** rows["change"].abs(), "what": said}
-    names = ["chrom", "start", "q", *several]
+    names = ["chrom", "start", "q"]
     rest = ["change", "se", "total_change", *(f"score_{name}" for name in found.samples)]
     size = {"size": rows["end"] - rows["start"]}
     return first | {n: rows[n] for n in names} | size | {n: rows[n] for n in rest}

@@ -1,5 +1,7 @@
 """Plots of whether replicates agree: their similarity, their depth and their decay."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -8,8 +10,10 @@ from matplotlib.ticker import EngFormatter, NullFormatter
 from napari_hic.plots.click_targets import Hotspots
 from napari_hic.plots.domains import plot_pairs
 from napari_hic.plots.layout.short_names import short_name
-from napari_hic.plots.style import condition_colors, label_lengths, literal
+from napari_hic.plots.style import condition_colors, is_narrow, label_lengths, literal
 from napari_hic.studies.conditions.agreement import Agreement
+
+_MOST_NAMED = 3
 
 
 def plot_agreement(agreement: Agreement, figure: Figure) -> Hotspots:
@@ -47,9 +51,9 @@ def _plot_decays(agreement: Agreement, axes: Axes) -> None:
     for at, condition in enumerate(agreement.conditions):
         (lines[condition],) = axes.loglog(*agreement.decay(at), color=colors[condition], lw=1)
     names = [literal(short_name(name)) for name in lines]
-    axes.legend(
-        lines.values(), names, frameon=False, fontsize="x-small", handlelength=1, borderpad=0
-    )
+    if len(names) <= _MOST_NAMED or not is_narrow(axes.figure):
+        style: Any = {"frameon": False, "fontsize": "x-small", "handlelength": 1, "borderpad": 0}
+        axes.legend(lines.values(), names, **style)
     label_lengths(axes.xaxis)
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_yticks([], minor=True)

@@ -1,6 +1,7 @@
 """Whether replicates agree: their depth, their decay with distance, and HiCRep between them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -38,7 +39,8 @@ class Agreement(Result):
     samples, conditions
         The name and the condition of each sample.
     similarity
-        Samples × samples: HiCRep's correlation, at the depth of the shallowest sample.
+        Samples × samples: HiCRep's correlation, at the depth of the shallowest sample. NaN
+        if that has too few reads.
     by_distance
         Samples × distances in bins: the number of reads.
     pairs
@@ -87,6 +89,9 @@ class Agreement(Result):
 
     @property
     def summary(self) -> str:
+        if np.isnan(self.similarity).any():
+            fewest = self.samples[int(self.reads.argmin())]
+            return f"“{fewest}” has too few reads on {list_names(self.chroms)} to be compared."
         is_same = np.equal.outer(self.conditions, self.conditions)
         is_other = ~np.eye(len(self.samples), dtype=bool)
         groups = {"between replicates": is_same & is_other, "between conditions": ~is_same}
@@ -100,7 +105,7 @@ class Agreement(Result):
         """Distances in bp, and the share of a sample's reads in one pair of bins at each."""
         sums = self.by_distance[sample]
         distances, means = log_spaced_means(sums, self.pairs, 1, len(sums) - 1)
-        return distances * self.bin_size, means / sums[1:].sum()
+        return distances * self.bin_size, means / max(sums[1:].sum(), 1)
 
     def to_frame(self) -> "pd.DataFrame":
         """sample, condition, reads, sits_with, and HiCRep with each sample: a row per sample."""
@@ -175,11 +180,12 @@ def pool_agreements(parts: Sequence[Agreement]) -> Agreement:
     for one in parts:
         by_distance[:, : len(one.pairs)] += one.by_distance
         pairs[: len(one.pairs)] += one.pairs
-    weights = [one.reads.min() for one in parts]
+    known = [one for one in parts if np.isfinite(one.similarity).all()] or parts
+    weights = [one.reads.min() + 1 for one in known]
     return replace(
         longest,
         chroms=tuple(chrom for one in parts for chrom in one.chroms),
-        similarity=np.average([one.similarity for one in parts], axis=0, weights=weights),
+        similarity=np.average([one.similarity for one in known], axis=0, weights=weights),
         by_distance=by_distance,
         pairs=pairs,
     )
@@ -191,11 +197,12 @@ def _similarity_at_equal_depth(samples: Sequence[Sample], seed: int) -> FloatArr
     width = usual_distance(bins) // bins.bin_size + 1
     near = [replace(one.contacts, upper=within_band(one.contacts.upper, width)) for one in samples]
     reads = [sums_by_distance(one.upper)[1:].sum() for one in near]
-    if not min(reads):
-        raise HicError(f"“{samples[int(np.argmin(reads))].name}” has no reads on {bins.chrom}.")
-    return similarities(
-        [
-            subsample(one, fraction=min(reads) / own, seed=derived_seed(seed, at))
-            for at, (one, own) in enumerate(zip(near, reads, strict=True))
-        ]
-    )
+    with suppress(HicError):  # The mitochondrion, say, has too few contacts to be correlated.
+        if min(reads):
+            return similarities(
+                [
+                    subsample(one, fraction=min(reads) / own, seed=derived_seed(seed, at))
+                    for at, (one, own) in enumerate(zip(near, reads, strict=True))
+                ]
+            )
+    return np.full((len(samples),) * 2, np.nan)

@@ -10,7 +10,8 @@ _REPLICATE = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\s_./\\-]+")
-_NUMBERED = re.compile(r"(.*?)(?<!\d)\d{1,3}|[a-dA-D]")
+_BIN_SIZE = re.compile(r"\d+[km]b", re.IGNORECASE)
+_NUMBERED = re.compile(r"(|.*?\D\D)\d{1,3}|[a-dA-D]")
 # A number after these counts days or doses, not replicates.
 _NO_REPLICATE = {"day", "d", "t", "h", "hour", "min", "week", "p", "e", "stage", "dose", "chr"}
 _CONTROL = re.compile(
@@ -21,14 +22,14 @@ _CONTROL = re.compile(
 
 def guessed_conditions(names: Sequence[str]) -> list[str]:
     """A condition for each name: "wt" for "wt_rep1" and "wt_rep2". A map may stand alone."""
-    words = [_WORD.findall(_REPLICATE.sub(" ", name)) or [name] for name in names]
-    telling = _without_shared(words)
+    telling = _without_shared(list(map(_words_of, names)))
     if len(set(map(_key, telling))) == len(names):
-        # "wt1, wt2, ko1, ko2" are replicates, but "H1, H9, K562" are not.
-        unnumbered = _without_shared([_without_number(own) for own in telling])
+        # "wt1, wt2, ko1, ko2" are replicates, but "HEK293, HCT116" are not.
+        unnumbered = list(map(_without_number, telling))
         sizes = Counter(map(_key, unnumbered))
-        if len(sizes) > 1 and min(sizes.values()) > 1:
-            telling = unnumbered
+        changed = (own for own, whole in zip(unnumbered, telling, strict=True) if own != whole)
+        if len(sizes) > 1 and all(sizes[_key(own)] > 1 for own in changed):
+            telling = _without_shared(unnumbered)
     spelled: dict[str, str] = {}
     return [spelled.setdefault(_key(own), " ".join(own)) for own in telling]
 
@@ -41,6 +42,11 @@ def names_replicates(names: Iterable[str]) -> bool:
 def guessed_reference(conditions: Iterable[str]) -> str:
     """The one that sounds like a control, or else the first."""
     return min(conditions, key=lambda name: not _CONTROL.search(name), default="")
+
+
+def _words_of(name: str) -> list[str]:
+    words = _WORD.findall(_REPLICATE.sub(" ", name))
+    return [word for word in words if not _BIN_SIZE.fullmatch(word)] or [name]
 
 
 def _key(words: list[str]) -> str:

@@ -1,12 +1,10 @@
 """Checking replicates and comparing conditions, from a piece of each sample's map."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.domains import Domains
-from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
 from napari_hic.model.runtime.parameters import documented_like
 from napari_hic.model.track import Track
@@ -30,10 +28,10 @@ def compare(
 ) -> Results:
     """The changes, and beside them whether the replicates agree."""
     conditions = by_condition(pieces)
-    found = {"Changes": test(conditions, domains, orient_by)}
-    with suppress(HicError):  # A short scaffold has too few contacts to be correlated.
-        found["Replicates"] = replicate_agreement(conditions)
-    return found
+    return {
+        "Changes": test(conditions, domains, orient_by),
+        "Replicates": replicate_agreement(conditions),
+    }
 
 
 def pool(parts: Sequence[Any]) -> Result:
