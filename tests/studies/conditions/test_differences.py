@@ -111,7 +111,7 @@ def test_chromosomes_are_pooled_and_tiny_or_empty_ones_spoil_nothing():
     tiny = compare_conditions(like_the_example("chrM", [[[900 + n]] for n in range(4)]))
     empty = compare_conditions(like_the_example("chrY", np.zeros((4, 200, 200))))
     assert (len(empty.to_frame()), len(empty.calls), empty.tracks("domain")) == (0, 0, {})
-    assert "were not tested: fewer than 20 bins have reads" in tiny.headline
+    assert "were not tested: fewer than 20 bins have enough reads" in tiny.headline
 
     two = pool_differences([compared("chrA"), compared("chrB")])
     genome = pool_differences([tiny, compared("chrA"), empty, compared("chrB")])
@@ -205,6 +205,15 @@ def test_replicates_that_differ_by_counting_noise_alone_are_pointed_out():
 def test_a_sample_with_too_few_reads_is_named():
     with pytest.raises(hic.HicError, match="“second 1” has too few reads on chr1"):
         compare_conditions(structureless((500, 500, 5, 500)))
+
+
+@pytest.mark.parametrize(
+    ("chrom", "reads"), [("chrY", [5, 5, 0.002, 0.002]), ("chrUn", [0.002] * 4)]
+)
+def test_a_chromosome_that_samples_lack_is_untested_and_not_refused(chrom, reads):
+    rng = np.random.default_rng(0)
+    matrices = [np.triu(rng.poisson(mean, (200, 200))) for mean in reads]
+    assert "were not tested" in compare_conditions(like_the_example(chrom, matrices)).headline
 
 
 def test_one_condition_is_refused():

@@ -71,6 +71,8 @@ def community_change(
     if is_within.all() or not is_within.any():
         raise HicError("This needs two conditions, and replicates of at least one.")
     bins, valid = samples[0].contacts.bins, shared_valid_bins(samples)
+    if not valid.any():
+        raise HicError(f"No bins of {bins.chrom} have enough reads in every sample.")
     maps = _thinned_alike([coarse_sum([one.contacts.upper], bins, valid) for one in samples], seed)
     coarse = maps[0].bins
     require_memory((2 * len(maps) + 4) * len(coarse) ** 2, "Comparing communities", coarse)

@@ -14,7 +14,7 @@ from scipy import fft, sparse
 from napari_hic.matrix.decay import autocorrelation
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, vector_kernel
 from napari_hic.model.errors import HicError
-from napari_hic.model.region import format_length
+from napari_hic.model.region import chrom_key, format_length
 from napari_hic.model.runtime.parallel import parallel_map
 from napari_hic.studies.conditions.samples import Sample
 
@@ -22,6 +22,7 @@ IGNORED_DIAGONALS = 2
 
 _LEAST_SHARE_OF_MEDIAN = 0.25
 _FEWEST_READS_PER_BIN = 20
+_STRAY_READS_PER_BIN = 2
 _DISTANCE_GROUP_RATIO = 1.05
 _ROUNDS = 30
 
@@ -99,10 +100,11 @@ def shared_valid_bins(samples: Sequence[Sample]) -> BoolArray:
     maps = [sample.contacts.upper for sample in samples]
     rows = np.array([row for row, _ in parallel_map(every.sums_with, maps, stage="Counting reads")])
     mapped = rows.any(axis=0)
-    if not mapped.any():
-        return np.zeros(len(bins), bool)
-    typical = np.median(rows[:, mapped], axis=1)
+    typical = np.median(rows[:, mapped], axis=1) if mapped.any() else np.zeros(len(rows))
     if typical.min() < _FEWEST_READS_PER_BIN:
+        # No sample is at fault where all have only stray reads, nor for having no Y.
+        if typical.max() <= _STRAY_READS_PER_BIN or chrom_key(bins.chrom) == "y":
+            return np.zeros(len(bins), bool)
         raise HicError(
             f"“{samples[int(typical.argmin())].name}” has too few reads on {bins.chrom}: a typical "
             f"bin of {format_length(bins.bin_size)} has {typical.min():.0f}, and a comparison "

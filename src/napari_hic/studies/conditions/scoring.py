@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from napari_hic.matrix.normalize import normalize
+from napari_hic.matrix.symmetric import row_sums
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import BoolArray, IntArray
 from napari_hic.model.bins import Bins
@@ -56,7 +57,7 @@ def score_chromosome(
     """The scores of the ``kinds`` that can be scored, and the reasons for the others."""
     bins = samples[0].contacts.bins
     if len(bins) < _FEWEST_BINS or (valid := shared_valid_bins(samples)).sum() < _FEWEST_BINS:
-        reason = f"fewer than {_FEWEST_BINS} bins have reads in every sample"
+        reason = f"fewer than {_FEWEST_BINS} bins have enough reads in every sample"
         return [], [Untested(kind, bins.chrom, reason) for kind in kinds]
     maps = [sample.contacts.upper for sample in samples]
     chromosome = _Chromosome(bins, maps, expected_counts(maps, valid))
@@ -142,7 +143,7 @@ class _Chromosome:
     @cached_property
     def _summed(self) -> ContactMap:
         summed = coarse_sum(self.maps, self.bins, self.expected.valid)
-        if len(summed) < _FEWEST_BINS:
+        if np.count_nonzero(row_sums(summed.upper)) < _FEWEST_BINS:
             raise _CannotScore("the region is too short")
         return normalize(summed)
 
