@@ -144,6 +144,15 @@ def test_differences_are_saved(tmp_path):
     pd.testing.assert_frame_equal(call_changes(loaded).to_frame(), call_changes(pooled).to_frame())
 
 
+def test_the_history_replays():
+    parts = [compare_conditions(example(chrom), kinds=["boundary"]) for chrom in ("chrA", "chrB")]
+    found = call_changes(pool_differences(parts), min_change=0.3)
+    exec(hic.replay_script(found), names := {})
+    *_, again = (one for one in names.values() if isinstance(one, type(found)))
+    pd.testing.assert_frame_equal(again.to_frame(), found.to_frame())
+    assert "Changes beyond 0.3 in log2" in hic.methods_text(found)
+
+
 def test_each_further_condition_is_compared_with_the_first():
     first, second, third, fourth = example_maps()
     found = compare_conditions(
