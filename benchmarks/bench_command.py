@@ -1,13 +1,10 @@
 """The command as a whole process, from a cooler without weights to a file of domains."""
 
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
+from benchmarks.commands import run_commands
 from benchmarks.harness import Row, best_time
 from napari_hic.model.runtime.parallel import available_cores
 from tests.shared_data import SHARED
@@ -17,14 +14,9 @@ MAP = SHARED / "data/gm12878/GM12878_100kb_cis_5chroms.cool"
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        # Both sides get compiled bytecode, as they have after an ordinary installation.
-        environment = os.environ | {"PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
-        environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
-        def run(line: str) -> None:
-            program, *words = line.split()
-            command = [Path(sys.executable).with_name(program), *words]
-            subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        def run(*lines: str) -> None:
+            run_commands(lines, folder)
 
         def peer() -> None:
             shutil.copyfile(MAP, f"{folder}/balanced.cool")

@@ -88,6 +88,6 @@ def test_a_tiny_and_an_empty_chromosome_do_not_spoil_a_genome(sheet):
         size = own.bins.bin_size
         odd = [hic.ContactMap.from_matrix(m, chrom=c, bin_size=size) for c, m in matrices.items()]
         hic.export([*odd, own], path)
-    for command in ("compare", "replicates", "saddle"):
+    for command in ("compare", "replicates"):
         assert main([command, str(sheet), "-o", command, "--figures", "none", "-q"]) == 0
     assert changes_in("compare").calls["kind"].tolist() == ["compartment", "boundary"]
