@@ -25,8 +25,8 @@ THEIRS = (
     "cooltools expected-cis --nproc {cores} -o expected.tsv genome.cool",
     "cooltools dots --nproc {cores} --max-loci-separation 2000000 -o dots.bedpe genome.cool "
     "expected.tsv",
-    "cooltools pileup --nproc {cores} --features-format BEDPE --expected expected.tsv -o pileup.npz "
-    "genome.cool dots.bedpe",
+    "cooltools pileup --nproc {cores} --features-format BEDPE --expected expected.tsv "
+    "-o pileup.npz genome.cool dots.bedpe",
 )
 
 

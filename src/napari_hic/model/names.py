@@ -14,6 +14,8 @@ _SPELLINGS = {
     "hicseg": "HiCseg",
     "catch": "CaTCH",
     "schicluster": "scHiCluster",
+    "call_loops": "Loops",
+    "virtual_4c": "Virtual 4C",
 }
 
 

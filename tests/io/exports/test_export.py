@@ -164,7 +164,10 @@ def test_every_result_is_written_in_every_format_that_it_offers(exported):
         folder = str(hic.sample_path().parent).encode()
         assert [path for path in paths.values() if folder in Path(path).read_bytes()] == []
         if ".tsv" in paths and result.has_table:
-            wanted = result.to_frame().select_dtypes("number")
+            wanted = result.to_frame()
+            if isinstance(result, hic.Differences):  # Its table goes kind by kind.
+                wanted = wanted.sort_values(["chrom", "start"], kind="stable")
+            wanted = wanted.select_dtypes("number")
             found = pd.read_table(paths[".tsv"])[list(wanted)]
             np.testing.assert_allclose(found.to_numpy(float), wanted.to_numpy(float), rtol=1e-12)
 

@@ -7,6 +7,11 @@ from napari_hic.communities.cores import cores
 from napari_hic.communities.landscape import landscape
 from napari_hic.communities.louvain import louvain
 from napari_hic.loops.calling import call_loops
+from napari_hic.matrix.thinning import split_reads
+from napari_hic.studies.averages.pileup import pileup
+from napari_hic.studies.averages.saddle import saddle
+from napari_hic.studies.conditions.agreement import replicate_agreement
+from napari_hic.studies.conditions.compare import compare_conditions
 from napari_hic.studies.simulation.chromosome import simulate_chromosome
 from napari_hic.studies.simulation.simulators import simulate_domains
 from napari_hic.studies.smoothing_check.assessment import assess_smoothing
@@ -21,7 +26,13 @@ def warm_up() -> None:
     print("Landscapes are ready.", flush=True)
     for caller in CALLERS:
         boundary_confidence(counts, caller=caller, resamples=1, workers=1)
-    call_loops(simulate_chromosome(length=2_000_000, bin_size=25_000, contacts=50_000).contacts)
+    simulated = simulate_chromosome(length=5_000_000, bin_size=25_000, contacts=200_000)
+    pileup(simulated.contacts, call_loops(simulated.contacts))
+    pileup(simulated.contacts, simulated.domains)
+    saddle(simulated.contacts)
+    first, second = split_reads(simulated.contacts)
+    compare_conditions(halves := {"first": [first], "second": [second]})
+    replicate_agreement(halves)
     assess_smoothing(counts, replicates=1, controls=1, workers=1)
 
 

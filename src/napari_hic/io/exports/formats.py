@@ -27,7 +27,7 @@ from napari_hic.model.track import Track
 _OTHER_SUFFIXES = {".bg": ".bedgraph", ".bigwig": ".bw"}
 _BEDPE_HEADER = "#chr1 x1 x2 chr2 y1 y2 name score strand1 strand2 color"
 _JUICEBOX_COLOR = "0,0,255"
-_BOUNDARY_COLUMNS = ("start_q", "start_strength", "end_q", "end_strength")
+_SCORE_COLUMNS = ("start_q", "start_strength", "end_q", "end_strength", "q", "enrichment")
 _PLACE_COLUMNS = ("chrom", "start", "position", "chrom1", "start1", "start2")
 _BYTES_FOR_PANDAS = 150_000_000
 # What a spreadsheet would run. A lone sign is a strand.
@@ -175,7 +175,7 @@ def _word(field: Any) -> str:
 
 
 def _write_bedpe(parts: list[Domains | Loops], path: Path) -> None:
-    extra = [name for name in _BOUNDARY_COLUMNS if any(name in part.scores for part in parts)]
+    extra = [name for name in _SCORE_COLUMNS if any(name in part.scores for part in parts)]
     rows = (
         (*row[:6], *map(_word, row[6:8]), ".", ".", _JUICEBOX_COLOR, *map(_word, row[8:]))
         for part in parts
