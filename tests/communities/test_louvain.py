@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import napari_hic as hic
-from napari_hic.communities import network
-from tests.communities import plain
+from tests.communities import on_demand, plain
 from tests.shared_data import as_map
 
 
@@ -47,14 +46,22 @@ def test_workers_do_not_change_a_result_and_the_seed_does():
     assert not np.array_equal(one.partitions, other.partitions)
 
 
-def test_rows_made_on_demand_give_the_same_runs(monkeypatch):
-    banded = sparse.tril(blocks_map(400, 1).upper, 30)
-    contacts = hic.normalize(as_map(banded))
-    stored = hic.louvain(contacts, gamma=1.2, runs=8)
-    monkeypatch.setattr(network, "_ALWAYS_DENSE_BINS", 0)
-    assert not len(network.Network.of(contacts).gains(0.75, 1.2, "power-law").dense)
-    on_demand = hic.louvain(contacts, gamma=1.2, runs=8)
-    np.testing.assert_array_equal(stored.partitions, on_demand.partitions)
+@pytest.mark.parametrize(("alpha", "gamma"), [(0.75, 1.2), (1.08, 0.7), (1.08, 1), (0.75, 4)])
+def test_rows_made_on_demand_give_the_same_runs(alpha, gamma):
+    whole = blocks_map(1100, 1, holes=[0, 127, 128, 700])
+    for contacts in (whole, hic.normalize(as_map(sparse.tril(whole.upper, 30)))):
+        settings = {"alpha": alpha, "gamma": gamma, "runs": 3, "check": False}
+        stored, computed = hic.louvain(contacts, **settings), on_demand.runs(contacts, **settings)
+        np.testing.assert_array_equal(stored.partitions, computed.partitions)
+        np.testing.assert_array_equal(stored.quality, computed.quality)
+
+
+def test_a_run_that_ends_before_it_has_a_table_is_scored():
+    contacts = on_demand.stars()
+    runs = on_demand.runs(contacts, alpha=0, gamma=1, runs=2, check=False)
+    assert (runs.partitions == np.arange(len(contacts)) // 5).all()
+    b = plain.modularity_matrix(contacts, 0, 1)
+    assert runs.quality[0] == pytest.approx(plain.quality(b, runs.partitions[0]), abs=1e-7)
 
 
 def test_equal_gains_are_drawn_equally_often():

@@ -7,33 +7,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_hic.communities.louvain_kernels import (
-    ALONE,
-    MASKED,
-    Gains,
-    number_by_position,
-    sample_runs,
-    table_cells,
-)
+from napari_hic.communities.louvain_kernels import ALONE, MASKED, number_by_position
 from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.sampling import sample
 from napari_hic.communities.scale_check import ScaleCheck
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
-from napari_hic.model.errors import HicError, TooLargeError
+from napari_hic.model.errors import HicError
 from napari_hic.model.history import BinnedResult, History
 from napari_hic.model.partition import Partition
 from napari_hic.model.region import format_length
-from napari_hic.model.runtime.memory import available_bytes, require_memory
-from napari_hic.model.runtime.parallel import parallel_map, random_stream, workers_that_fit
-from napari_hic.model.runtime.progress import check_cancelled, current_monitor
+from napari_hic.model.runtime.memory import require_memory
+from napari_hic.model.runtime.parallel import parallel_map, random_stream
 from napari_hic.model.tables import table
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_CELLS_PER_TASK = 20_000_000
-_BYTES_PER_COMMUNITY_PAIR = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,31 +172,9 @@ def run_louvain(
     totals = np.zeros(runs, np.int64)
     streams = random_stream(seed).bit_generator.random_raw(stop)[first:]
 
-    table_bytes = 4 * table_cells(len(bins))
-    require_memory(2 * table_bytes, "Louvain sampling", bins, growth=1)
-    free = available_bytes()
-    workers = min(workers_that_fit(workers, 4 * table_bytes), max(runs, 1))
-    most = int((max(free / workers - table_bytes, table_bytes) / _BYTES_PER_COMMUNITY_PAIR) ** 0.5)
-    batch = max(min(_CELLS_PER_TASK // len(bins) ** 2, runs // (4 * workers)), 1)
-    tasks = [slice(start, start + batch) for start in range(0, runs, batch)]
-    work = partial(_sample_batch, gains, streams, partitions, totals, most)
-    for _ in parallel_map(work, tasks, stage="Sampling partitions", workers=workers):
-        pass
+    sample(gains, bins, streams, partitions, totals, workers)
     quality = totals / gains.scale
     return Ensemble(bins, partitions, quality, alpha, gamma, null_model, network.diagonal_share)
-
-
-def _sample_batch(
-    gains: Gains, streams: IntArray, partitions: IntArray, totals: IntArray, most: int, runs: slice
-) -> None:
-    flag = current_monitor().flag
-    too_many = sample_runs(gains, streams[runs], partitions[runs], totals[runs], most, flag)
-    check_cancelled()
-    if too_many:
-        raise TooLargeError(
-            f"This gamma gives {too_many:,} communities, and there is memory to merge {most:,}; "
-            "use a smaller gamma, larger bins or fewer workers."
-        )
 
 
 @kernel

@@ -1,14 +1,16 @@
 """The kernels of iterated Louvain with gain-weighted moves.
 
 The matrix ``A − γP`` is held as 32-bit fixed point. Sums are then exact: nothing drifts, equal
-gains are equal, and every move raises a whole number, so a run must end.
+gains are equal, and every move raises a whole number, so a run must end. A node *likes* a
+community by the sum of its gains with the members. A pass over the nodes learns the likes from a
+`Table`, or, while a large map has too many communities for one, from the node's contacts. Both
+skip only what cannot change a move, so they make the same moves.
 
-A *table* has a row per community: the sum of its members' rows, so that column ``i`` says how
-much node ``i`` likes each community. While most nodes still move, or where a whole table would
-be too large, it covers one window of columns at a time. Otherwise it is kept, and a move updates
-two of its rows. Neither choice changes a result.
+The gains come either as ``dense`` tiles, with ``gains`` None, or are computed from ``gains`` as
+needed. Numba drops the branches for an argument that is None, so small maps never compile those.
 
-The kernels share one file because Numba's cache misses edits to a callee in another.
+The kernels share one file because Numba's cache misses edits to a callee in another. They index
+with unsigned numbers in their inner loops, which spares the test for negative indices.
 """
 
 from typing import Any, NamedTuple
@@ -20,23 +22,24 @@ from napari_hic.model.arrays import FloatArray, IntArray, kernel
 _Whole = int | np.integer[Any]
 
 MASKED = -1
-ALONE = -2  # In the first pass, a node that needs no table row: its own row serves.
+ALONE = -2  # A node that has not yet joined or been joined. Only the first pass has these.
 
 LARGEST_SUM = 2**31 - 2**24  # Leaves room for every cell's rounding.
-_LOWEST, _HIGHEST = -(2**31), 2**31 - 1
+BLOCK = 128
+"""The columns in a tile of dense gains, and the likes that share a subtotal."""
+PADDING = 16
+"""Gives a table's rows an odd number of cache lines, so that a column spreads over the cache."""
+
+_LOWEST = -(2**31)
 _TOLERANCE = 16
-_BLOCK = 128
-_STEP = 64
-_WINDOWS = 10
-_WIDEST_WINDOW = 20 * _BLOCK
-_KEPT_TABLE_CELLS = 2**26
+_FOUNDER = -3  # In place of an old community: the node is the first in its new one's row.
 _BUSY_SHARE = 0.7
+_TABLE_CELLS, _FEWEST_TABLE_ROWS = 2**26, 2576
 
 
 class Gains(NamedTuple):
-    """``A − γP`` with a zero diagonal. Where ``dense`` is empty, rows are computed on demand."""
+    """What makes a row of ``A − γP``, whose diagonal is zero."""
 
-    dense: IntArray
     starts: IntArray
     columns: IntArray
     contacts: FloatArray
@@ -47,31 +50,30 @@ class Gains(NamedTuple):
     """By ``j − i``, from ``1 − n`` to ``n − 1``."""
 
 
-@kernel
-def compute_row(gains: Gains, node: int, low: int, out: IntArray) -> None:
-    """Fill ``out`` with a node's gains from column ``low`` on."""
-    own, strength = gains.strength[node], gains.strength[low:]
-    decay = gains.decay[len(gains.strength) - 1 - node + low :]
-    for j in range(len(out)):
-        out[j] = -np.int32(own * strength[j] * decay[j] + 0.5)
-    first, stop = gains.starts[node], gains.starts[node + 1]
-    for at in range(first + np.searchsorted(gains.columns[first:stop], low), stop):
-        column = gains.columns[at]
-        if column >= low + len(out):
-            break
-        if column != node:
-            out[column - low] += np.int32(gains.contacts[at] * gains.scale + 0.5)
+class Table(NamedTuple):
+    """The likes of every node for every community, in tiles of columns that fit the cache.
+
+    A move is only noted in the log. A tile catches up with the log when a pass comes to it.
+    """
+
+    tiles: IntArray
+    """Tiles × communities × (columns and `PADDING`)."""
+    rivals: IntArray
+    """Per node, an upper bound on its liking for any community but its own."""
+    log: IntArray
+    """A ring of moves: the node, its old community and its new one."""
+    seen: IntArray
+    """Per tile, how many moves it has caught up with. The last is the number of all moves."""
 
 
-@kernel
-def table_cells(size: int) -> int:
-    """The room that the tables of ``size`` nodes get."""
-    return min(size * _stride(size), max(_KEPT_TABLE_CELLS, size * _stride(_window_width(size))))
+# Runs
 
 
 @kernel
 def sample_runs(
-    gains: Gains,
+    gains: Gains | None,
+    dense: IntArray,
+    tiles: IntArray,
     streams: IntArray,
     partitions: IntArray,
     totals: IntArray,
@@ -80,29 +82,84 @@ def sample_runs(
 ) -> int:
     """Fill a partition and its summed gains per random stream. ``partitions`` marks the masked.
 
-    Returns 0, or the number of communities of a run that had too many to merge.
+    ``tiles`` is room for a table. Returns 0, or the number of communities of a run that had too
+    many to merge.
     """
-    cells = np.empty(table_cells(partitions.shape[1]), np.int32)
     tolerance = np.int64(_TOLERANCE)  # As a literal it would compile a second `_settle`.
     for run in range(len(streams)):
         labels, random = partitions[run], streams[run : run + 1]
-        table: IntArray = cells[:0].reshape(0, 0)
-        merged = False
+        table = _empty_table(tiles, len(labels))
+        order: IntArray = labels[:0]
         while True:
-            table, moved = _settle(gains, labels, table, cells, tolerance, random, cancelled)
-            if merged and not moved:
+            order, moved = _settle(gains, dense, table, labels, order, tolerance, random, cancelled)
+            if cancelled[0] or not moved:
                 break
             numbers = labels.copy()
             rows = number_by_position(numbers)
             if len(rows) > most_communities:
                 return len(rows)
-            between = _sum_between(gains, numbers, rows, table, cells, cancelled)
-            groups, totals[run] = _merge(gains, between, random, cancelled)
-            merged = _join(labels, numbers, rows, groups, table)
-            if not merged:
+            between = np.zeros((len(rows), len(rows)), np.int64)
+            has_table = len(dense) > 0 or len(order) > 0
+            if has_table:
+                _sum_by_table(table, numbers, rows, between)
+            elif gains is not None:
+                _sum_by_contacts(gains, numbers, between, cancelled)
+            groups, totals[run] = _merge(between, random, cancelled)
+            if not _join(labels, numbers, rows, groups, tiles if has_table else tiles[:0]):
                 break
         number_by_position(labels)
     return 0
+
+
+@kernel
+def _settle(
+    gains: Gains | None,
+    dense: IntArray,
+    table: Table,
+    labels: IntArray,
+    order: IntArray,
+    tolerance: _Whole,
+    random: IntArray,
+    cancelled: IntArray,
+) -> tuple[IntArray, bool]:
+    """Pass over the nodes until none moves. Returns the fixed order, and whether any moved.
+
+    A draw runs through the communities in an order, so what a seed gives depends on it. In the
+    first pass it is that of their founders. It is then that of their first nodes, renewed for each
+    pass until the run is calm, and fixed from there on. An ``order`` that is not fixed is empty.
+    """
+    size, moves, moved, first, fixed = len(labels), 0, False, False, len(order) > 0
+    for label in labels:
+        first |= label == ALONE
+    bounded = False
+    if first:
+        order = _count_up(size)
+    while not cancelled[0]:
+        if not fixed and not first:
+            if gains is not None:
+                number_by_position(labels)
+            order = number_by_position(labels.copy())
+            fixed = size <= BLOCK or (moves <= _BUSY_SHARE * size and len(order) <= most_rows(size))
+            if gains is not None and fixed:
+                _start_table(table, labels)
+        if len(dense) or fixed:
+            moves = _pass_by_table(
+                gains, dense, table, labels, order, first, bounded, tolerance, random, cancelled
+            )
+            bounded = not first
+        elif gains is not None:
+            moves = _pass_by_contacts(gains, labels, first, tolerance, random, cancelled)
+        if moves == 0:
+            break
+        moved, first = True, False
+    return order[: len(order) * fixed], moved
+
+
+@kernel
+def most_rows(size: int) -> int:
+    """How many communities a table of ``size`` nodes may have, if its gains are not stored."""
+    row_cells = ((size + PADDING - 1) // PADDING | 1) * PADDING
+    return min(size, max(_TABLE_CELLS, size * _FEWEST_TABLE_ROWS) // row_cells)
 
 
 @kernel
@@ -121,264 +178,558 @@ def number_by_position(labels: IntArray) -> IntArray:
 
 
 @kernel
-def _settle(
-    gains: Gains,
-    labels: IntArray,
-    table: IntArray,
-    cells: IntArray,
-    tolerance: _Whole,
-    random: IntArray,
-    cancelled: IntArray,
-) -> tuple[IntArray, bool]:
-    """Pass over the nodes until none moves. A ``table`` that is not kept is empty."""
-    size, moves, moved, first = len(labels), 0, False, False
-    for label in labels:
-        first |= label == ALONE
-    while not cancelled[0]:
-        width, view = size, table
-        if not len(table):
-            height = size if first else len(number_by_position(labels))
-            if first or moves > _BUSY_SHARE * size or height * _stride(size) > len(cells):
-                width = _window_width(size)
-            view = cells[: height * _stride(width)].reshape(height, _stride(width))
-        sizes, moves = _sizes(labels, len(view)), 0
-        for low in range(0, size, width):
-            high = min(low + width, size)
-            if not len(table):
-                _load(gains, labels, sizes, view, low, high, cancelled)
-            moves += _visit(
-                gains, labels, sizes, view, low, high, first, tolerance, random, cancelled
-            )
-        if first:
-            for i in range(size):
-                labels[i] = i if labels[i] == ALONE else labels[i]
-        elif width >= size:
-            table = view
-        if moves == 0:
-            break
-        moved, first = True, False
-    return table, moved
+def _count_up(size: int) -> IntArray:
+    """Like ``np.arange``, which is slower to compile."""
+    numbers = np.empty(size, np.int32)
+    for i in range(size):
+        numbers[i] = i
+    return numbers
+
+
+# Drawing a move
 
 
 @kernel
-def _visit(
+def _set_subtotals(
+    likes: IntArray, start: _Whole, stop: int, own: _Whole, floor: _Whole, subtotals: IntArray
+) -> None:
+    """Per `BLOCK` of likes, what those above ``floor`` gain over ``own``. Pads the last block."""
+    for j in range(np.uint64(stop), np.uint64(stop + -stop % BLOCK)):
+        likes[j] = _LOWEST
+    for low in range(start, stop, BLOCK):
+        total, count = np.int32(0), np.int32(0)  # Any of a node's likes add up within 32 bits.
+        for j in range(BLOCK):
+            like = likes[np.uint64(low + j)]
+            total = np.int32(total + (like if like > floor else 0))
+            count = np.int32(count + (like > floor))
+        subtotals[low // BLOCK] = total - count * own
+
+
+@kernel
+def _choose(
+    likes: IntArray, subtotals: IntArray, blocks: int, own: _Whole, floor: _Whole, random: IntArray
+) -> int:
+    """The place of a like above ``floor``, drawn in proportion to its gain; −1 if there is none.
+
+    The likes in that place's block are replaced by their gains.
+    """
+    total, block = 0, 0
+    for at in range(blocks):
+        total += subtotals[at]
+    if total == 0:
+        return -1
+    random[0] += np.uint64(0x9E3779B97F4A7C15)  # The SplitMix64 generator.
+    bits = (random[0] ^ (random[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    draw = np.int64((bits ^ (bits >> np.uint64(31))) % np.uint64(total))
+    while draw >= subtotals[np.uint32(block)]:
+        draw -= subtotals[np.uint32(block)]
+        block += 1
+    for j in range(BLOCK):
+        like = likes[np.uint64(block * BLOCK + j)]
+        likes[np.uint64(block * BLOCK + j)] = np.int32(like - own) if like > floor else np.int32(0)
+    for place in range(block * BLOCK, (block + 1) * BLOCK):
+        draw -= np.uint32(likes[np.uint64(place)])  # A gain can need all 32 bits.
+        if draw < 0:
+            break
+    return place
+
+
+# A pass by the table
+
+
+@kernel
+def _pass_by_table(
+    gains: Gains | None,
+    dense: IntArray,
+    table: Table,
+    labels: IntArray,
+    order: IntArray,
+    first: bool,
+    bounded: bool,
+    tolerance: _Whole,
+    random: IntArray,
+    cancelled: IntArray,
+) -> int:
+    """Offer each node a move, and count those that take it. If ``bounded``, the rivals hold.
+
+    Only a community that some node of the tile likes above 0 can pass a floor of 0 or more, so
+    those are listed as ``liked`` whenever the rivals are renewed.
+    """
+    size, width, moves = len(labels), table.tiles.shape[2] - PADDING, 0
+    sizes, lone = _head_counts(labels)
+    alive, liked = np.empty(size + 1, np.int32), np.empty(size + 1, np.int32)
+    is_liked, likes = np.empty(size, np.int32), np.empty(2 * (size + BLOCK), np.int32)
+    subtotals = np.empty(len(likes) // BLOCK + 1, np.int64)
+    for index in range(len(table.tiles)):
+        if cancelled[0]:
+            break
+        tile, low = table.tiles[index], index * width
+        block, rivals = labels[low : low + width], table.rivals[low : low + width]
+        count = liked_count = _select(order, len(order), sizes, alive)
+        rows = dense[index] if len(dense) else np.empty((1, len(block)), np.int32)
+        since = table.seen[index]
+        _catch_up(gains, rows, table, index)
+        # After few moves, it is quicker to raise the rivals by the rows that they changed.
+        renew = not bounded or 3 * (table.seen[-1] - since) > count
+        if renew:
+            _renew_rivals(rivals, block, tile, alive[:count], is_liked)
+            liked_count = _select(alive, count, is_liked, liked)
+        else:
+            _raise_by_moves(rivals, block, tile, table, since)
+
+        for column in range(len(block)):
+            node, old = low + column, np.int64(block[column])
+            own = np.int64(tile[np.uint32(old), column] if old >= 0 else 0)
+            floor = np.int32(own + tolerance)
+            if old == MASKED or (rivals[column] <= floor and not first):
+                continue
+            if floor < 0:  # An emptied community, whose likes are 0, would seem better.
+                count = _select(alive, count, sizes, alive)
+            offered, offers = (liked, liked_count) if renew and floor >= 0 else (alive, count)
+            for at in range(offers):
+                likes[at] = tile[np.uint32(offered[at]), column]
+            _set_subtotals(likes, np.int64(0), offers, own, floor, subtotals)
+            blocks = (offers + BLOCK - 1) // BLOCK
+            if first:
+                _offer_lone(dense, node, labels, lone, likes, blocks, own, floor, subtotals)
+            place = _choose(likes, subtotals, blocks + first * len(lone), own, floor, random)
+            if place < 0:
+                best = _best_rival(likes, offered, offers, old)
+                rivals[column] = best if offers == count else max(best, 0)
+                continue
+
+            new = np.int64(offered[place]) if place < offers else place - blocks * BLOCK
+            if place >= offers:
+                _move(table, labels, sizes, lone, new, new)
+                alive[count], liked[liked_count], is_liked[new] = new, new, 1
+                count, liked_count = count + 1, liked_count + 1
+            _move(table, labels, sizes, lone, node, new)
+            _catch_up(gains, rows, table, index)
+            left = old if old >= 0 else new
+            if not first:
+                _raise_rivals(rivals, block, tile, np.uint32(left))
+                _raise_rivals(rivals, block, tile, np.uint32(new))
+            if renew and not (is_liked[new] and is_liked[left]):
+                is_liked[new] = is_liked[left] = 1
+                liked_count = _select(alive, count, is_liked, liked)
+            moves += 1
+    _found_the_rest(table, labels, sizes, lone)
+    return moves
+
+
+@kernel
+def _found_the_rest(table: Table, labels: IntArray, sizes: IntArray, lone: IntArray) -> None:
+    """Give each node that is still alone a community of its own."""
+    for index in range(len(lone)):
+        node = index * BLOCK
+        while lone[index]:
+            if labels[node] == ALONE:
+                _move(table, labels, sizes, lone, node, node)
+            node += 1
+
+
+@kernel
+def _head_counts(labels: IntArray) -> tuple[IntArray, IntArray]:
+    """The members of each community, and the nodes of each `BLOCK` that are alone."""
+    sizes = np.zeros(len(labels), np.int32)
+    lone = np.zeros((len(labels) + BLOCK - 1) // BLOCK, np.int32)
+    for node in range(len(labels)):
+        if labels[node] >= 0:
+            sizes[np.uint32(labels[node])] += 1
+        elif labels[node] == ALONE:
+            lone[node // BLOCK] += 1
+    return sizes, lone
+
+
+@kernel
+def _move(
+    table: Table, labels: IntArray, sizes: IntArray, lone: IntArray, node: _Whole, new: _Whole
+) -> None:
+    """Put a node in a community, and log it."""
+    old, at = labels[node], table.seen[-1] % len(table.log)
+    table.log[at, 0], table.log[at, 1], table.log[at, 2] = (
+        node,
+        old if sizes[new] else _FOUNDER,
+        new,
+    )
+    table.seen[-1] += 1
+    labels[node] = new
+    sizes[new] += 1
+    if old >= 0:
+        sizes[old] -= 1
+    else:
+        lone[node // BLOCK] -= 1
+
+
+@kernel
+def _offer_lone(
+    dense: IntArray,
+    node: int,
+    labels: IntArray,
+    lone: IntArray,
+    likes: IntArray,
+    blocks: int,
+    own: _Whole,
+    floor: _Whole,
+    subtotals: IntArray,
+) -> None:
+    """Put the likes for the nodes that are alone after the first ``blocks``."""
+    for index in range(len(lone)):
+        subtotals[blocks + index] = 0
+        if lone[index]:
+            low, start = index * BLOCK, (blocks + index) * BLOCK
+            width = min(BLOCK, len(labels) - low)
+            for j in range(np.uint64(width)):
+                like, label = dense[index, np.uint32(node), j], labels[np.uint64(low) + j]
+                likes[np.uint64(start) + j] = like if label == ALONE else _LOWEST
+            _set_subtotals(likes, start, start + width, own, floor, subtotals)
+
+
+@kernel
+def _select(labels: IntArray, count: int, wanted: IntArray, out: IntArray) -> int:
+    """List those of the first ``count`` labels whose ``wanted`` is not 0, and count them."""
+    found = 0
+    for at in range(count):
+        label = np.uint32(labels[at])
+        out[np.uint32(found)] = label
+        found += wanted[label] != 0
+    return found
+
+
+@kernel
+def _renew_rivals(
+    rivals: IntArray, labels: IntArray, tile: IntArray, alive: IntArray, is_liked: IntArray
+) -> None:
+    for j in range(len(rivals)):
+        rivals[j] = _LOWEST
+    for label in alive:
+        is_liked[np.uint32(label)] = _raise_rivals(rivals, labels, tile, np.uint32(label)) > 0
+
+
+@kernel
+def _raise_by_moves(
+    rivals: IntArray, labels: IntArray, tile: IntArray, table: Table, since: int
+) -> None:
+    for move in range(since, table.seen[-1]):
+        for side in range(1, 3):
+            _raise_rivals(rivals, labels, tile, np.uint32(table.log[move % len(table.log), side]))
+
+
+@kernel
+def _raise_rivals(rivals: IntArray, labels: IntArray, tile: IntArray, label: _Whole) -> _Whole:
+    """Make a community a rival for all but its members. Returns the most that any node likes it."""
+    most = np.int32(_LOWEST)
+    for j in range(len(labels)):
+        like = tile[label, j]
+        rivals[j] = max(rivals[j], np.int32(_LOWEST) if labels[j] == np.int32(label) else like)
+        most = max(most, like)
+    return most
+
+
+@kernel
+def _best_rival(likes: IntArray, labels: IntArray, count: int, own_label: _Whole) -> _Whole:
+    best = np.int32(_LOWEST)
+    for at in range(count):
+        best = max(best, np.int32(_LOWEST) if labels[at] == own_label else likes[at])
+    return best
+
+
+@kernel
+def _empty_table(tiles: IntArray, size: int) -> Table:
+    # A tile is behind by at most a pass, in which each node can found a community and move.
+    log = np.empty((4 * size, 3), np.int32)
+    return Table(tiles, np.empty(size, np.int32), log, np.zeros(len(tiles) + 1, np.int64))
+
+
+@kernel
+def _start_table(table: Table, labels: IntArray) -> None:
+    """Log every node's move into its community."""
+    joined = np.full(len(labels), ALONE, np.int32)
+    sizes, lone = _head_counts(joined)
+    for node in range(len(labels)):
+        if labels[node] >= 0:
+            _move(table, joined, sizes, lone, node, np.int64(labels[node]))
+
+
+@kernel
+def _catch_up(gains: Gains | None, rows: IntArray, table: Table, index: int) -> None:
+    """Make the logged moves in a tile. ``rows`` has its gains, or room to compute one node's.
+
+    For stored gains this calls no other kernel, so Numba need not count references at each move.
+    """
+    tile, log, width = table.tiles[index], table.log, BLOCK
+    if gains is not None:
+        width = rows.shape[1]
+    at = table.seen[index] % len(log)
+    for _ in range(table.seen[-1] - table.seen[index]):
+        row, old, new = np.uint32(log[at, 0]), log[at, 1], np.uint32(log[at, 2])
+        at = at + 1 if at + 1 < len(log) else 0
+        if gains is not None:
+            _compute_row(gains, np.int64(row), index * (tile.shape[1] - PADDING), rows[0])
+            row = np.uint32(0)
+        if old == _FOUNDER:
+            for j in range(width):
+                tile[new, j] = rows[row, j]
+            continue
+        for j in range(width):
+            tile[new, j] += rows[row, j]
+        if old >= 0:
+            for j in range(width):
+                tile[np.uint32(old), j] -= rows[row, j]
+    table.seen[index] = table.seen[-1]
+
+
+# A pass by the contacts
+
+
+@kernel
+def _pass_by_contacts(
     gains: Gains,
     labels: IntArray,
-    sizes: IntArray,
-    table: IntArray,
-    low: int,
-    high: int,
     first: bool,
     tolerance: _Whole,
     random: IntArray,
     cancelled: IntArray,
 ) -> int:
-    """Offer the nodes ``low`` to ``high`` a move each, and count those that take it."""
-    dense, moves = gains.dense, 0
-    scratch, rivals = np.empty(len(labels), np.int32), np.empty(_BLOCK, np.int32)
-    alive, better = np.empty(len(table) + 1, np.uint32), np.empty(len(table) + 1, np.uint32)
-    left, right = (0, len(labels)) if first else (low, high)
-    for start in range(low, high, _BLOCK):
-        if cancelled[0]:
-            break
-        block, count = labels[start : min(start + _BLOCK, high)], _list_alive(sizes, alive)
-        # Most nodes have no better community, which a bound on their best rival shows.
-        rivals[:] = _HIGHEST if first else _LOWEST
-        for at in range(0 if first else count):
-            _raise_rivals(rivals, block, table[alive[at], start - low :], alive[at])
-        for node in range(start, start + len(block)):
-            old, column = labels[node], node - low
-            own = table[old, column] if old >= 0 else 0
+    """Like `_pass_by_table`, for communities that are numbered by position, or all alone.
+
+    Here a community is named by its place in the order of the draw. In the first pass, the places
+    of the founders are followed by those of communities founded in this block, and then by those
+    of the nodes that are alone. A community's members are linked from ``heads`` by ``links``.
+    """
+    size, moves, fresh = len(labels), 0, 0
+    lone_start = size + BLOCK
+    count = lone_start + size if first else labels.max() + 1
+    places, links = np.full(size, count, np.uint32), np.empty(size, np.int32)
+    subtotals, founders = np.zeros(count // BLOCK + 1, np.int64), np.empty(BLOCK, np.int64)
+    likes = np.zeros(len(subtotals) * BLOCK, np.int32)
+    heads = np.full(len(likes), -1, np.int32)
+    touched, queue = np.empty(size + 1, np.uint32), np.empty(2 * size + 1, np.int32)
+    for node in range(size):
+        if labels[node] != MASKED:
+            _enter(places, heads, links, node, lone_start + node if first else labels[node])
+    for node in range(size):
+        if labels[node] != MASKED and not cancelled[0]:
+            old, touches = np.int64(places[node]), _touch(gains, node, places, likes, touched)
+            member = heads[old]
+            while member >= 0:
+                likes[old] -= _expected(gains, node, np.uint32(member))
+                member = links[member]
+            own = np.int64(likes[old])
             floor = np.int32(own + tolerance)
-            if rivals[node - start] <= floor or old == MASKED:
-                continue
-            found, grouped = _find_better(table, column, alive[:count], sizes, own, floor, better)
-            if not len(dense) and (first or grouped):
-                compute_row(gains, node, left, scratch[left:right])
-            row = dense[node] if len(dense) else scratch
-            total = grouped + (_gain_of_lone(row, labels, own, floor) if first else 0)
-            if total == 0:
-                continue
-            draw = _draw(random, total)
-            if draw < grouped:
-                new = _pick(table, column, better[:found], own, draw)
+            if floor >= 0:
+                _weigh_touched(
+                    gains, node, places, heads, links, touched[:touches], queue, likes, own, floor,
+                    subtotals,
+                )  # fmt: skip
             else:
-                new = _pick_lone(row, labels, own, floor, draw - grouped)
-                alive[count], labels[new], sizes[new] = new, new, 1
-                count += 1
-                _start_row(gains, new, low, table[new, : high - low])
-            labels[node] = new
-            sizes[new] += 1
-            _add(table[new], row[low:high])
-            if old >= 0:
-                sizes[old] -= 1
-                _subtract(table[old], row[low:high])
-            if not first:
-                _raise_rivals(rivals, block, table[old, start - low :], np.uint32(old))
-                _raise_rivals(rivals, block, table[new, start - low :], np.uint32(new))
-            moves += 1
+                _weigh_all(gains, node, places, heads, queue[:size], likes)
+                _set_subtotals(likes, np.int64(0), count, own, floor, subtotals)
+            new = _choose(likes, subtotals, len(subtotals), own, floor, random)
+            subtotals[:], likes[old] = 0, 0
+            _clear(likes, touched[:touches], floor)
+            if new >= lone_start:
+                founders[fresh] = new - lone_start
+                _rename(places, heads, links, new, size + fresh)
+                new, fresh = size + fresh, fresh + 1
+            if new >= 0:
+                _leave(heads, links, node, old)
+                _enter(places, heads, links, node, new)
+                moves += 1
+        if (node + 1) % BLOCK == 0 or node + 1 == size:
+            for at in range(fresh):
+                _rename(places, heads, links, size + at, founders[at])
+            fresh = 0
+    for node in range(size):
+        if labels[node] != MASKED:
+            labels[node] = places[node] if places[node] < lone_start else node
     return moves
 
 
 @kernel
-def _list_alive(sizes: IntArray, alive: IntArray) -> int:
-    count = 0
-    for label in range(len(sizes)):
-        alive[count] = label
-        count += sizes[label] > 0
-    return count
+def _touch(gains: Gains, node: int, places: IntArray, likes: IntArray, touched: IntArray) -> int:
+    """Add a node's contacts to its likes. Lists and counts the communities that it touches."""
+    count = np.uint64(0)
+    for at in range(np.uint64(gains.starts[node]), np.uint64(gains.starts[node + 1])):
+        column = np.uint32(gains.columns[at])
+        if column != node:
+            place, contact = places[column], _observed(gains, at)
+            touched[count] = place
+            count += np.uint64((likes[place] == 0) & (contact > 0))
+            likes[place] += contact
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @kernel
-def _raise_rivals(rivals: IntArray, labels: IntArray, row: IntArray, label: _Whole) -> None:
-    for i in range(len(labels)):
-        rivals[i] = max(rivals[i], np.int32(_LOWEST) if labels[i] == np.int32(label) else row[i])
-
-
-@kernel
-def _find_better(
-    table: IntArray,
-    column: int,
-    alive: IntArray,
-    sizes: IntArray,
-    own: int,
+def _weigh_touched(
+    gains: Gains,
+    node: int,
+    places: IntArray,
+    heads: IntArray,
+    links: IntArray,
+    touched: IntArray,
+    queue: IntArray,
+    likes: IntArray,
+    own: _Whole,
     floor: _Whole,
-    better: IntArray,
-) -> tuple[int, int]:
-    """List the communities that a node likes above ``floor``. Returns their count and gain."""
-    at, found, total = np.uint64(column), np.uint64(0), 0
-    for i in range(len(alive)):
-        better[found] = alive[i]
-        found += np.uint64(table[alive[i], at] > floor)
-    kept = 0
-    for i in range(found):
-        if sizes[better[i]]:
-            better[kept] = better[i]
-            total += table[better[i], at] - own
-            kept += 1
-    return kept, total
-
-
-@kernel
-def _pick(table: IntArray, column: int, better: IntArray, own: int, draw: _Whole) -> _Whole:
-    for i in range(len(better)):
-        draw -= table[better[i], column] - own
-        if draw < 0:
-            break
-    return np.int64(better[i])
-
-
-@kernel
-def _gain_of_lone(row: IntArray, labels: IntArray, own: int, floor: _Whole) -> int:
-    total = 0
-    for j in range(len(row)):
-        total += (row[j] - own) * ((labels[j] == ALONE) & (row[j] > floor))
-    return total
-
-
-@kernel
-def _pick_lone(row: IntArray, labels: IntArray, own: int, floor: _Whole, draw: _Whole) -> int:
-    low = 0
-    for step in (_STEP, 1):
-        while True:
-            gain = _gain_of_lone(row[low : low + step], labels[low:], own, floor)
-            if draw < gain:
-                break
-            draw -= gain
-            low += step
-    return low
-
-
-@kernel
-def _draw(random: IntArray, total: int) -> _Whole:
-    """A whole number below ``total``, by the SplitMix64 generator."""
-    random[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = (random[0] ^ (random[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((bits ^ (bits >> np.uint64(31))) % np.uint64(total))
-
-
-@kernel
-def _load(
-    gains: Gains,
-    labels: IntArray,
-    sizes: IntArray,
-    table: IntArray,
-    low: int,
-    high: int,
-    cancelled: IntArray,
+    subtotals: IntArray,
 ) -> None:
-    """Make ``table`` hold the columns ``low`` to ``high``."""
-    dense, scratch = gains.dense, np.empty(high - low, np.int32)
-    for label in range(len(sizes)):
-        if sizes[label]:
-            table[label] = 0
-    for node in range(len(labels)):
-        if labels[node] < 0 or cancelled[0]:
-            continue
-        if len(dense):
-            _add(table[labels[node]], dense[node, low:high])
-        else:
-            compute_row(gains, node, low, scratch)
-            _add(table[labels[node]], scratch)
+    """Take the null model from the likes for as long as they stay above ``floor``, and total them.
+
+    The null model only lowers a like, so no untouched community can pass a floor of 0 or more. The
+    communities take turns in a queue of members, which leaves no branch to mispredict.
+    """
+    end, one = np.uint64(0), np.uint64(1)
+    for place in touched:
+        queue[end] = heads[place]
+        end += np.uint64((likes[place] > floor) & (heads[place] >= 0))
+    at, candidates = np.uint64(0), end
+    while at < end:
+        member = np.uint32(queue[at])
+        place, following = places[member], links[member]
+        like = np.int32(likes[place] - _expected(gains, node, member))
+        likes[place], queue[end] = like, following
+        end += np.uint64((like > floor) & (following >= 0))
+        at += one
+    for at in range(candidates):  # type: ignore[assignment]
+        place = places[np.uint32(queue[at])]
+        subtotals[place // np.uint32(BLOCK)] += (likes[place] - own) * (likes[place] > floor)
 
 
 @kernel
-def _start_row(gains: Gains, node: int, low: int, out: IntArray) -> None:
-    if len(gains.dense):
-        out[:] = 0
-        _add(out, gains.dense[node, low : low + len(out)])
-    else:
-        compute_row(gains, node, low, out)
+def _weigh_all(
+    gains: Gains, node: int, places: IntArray, heads: IntArray, row: IntArray, likes: IntArray
+) -> None:
+    """Set the likes for all communities."""
+    for place in range(len(likes)):
+        likes[place] = _LOWEST if heads[place] < 0 else 0
+    _compute_row(gains, node, np.int64(0), row)
+    for j in range(len(row)):
+        likes[places[j]] += row[j]
 
 
 @kernel
-def _sum_between(
-    gains: Gains,
-    numbers: IntArray,
-    rows: IntArray,
-    table: IntArray,
-    cells: IntArray,
-    cancelled: IntArray,
-) -> IntArray:
-    """The summed gains within and between communities, as a lower triangle."""
-    size, count = len(numbers), len(rows)
-    between, width, view = np.zeros((count, count), np.int64), size, table
-    if not len(table):
-        width, rows = _window_width(size), np.arange(count).astype(np.int32)
-        view = cells[: count * _stride(width)].reshape(count, _stride(width))
-    for low in range(0, size, width):
-        high = min(low + width, size)
-        if not len(table):
-            _load(gains, numbers, _sizes(numbers, count), view, low, high, cancelled)
-        for column in range(high - low):
-            number = numbers[low + column]
-            for other in range(0 if cancelled[0] else number + 1):
-                between[np.uint32(number), other] += view[np.uint32(rows[other]), column]
-    return between
+def _clear(likes: IntArray, touched: IntArray, floor: _Whole) -> None:
+    """Zero the likes again. Only a floor below 0 has set more than the touched ones."""
+    for place in range(len(likes) if floor < 0 else 0):
+        likes[place] = 0
+    for place in touched:
+        likes[place] = 0
 
 
 @kernel
-def _merge(
-    gains: Gains, between: IntArray, random: IntArray, cancelled: IntArray
-) -> tuple[IntArray, int]:
+def _enter(places: IntArray, heads: IntArray, links: IntArray, node: int, place: _Whole) -> None:
+    places[node], links[node], heads[place] = place, heads[place], node
+
+
+@kernel
+def _leave(heads: IntArray, links: IntArray, node: int, place: _Whole) -> None:
+    if heads[place] == node:
+        heads[place] = links[node]
+        return
+    member = heads[place]
+    while links[member] != node:
+        member = links[member]
+    links[member] = links[node]
+
+
+@kernel
+def _rename(places: IntArray, heads: IntArray, links: IntArray, old: _Whole, new: _Whole) -> None:
+    member = heads[new] = heads[old]
+    heads[old] = -1
+    while member >= 0:
+        places[member], member = new, links[member]
+
+
+# The gains
+
+
+@kernel
+def store_rows(gains: Gains, start: int, stop: int, dense: IntArray) -> None:
+    """Fill these rows of ``dense``, which is tiles × nodes × `BLOCK`."""
+    row = np.zeros(len(dense) * BLOCK, np.int32)
+    for node in range(start, stop):
+        _compute_row(gains, node, np.int64(0), row[: len(gains.strength)])
+        _store_row(row, node, dense)
+
+
+@kernel
+def _store_row(row: IntArray, node: int, dense: IntArray) -> None:
+    for index in range(len(dense)):
+        for j in range(np.uint64(dense.shape[2])):
+            dense[index, node, j] = row[np.uint64(index * BLOCK) + j]
+
+
+@kernel
+def _compute_row(gains: Gains, node: _Whole, low: _Whole, out: IntArray) -> None:
+    """Fill ``out`` with a node's gains from column ``low`` on."""
+    for j in range(np.uint64(len(out))):
+        out[j] = -_expected(gains, node, np.uint64(low) + j)
+    first, stop = _find_column(gains, node, low), _find_column(gains, node, low + len(out))
+    for at in range(np.uint64(first), np.uint64(stop)):
+        if gains.columns[at] != node:
+            out[np.uint32(gains.columns[at] - low)] += _observed(gains, at)
+
+
+@kernel
+def _find_column(gains: Gains, node: _Whole, column: _Whole) -> _Whole:
+    """Where a node's contacts from this column on are stored."""
+    start = gains.starts[node]
+    return start + np.searchsorted(gains.columns[start : gains.starts[node + 1]], column)  # type: ignore[no-any-return]
+
+
+@kernel
+def _observed(gains: Gains, at: _Whole) -> _Whole:
+    return np.int32(gains.contacts[at] * gains.scale + 0.5)
+
+
+@kernel
+def _expected(gains: Gains, node: _Whole, other: _Whole) -> _Whole:
+    decay = gains.decay[np.uint64(len(gains.strength) - 1 - node) + other]
+    return np.int32(gains.strength[np.uint32(node)] * gains.strength[other] * decay + 0.5)
+
+
+# Merging communities
+
+
+@kernel
+def _sum_by_table(table: Table, numbers: IntArray, rows: IntArray, between: IntArray) -> None:
+    """Sum the gains within and between communities, as a lower triangle."""
+    width = table.tiles.shape[2] - PADDING
+    for node in range(len(numbers)):
+        index, column, number = np.uint32(node // width), np.uint32(node % width), numbers[node]
+        for other in range(number + 1):
+            between[np.uint32(number), other] += table.tiles[index, np.uint32(rows[other]), column]
+
+
+@kernel
+def _sum_by_contacts(
+    gains: Gains, numbers: IntArray, between: IntArray, cancelled: IntArray
+) -> None:
+    """Like `_sum_by_table`."""
+    row = np.empty(len(numbers), np.int32)
+    for node in range(len(numbers)):
+        if numbers[node] >= 0 and not cancelled[0]:
+            _compute_row(gains, node, np.int64(0), row)
+            for j in range(len(row)):
+                if 0 <= numbers[j] <= numbers[node]:
+                    between[numbers[node], numbers[j]] += row[j]
+
+
+@kernel
+def _merge(between: IntArray, random: IntArray, cancelled: IntArray) -> tuple[IntArray, int]:
     """Move whole communities, level by level. Returns the group of each, and the summed gains."""
-    groups = np.arange(len(between)).astype(np.int32)
-    cells = np.empty(table_cells(len(between)), np.int32)
+    groups = _count_up(len(between))
     while not cancelled[0]:
-        size = len(between)
-        labels, level = np.full(size, ALONE, np.int32), Gains(_narrow(between), *gains[1:])
+        size, dense, labels = len(between), _narrow(between), np.empty(len(between), np.int32)
+        labels[:] = ALONE
+        table = _empty_table(np.empty((len(dense), size, BLOCK + PADDING), np.int32), size)
         # Narrowing errs by under 1 a cell, so a gain above `size` is a true one.
-        no_table = cells[:0].reshape(0, 0)
-        if not _settle(level, labels, no_table, cells, _TOLERANCE + size, random, cancelled)[1]:
+        tolerance = _TOLERANCE + size
+        if not _settle(None, dense, table, labels, labels[:0], tolerance, random, cancelled)[1]:
             break
-        count = len(number_by_position(labels))
-        coarser = np.zeros((count, count), np.int64)
-        for i in range(size):
-            for j in range(i + 1):
-                a, b = max(labels[i], labels[j]), min(labels[i], labels[j])
-                coarser[a, b] += between[i, j] * (2 if a == b and i != j else 1)
-        between = coarser
+        between = _coarsen(between, labels, len(number_by_position(labels)))
         for i in range(len(groups)):
             groups[i] = labels[groups[i]]
     total = 0
@@ -388,10 +739,26 @@ def _merge(
 
 
 @kernel
+def _coarsen(between: IntArray, labels: IntArray, count: int) -> IntArray:
+    """The lower triangle of the sums between groups. Its diagonal counts each pair twice."""
+    coarser = np.zeros((count, count), np.int64)
+    for i in range(len(labels)):
+        ours = np.uint32(labels[i])
+        for j in range(i):
+            theirs = np.uint32(labels[j])
+            coarser[max(ours, theirs), min(ours, theirs)] += between[i, j]
+    for label in range(count):
+        coarser[label, label] *= 2
+    for i in range(len(labels)):
+        coarser[labels[i], labels[i]] += between[i, i]
+    return coarser
+
+
+@kernel
 def _narrow(between: IntArray) -> IntArray:
-    """The symmetric matrix without its diagonal, halved until every row's sums fit 32 bits."""
+    """Dense gains from a lower triangle, halved until every row's sums fit 32 bits."""
     size, shift = len(between), 0
-    sums, dense = np.zeros(size, np.int64), np.zeros((size, size), np.int32)
+    sums, count = np.zeros(size, np.int64), (size + BLOCK - 1) // BLOCK
     for i in range(size):
         total = 0
         for j in range(i):
@@ -401,15 +768,20 @@ def _narrow(between: IntArray) -> IntArray:
     for row_sum in sums:
         while row_sum >> shift > LARGEST_SUM:
             shift += 1
+    dense, row = np.empty((count, size, BLOCK), np.int32), np.zeros(count * BLOCK, np.int32)
     for i in range(size):
         for j in range(i):
-            dense[i, j] = dense[j, i] = between[i, j] >> shift
+            row[j] = between[i, j] >> shift
+        row[i] = 0
+        for below in range(np.uint64(i + 1), np.uint64(size)):
+            row[below] = between[below, i] >> shift
+        _store_row(row, i, dense)
     return dense
 
 
 @kernel
 def _join(
-    labels: IntArray, numbers: IntArray, rows: IntArray, groups: IntArray, table: IntArray
+    labels: IntArray, numbers: IntArray, rows: IntArray, groups: IntArray, tiles: IntArray
 ) -> bool:
     """Merge each group's communities and their table rows. Returns whether any merged."""
     targets, count = np.empty(len(rows), np.int32), 0
@@ -417,41 +789,12 @@ def _join(
         if groups[number] == count:
             targets[count] = rows[number]
             count += 1
-        elif len(table):
-            _add(table[targets[groups[number]]], table[rows[number]])
+            continue
+        target, row = np.uint32(targets[groups[number]]), np.uint32(rows[number])
+        for index in range(len(tiles)):
+            for j in range(tiles.shape[2]):
+                tiles[index, target, j] += tiles[index, row, j]
     for i in range(len(labels)):
         if labels[i] >= 0:
             labels[i] = targets[groups[numbers[i]]]
     return count < len(rows)
-
-
-@kernel
-def _sizes(labels: IntArray, count: int) -> IntArray:
-    sizes = np.zeros(count, np.int32)
-    for label in labels:
-        if label >= 0:
-            sizes[label] += 1
-    return sizes
-
-
-@kernel
-def _add(out: IntArray, row: IntArray) -> None:
-    for j in range(len(row)):
-        out[j] += row[j]
-
-
-@kernel
-def _subtract(out: IntArray, row: IntArray) -> None:
-    for j in range(len(row)):
-        out[j] -= row[j]
-
-
-@kernel
-def _window_width(size: int) -> int:
-    return min(max(size // (_WINDOWS * _BLOCK), 1) * _BLOCK, _WIDEST_WINDOW, size)
-
-
-@kernel
-def _stride(width: int) -> int:
-    """An odd number of cache lines, so that a column does not crowd into a few cache sets."""
-    return ((width + 15) // 16 | 1) * 16

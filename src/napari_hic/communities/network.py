@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from napari_hic.communities.louvain_kernels import LARGEST_SUM, Gains, compute_row
+from napari_hic.communities.louvain_kernels import LARGEST_SUM, Gains
 from napari_hic.matrix.decay import autocorrelation, mean_by_distance
 from napari_hic.matrix.excess import DistanceBaseline
 from napari_hic.matrix.normalize import balances_first
@@ -19,7 +19,6 @@ from napari_hic.model.runtime.progress import check_cancelled
 
 NullModel = Literal["power-law", "observed"]
 
-_ALWAYS_DENSE_BINS = 4096
 _BYTES_PER_PIXEL = 60
 # Larger values are no reads: they are whole only because floats that large all are.
 _MOST_READS_PER_BIN = 1e12
@@ -66,7 +65,7 @@ class Network:
 
     @cached_property
     def diagonal_share(self) -> float:
-        return float(self.matrix.diagonal().sum())
+        return float(self._diagonal.sum())
 
     @cached_property
     def baseline(self) -> DistanceBaseline:
@@ -92,13 +91,12 @@ class Network:
 
     def gains(self, alpha: float, gamma: float, null_model: NullModel) -> Gains:
         """``A − γP`` for the sampler, at the finest scale at which its sums fit 32 bits."""
-        size, decay = len(self.strength), self.expected(alpha, null_model)
+        decay = self.expected(alpha, null_model)
         reached = np.cumsum(decay)
         most_expected = (self.strength * (reached + reached[::-1])).max() * self.strength.max()
-        most_observed = (self.strength - self.matrix.diagonal()).max()
+        most_observed = (self.strength - self._diagonal).max()
         scale = LARGEST_SUM / max(most_observed, gamma * most_expected)
-        gains = Gains(
-            np.empty((0, 0), np.int32),
+        return Gains(
             self.matrix.indptr.astype(np.int64),
             self.matrix.indices.astype(np.int32, copy=False),
             self.matrix.data,
@@ -106,18 +104,15 @@ class Network:
             self.strength * np.sqrt(gamma * scale),
             np.concatenate([decay[:0:-1], decay]),
         )
-        # Beyond small maps, rows are stored only where that takes no more than the contacts do.
-        if size > _ALWAYS_DENSE_BINS and size**2 > 3 * self.matrix.nnz:
-            return gains
-        require_memory(4 * size**2, "A network", self.contacts.bins)
-        dense = np.empty((size, size), np.int32)
-        _fill(gains, dense)
-        return gains._replace(dense=dense)
 
     def quality(self, labels: IntArray, alpha: float, gamma: float, null_model: NullModel) -> float:
         """Q of one partition, in floating point."""
         matrix, decay = self.matrix, gamma * self.expected(alpha, null_model)
         return _quality(matrix.indptr, matrix.indices, matrix.data, self.strength, decay, labels)
+
+    @cached_property
+    def _diagonal(self) -> FloatArray:
+        return np.asarray(self.matrix.diagonal())
 
     @cached_property
     def _mean_by_distance(self) -> FloatArray:
@@ -126,12 +121,6 @@ class Network:
     @cached_property
     def _pairs_by_distance(self) -> FloatArray:
         return autocorrelation(self.strength)
-
-
-def _fill(gains: Gains, dense: IntArray) -> None:
-    for node, row in enumerate(dense):
-        check_cancelled()
-        compute_row(gains, node, 0, row)
 
 
 @kernel

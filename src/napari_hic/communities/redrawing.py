@@ -1,14 +1,14 @@
 """Louvain runs on redrawn reads, which show what another sample of the same library would give."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from napari_hic.communities.distances import mean_of_pairs, partition_distances
 from napari_hic.communities.ensemble import run_louvain
-from napari_hic.communities.louvain_kernels import table_cells
 from napari_hic.communities.network import Network, NullModel
+from napari_hic.communities.sampling import bytes_per_run
 from napari_hic.matrix.symmetric import scaled, with_values
 from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
 from napari_hic.model.runtime.memory import require_memory
@@ -23,7 +23,7 @@ REDRAWS = 40
 
 _FEWEST_REDRAWS = 10
 _TABLED_COUNTS, _QUANTILES = 64, 4096
-_BYTES_PER_PIXEL, _BYTES_PER_TABLE_CELL = 40, 20
+_BYTES_PER_PIXEL = 40
 
 
 def run_on_redrawn_reads(
@@ -43,9 +43,7 @@ def run_on_redrawn_reads(
     bins, pixel_bytes = network.contacts.bins, _BYTES_PER_PIXEL * network.matrix.nnz
     require_memory(2 * pixel_bytes, "Redrawing the reads", bins, growth=1)
     work = partial(_run_once, _Reads.of(network), alpha, gamma, null_model, seed)
-    workers = workers_that_fit(
-        workers, pixel_bytes + _BYTES_PER_TABLE_CELL * table_cells(len(bins))
-    )
+    workers = workers_that_fit(workers, pixel_bytes + bytes_per_run(len(bins), network.matrix.nnz))
     redraws = range(min(max(runs, _FEWEST_REDRAWS), REDRAWS))
     found = np.array(list(parallel_map(work, redraws, stage="Redrawing reads", workers=workers)))
     return found, 1 - mean_of_pairs(partition_distances(found, workers))
@@ -86,21 +84,31 @@ class _Reads:
 
     def redrawn(self, random: np.random.Generator) -> Network:
         """Poisson counts under the same weights and mask."""
-        counts = _poisson(self.counts, random)
-        while not counts.any(where=self.off_diagonal):  # A map of a few reads can lose them all.
-            counts = _poisson(self.counts, random)
-        values = ((counts + self.added) * self.weights)[self.source]
-        matrix = with_values(self.network.matrix, values / values.sum())
+        counts = self._poisson(random)
+        # A map of a few reads can lose them all.
+        while not np.logical_and(counts, self.off_diagonal).any():
+            counts = self._poisson(random)
+        counts += self.added
+        counts *= self.weights
+        values = counts.take(self.source, mode="clip")
+        values /= values.sum()
+        matrix = with_values(self.network.matrix, values)
         return Network(self.network.contacts, matrix, matrix.sum(axis=1))
 
+    def _poisson(self, random: np.random.Generator) -> FloatArray:
+        """Small means are looked up, since NumPy's draws would take longer than the run itself."""
+        quantiles = random.integers(_QUANTILES, size=len(self.counts), dtype=np.uint16)
+        drawn = _poisson_quantiles().take(self._table_rows + quantiles, mode="clip").astype(float)
+        drawn[self._large] = random.poisson(self.counts[self._large])
+        return drawn
 
-def _poisson(means: IntArray, random: np.random.Generator) -> IntArray:
-    """Small means are looked up, since NumPy's draws would take longer than the run itself."""
-    quantiles = random.integers(_QUANTILES, size=len(means), dtype=np.uint16)
-    drawn = _poisson_quantiles().take(means * _QUANTILES + quantiles, mode="clip").astype(np.int64)
-    large = np.flatnonzero(means >= _TABLED_COUNTS)
-    drawn[large] = random.poisson(means[large])
-    return drawn
+    @cached_property
+    def _table_rows(self) -> IntArray:
+        return self.counts * _QUANTILES
+
+    @cached_property
+    def _large(self) -> IntArray:
+        return np.flatnonzero(self.counts >= _TABLED_COUNTS)
 
 
 @cache
