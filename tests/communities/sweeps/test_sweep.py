@@ -50,6 +50,28 @@ def test_chr10_is_robust_at_the_scales_of_tads_and_of_compartments(scales):
     assert sizes.max() > 100_000_000
 
 
+def test_a_quick_search_finds_the_scales_of_a_thorough_one_with_fewer_runs(sample):
+    quick, thorough = (
+        hic.find_robust_scales(sample, runs=60, search=search) for search in ("quick", "thorough")
+    )
+    assert thorough.scales
+    sizes = [sorted(one.effective_size for one in found.scales) for found in (quick, thorough)]
+    np.testing.assert_allclose(*sizes, rtol=0.5)
+    assert quick.to_frame()["runs"].sum() < 0.8 * thorough.to_frame()["runs"].sum()
+
+
+def test_the_first_scale_is_published_before_the_second_is_confirmed(chr10):
+    def on_partial(swept):
+        if any(scale.check.overlap for scale in swept.scales):
+            seen.extend(swept.scales)
+            monitor.cancel()
+
+    seen, monitor = [], hic.Monitor(on_partial=on_partial)
+    with pytest.raises(hic.Cancelled), monitor.watching():
+        hic.find_robust_scales(chr10, runs=51)
+    assert [scale.runs == 51 for scale in seen[:2]] == [True, False]
+
+
 def test_subcompartments_match_the_scales_that_the_paper_reports(shared, chr10):
     known = hic.read_annotation(shared / "data/gm12878/GSE63525_GM12878_subcompartments.bed")
     swept = hic.sweep(chr10, gammas=[0.65, 0.7, 1.1, 1.15, 1.2], runs=20, check=False)

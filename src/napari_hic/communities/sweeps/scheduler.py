@@ -12,12 +12,14 @@ from napari_hic.communities.ensemble import Ensemble, run_louvain
 from napari_hic.communities.landscape import TRIVIAL_ALONE_SHARE, TRIVIAL_LARGEST_SHARE, landscape
 from napari_hic.communities.network import Network, NullModel
 from napari_hic.communities.redrawing import run_on_redrawn_reads
-from napari_hic.communities.sweeps.setting import Setting, robust_scales
+from napari_hic.communities.sweeps.setting import Setting
 from napari_hic.model.runtime.parallel import available_cores, is_on_cluster, parallel_map, portable
 from napari_hic.model.runtime.progress import muted, report
 
 Point = tuple[float, float]
 """An α and a γ."""
+SizeStep = Callable[[Setting, Setting], float]
+"""The factor by which the sizes of two neighbors in γ may differ."""
 
 QUICK_RUNS = 10
 
@@ -79,19 +81,20 @@ class SweepScheduler:
                 self._extendable[setting.alpha, setting.gamma] = ensemble
             self._on_change(self.settings)
 
-    def redraw_scales(self) -> None:
-        """Find how the robust scales fare on redrawn reads, if the method and the map allow it."""
+    def redraw(self, scales: Sequence[Setting]) -> None:
+        """Find how these scales fare on redrawn reads, if the method and the map allow it."""
         network = self._method.network
-        scales = robust_scales(self.settings, network.contacts.bins.bin_size)
-        if scales and self._method.check and network.has_counts:
+        scales = [scale for scale in scales if scale.check and scale.check.overlap is None]
+        if scales and network.has_counts:
             work = partial(_redraw, network, self._workers)
             for setting in self._map(work, scales, "Redrawing reads"):
                 self._measured[setting.alpha, setting.gamma] = setting
+                self._on_change(self.settings)
 
-    def cover_sizes(self, alphas: Sequence[float], runs: int, size_step: float) -> None:
+    def cover_sizes(self, alphas: Sequence[float], runs: int, size_step: SizeStep) -> None:
         """For each α, measure γ from one community to mostly single bins.
 
-        Neighbors end up within a factor ``size_step`` in size, unless the size jumps between them.
+        Neighbors end up within their ``size_step``, unless the size jumps between them.
         """
         points = [(alpha, gamma) for alpha in alphas for gamma in _FIRST_GAMMAS]
         while points:
@@ -145,14 +148,16 @@ def _redraw(network: Network, workers: int | None, setting: Setting) -> Setting:
     return replace(setting, check=replace(setting.check, overlap=overlap))
 
 
-def _missing_gammas(row: Sequence[Setting], size_step: float) -> Iterator[float]:
+def _missing_gammas(row: Sequence[Setting], size_step: SizeStep) -> Iterator[float]:
     """Beyond each end of a row that is not yet trivial, and between neighbors too far apart."""
     if row[0].largest_share <= TRIVIAL_LARGEST_SHARE and row[0].gamma > _GAMMA_RANGE[0]:
         yield row[0].gamma / _OUTWARD_STEP
     if row[-1].alone_share <= TRIVIAL_ALONE_SHARE and row[-1].gamma < _GAMMA_RANGE[1]:
         yield row[-1].gamma * _OUTWARD_STEP
     for low, high in pairwise(row):
-        apart = abs(math.log(low.effective_size / high.effective_size)) > math.log(size_step)
+        apart = abs(math.log(low.effective_size / high.effective_size)) > math.log(
+            size_step(low, high)
+        )
         both_trivial = low.alone_share > TRIVIAL_ALONE_SHARE or (
             high.largest_share > TRIVIAL_LARGEST_SHARE
         )

@@ -168,6 +168,11 @@ def is_informative(setting: Setting, bin_size: int) -> bool:
     )
 
 
+def is_same_scale(first: Setting, second: Setting) -> bool:
+    ratio = first.effective_size / second.effective_size
+    return max(ratio, 1 / ratio) <= SAME_SCALE_RATIO
+
+
 def robust_scales(settings: Sequence[Setting], bin_size: int) -> list[Setting]:
     """The robust settings that beat their neighbors in γ, best first, and one for each size.
 
@@ -185,7 +190,6 @@ def robust_scales(settings: Sequence[Setting], bin_size: int) -> list[Setting]:
                 valleys.append(setting)
     scales: list[Setting] = []
     for setting in sorted(valleys, key=lambda valley: valley.mean_distance):
-        ratios = [setting.effective_size / better.effective_size for better in scales]
-        if all(max(ratio, 1 / ratio) > SAME_SCALE_RATIO for ratio in ratios):
+        if not any(is_same_scale(setting, better) for better in scales):
             scales.append(setting)
     return scales

@@ -175,14 +175,14 @@ def sweep(
     alphas = alphas_that_differ(alphas, null_model)
     quick_runs = min(runs, QUICK_RUNS)
     if gammas is None:
-        scheduler.cover_sizes(alphas, quick_runs, _SIZE_STEP)
+        scheduler.cover_sizes(alphas, quick_runs, lambda *_: _SIZE_STEP)
         points = [(setting.alpha, setting.gamma) for setting in scheduler.settings]
         record(chosen_gammas=[[g for a, g in points if a == alpha] for alpha in alphas])
     else:
         points = [(alpha, gamma) for alpha in alphas for gamma in gammas]
         scheduler.measure(points, quick_runs, "Quick pass", final=False)
     scheduler.measure(points, runs, f"Extending to {runs:,} runs", final=True)
-    scheduler.redraw_scales()
+    scheduler.redraw(robust_scales(scheduler.settings, contacts.bins.bin_size))
     return Sweep(contacts.bins, scheduler.settings, d_max, p)
 
 

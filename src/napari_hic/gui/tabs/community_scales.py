@@ -12,6 +12,7 @@ from napari_hic.communities.sweeps.sweep import Sweep
 from napari_hic.gui.session import Session
 from napari_hic.gui.widgets.controls import column, text_label, tooltip
 from napari_hic.gui.widgets.workflow_controls import WorkflowControls
+from napari_hic.model.region import format_length
 from napari_hic.model.work.project import Entry
 
 _MOST_ROWS_SHOWN = 4
@@ -61,7 +62,10 @@ class Scales(QWidget):
         self.remark.setText(_UNFINISHED if is_unfinished else found.summary)
         self.list.clear()
         for scale in scales:
-            item = QListWidgetItem(scale.headline, self.list)
+            is_confirmed = not is_unfinished or scale.runs == found.history.parameters["runs"]
+            size = format_length(scale.effective_size)
+            text = scale.headline if is_confirmed else f"{size}: not yet confirmed"
+            item = QListWidgetItem(text, self.list)
             item.setSizeHint(QSize(0, 2 * self.fontMetrics().height() + 6))
             item.setToolTip(tooltip(f"{scale.summary} Click to draw its cores."))
         rows = min(len(scales), _MOST_ROWS_SHOWN)
