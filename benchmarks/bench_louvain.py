@@ -68,7 +68,3 @@ def rows():
         yield Row(job, rest, "their sampling", sampling, 1)
     one, two = (best_time(partial(sample, workers=workers), 3) for workers in (1, 2))
     yield Row("1,000 runs on two workers", two, "one worker", one, 1.8)
-    for name, counts in {"chr10": hic.read(FIVE_CHROMOSOMES, region="chr10"), **others}.items():
-        yield Row(
-            f"Find robust scales, {name}", best_time(partial(hic.find_robust_scales, counts), 1)
-        )
