@@ -1,38 +1,46 @@
 """Settings of the site. `sphinx-build -W docs build/site` makes it, without a network."""
 
-from pathlib import PurePath
-
-from sphinx.addnodes import pending_xref
+import sys
+from pathlib import Path
 
 import napari_hic
+
+sys.path.insert(0, str(Path(__file__).parent / "extensions"))
 
 project = "napari-hic"
 author = "The napari-hic developers"
 copyright = author
 release = napari_hic.__version__
 
-extensions = ["myst_parser"]
-nitpicky = True
+extensions = [
+    "myst_parser",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "command_options",
+    "included_files",
+    "plain_signatures",
+]
+myst_enable_extensions = ["deflist"]
 myst_heading_anchors = 4
+smartquotes = False  # It would turn the -- of an option into a dash.
+
+# A name in single backticks in a docstring is a link, and one that leads nowhere is a warning.
+default_role = "py:obj"
+nitpicky = True
+# Links to other projects' manuals would need a network.
+nitpick_ignore = [
+    ("py:class", name)
+    for name in ("Figure", "Hotspots", "Path", "context manager", "dict", "list", "str", "tuple")
+]
+
+add_module_names = False
+autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_inherit_docstrings = False
+autodoc_typehints = "none"
+napoleon_google_docstring = False
+napoleon_use_ivar = True
+toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_title = f"{project} {release}"
-
-INCLUDED_BY = {"README": "index", "CHANGELOG": "changelog", "CONTRIBUTING": "contributing"}
-"""The page that shows each file of the top folder."""
-
-
-def link_to_included_files(app, doctree):
-    """Pages link to those files themselves, so that the links also work on a git host."""
-    for link in doctree.findall(pending_xref):
-        path, _, anchor = link["reftarget"].partition("#")
-        if link["reftype"] == "myst" and (page := INCLUDED_BY.get(PurePath(path).stem)):
-            link.attributes.update(
-                refdomain="doc",
-                reftarget=page,
-                reftargetid=link.get("reftargetid") or anchor or None,
-            )
-
-
-def setup(app):
-    app.connect("doctree-read", link_to_included_files)
+html_copy_source = False

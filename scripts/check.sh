@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs lint, types and tests without a screen, installing what they need first.
+# Runs lint, types, the site's build and tests without a screen, installing what they need first.
 # Arguments go to pytest.
 DEBIAN_PACKAGES=(xvfb xauth gcc python3-dev) # cooltools, a reference in the tests, is built from source.
 PIP_ARGUMENTS=(--group dev)
@@ -9,10 +9,10 @@ export OMP_NUM_THREADS=1 LP_NUM_THREADS=1
 unset PYTHONDONTWRITEBYTECODE
 ruff check .
 ruff format --check .
-# The kernels compile once, beside the check of types, rather than once in each test process.
+# The kernels compile once, beside types and the site, rather than once in each test process.
 python -m tests.compile_kernels &
 compiling=$!
-mypy || { kill $compiling; exit 1; }
+mypy && sphinx-build --quiet --fail-on-warning --fresh-env docs build/site || { kill $compiling; exit 1; }
 wait $compiling
 xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" \
   pytest --numprocesses=logical --dist=worksteal --durations=5 "$@"

@@ -19,7 +19,9 @@ for module in pkgutil.walk_packages(hic.__path__, "napari_hic."):
 def shared():
     """The folder of real data and reference answers, which is no part of the project."""
     if not (SHARED / "data").is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the data in {SHARED}")
+        # CI must not pass by skipping, unless it says that it has no such folder.
+        is_expected = os.environ.get("CI") and not os.environ.get("NAPARI_HIC_WITHOUT_SHARED")
+        (pytest.fail if is_expected else pytest.skip)(f"needs the data in {SHARED}")
     return SHARED
 
 

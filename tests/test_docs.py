@@ -13,7 +13,8 @@ def examples(page):
     return re.findall(r"^```python\n(.*?)^```", PAGES[page].read_text("utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
+# The code in CONTRIBUTING.md goes into the package, which test_contributing.py tries.
+@pytest.mark.parametrize("page", [p for p in PAGES if examples(p) and p != "CONTRIBUTING.md"])
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(compile("\n".join(examples(page)), page, "exec"), names := {})

@@ -41,6 +41,17 @@ def each_chromosome(
         of a sweep or replicate of an assessment. It never changes the result.
     workers
         How many chromosomes to work on at once. Unless it is set, one for each core.
+
+    Returns
+    -------
+    list of Outcome
+        One for each chromosome and cell. A failure on one does not stop the others.
+
+    Examples
+    --------
+    >>> found = hic.each_chromosome(hic.normalize, hic.sample_path(), bin_size=250_000)
+    >>> [(one.piece.bins.chrom, one.value.kind) for one in found]
+    [('chrA', 'balanced'), ('chrB', 'balanced')]
     """
     source = SourceReference.to(open_source(path, bin_size=bin_size, **options))
     wanted = [regions] if isinstance(regions, str) else regions

@@ -23,7 +23,6 @@ def sample_path(name: str = "simulated.mcool") -> Path:
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> hic.sample_path("conditions/control_rep1.cool").is_file()
     True
     """

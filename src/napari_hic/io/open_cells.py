@@ -18,7 +18,19 @@ def open_cells(
     bin_size: int | None = None,
     **options: Any,
 ) -> CellStack:
-    """Open a .scool file, or a file per cell. The settings are those of `read`."""
+    """Open a .scool file, or a file per cell. The settings are those of `read`.
+
+    Returns
+    -------
+    CellStack
+        The cells, whose contacts are read when an analysis needs them.
+
+    Examples
+    --------
+    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> cells.names[:2]
+    ('batch1_cell01', 'batch1_cell02')
+    """
     files = [paths] if isinstance(paths, str | PathLike) else list(paths)
     sources = []
     for done, path in enumerate(files):

@@ -42,7 +42,19 @@ def open_source(
     format: str | None = None,
     columns: str | Sequence[str] | None = None,
 ) -> Source:
-    """Open a contact file. The settings are those of `read`, for files that leave them out."""
+    """Open a contact file. The settings are those of `read`, for files that leave them out.
+
+    Returns
+    -------
+    Source
+        The opened file, which tells its chromosomes, bin sizes and cells.
+
+    Examples
+    --------
+    >>> source = hic.open_source(hic.sample_path())
+    >>> list(source.chromosomes), source.resolutions
+    (['chrA', 'chrB'], (25000, 50000, 100000, 250000))
+    """
     stated = stated_layout(format, columns)
     return _open(path, chrom, bin_size, bin_table, stored_bin_size, start, stated, None)
 
@@ -87,6 +99,17 @@ def read(
         The layout of a text file, such as juicer-medium, if its content does not tell.
     columns
         What each column of a text file holds, such as chrom1,pos1,-,chrom2,pos2,count.
+
+    Returns
+    -------
+    ContactMap
+        The region's contacts. They are raw counts unless the file or ``weights`` says otherwise.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrA:5M-10M", bin_size=50_000)
+    >>> counts.to_dense().shape
+    (100, 100)
     """
     wanted = None if region is None else str(region)
     stated = stated_layout(format, columns)

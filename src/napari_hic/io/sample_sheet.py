@@ -52,7 +52,6 @@ def read_conditions(
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> list(hic.read_conditions(hic.sample_path("conditions/samples.csv"), region="chrA"))
     ['control', 'knockout']
     """

@@ -32,6 +32,10 @@ class Annotation(Result):
 
     Attributes
     ----------
+    name
+        Its label in plots.
+    kind
+        What the features are: intervals, peaks, genes, signal, domains, loops or changes.
     table
         ``chrom``, ``start`` and ``end`` (zero-based, half-open), sorted. Where the file has them:
         ``name`` (text), ``value``, ``strand``, ``summit`` (bp), ``color`` ("#rrggbb"), and for

@@ -16,7 +16,17 @@ _WIDEST_LEVEL_STEP = 2.5
 
 @dataclass(frozen=True)
 class Bins:
-    """Equal bins over ``start`` to ``end`` (bp, zero-based, half-open). The last may be short."""
+    """Equal bins over ``start`` to ``end`` (bp, zero-based, half-open). The last may be short.
+
+    Attributes
+    ----------
+    chrom
+        The chromosome's name.
+    start, end
+        Where the first bin starts and the last one ends, in base pairs.
+    bin_size
+        The length of a bin in base pairs.
+    """
 
     chrom: str
     start: int

@@ -30,7 +30,15 @@ class CellLocation(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CellStack(BinnedResult):
-    """One region of many cells. It holds no contacts, so its memory does not grow with them."""
+    """One region of many cells. It holds no contacts, so its memory does not grow with them.
+
+    Attributes
+    ----------
+    bins
+        The chromosome, the region and the bin size.
+    locations
+        By the name of each cell, where its contacts are read from.
+    """
 
     bins: Bins
     locations: Mapping[str, CellLocation]

@@ -40,11 +40,15 @@ class ContactMap(BinnedResult):
 
     Attributes
     ----------
+    bins
+        The chromosome, the region and the bin size.
     upper
         The upper triangle with the diagonal, as float64 CSR with sorted columns. The cells of
         masked bins are 0; zeros may be stored.
     mask
         A `Mask` code per bin (uint8).
+    kind
+        What the values are: counts, stored, balanced, smoothed, observed/expected or signed.
     weights
         For a balanced map, what multiplied each row and column (NaN where masked).
     reach

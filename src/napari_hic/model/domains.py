@@ -23,6 +23,10 @@ class Domains(BinnedResult):
 
     Attributes
     ----------
+    bins
+        The chromosome, the region and the bin size.
+    starts, ends
+        The first bin of each domain, and the bin after its last. `to_frame` gives base pairs.
     valid
         Per bin, False in the gaps, where nothing could be called.
     scores

@@ -31,6 +31,8 @@ class History:
         mapping for data by name.
     notes
         What the step found or did beyond its settings: iterations, a diagonal added.
+    version
+        The version of napari-hic that made the result.
     """
 
     function: str = ""
@@ -67,7 +69,13 @@ def _histories_in(given: Given) -> Iterator[History]:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """Base of the values that analyses take and give. Treat their arrays as read-only."""
+    """Base of the values that analyses take and give. Treat their arrays as read-only.
+
+    Attributes
+    ----------
+    history
+        How it was made: the call, its settings, and the histories of its inputs.
+    """
 
     history: History = field(default=History(), kw_only=True, repr=False)
 

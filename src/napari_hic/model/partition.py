@@ -27,6 +27,10 @@ class Partition(BinnedResult):
 
     Attributes
     ----------
+    bins
+        The chromosome, the region and the bin size.
+    labels
+        The number of each bin's community.
     classes
         The name of each label, where they have names.
     """

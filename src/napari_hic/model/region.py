@@ -23,7 +23,15 @@ _Value = TypeVar("_Value")
 
 @dataclass(frozen=True)
 class Region:
-    """Part of a chromosome in base pairs, zero-based and half-open."""
+    """Part of a chromosome in base pairs, zero-based and half-open.
+
+    Attributes
+    ----------
+    chrom
+        The chromosome's name.
+    start, end
+        The first base pair, and the one after the last.
+    """
 
     chrom: str
     start: int

@@ -42,6 +42,8 @@ class Source(ABC):
 
     Attributes
     ----------
+    path
+        The file.
     chromosomes
         What the file covers of each chromosome, in its own order and spelling.
     resolutions

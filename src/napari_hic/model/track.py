@@ -17,7 +17,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Track(BinnedResult):
-    """A value per bin, NaN where there is none. ``name`` labels it in plots."""
+    """A value per bin, NaN where there is none. ``name`` labels it in plots.
+
+    Attributes
+    ----------
+    bins
+        The chromosome, the region and the bin size.
+    values
+        A number for each bin.
+    name
+        Its label in plots.
+    """
 
     bins: Bins
     values: FloatArray

@@ -55,6 +55,19 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
 
     Dots are medians, and a star marks what each verdict advises. By default the score is the one
     that the verdicts rest on.
+
+    Returns
+    -------
+    Hotspots
+        The points that answer the mouse in the window. A program can ignore them.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> quick = {"callers": ["topdom"], "smoothings": ["KR", "RWS2"], "replicates": 3}
+    >>> found = hic.assess_smoothing(counts, **quick)
+    >>> _ = hic.plot_violins(found, Figure().subplots())
     """
     score = _scored(assessment, score)
     smoothings, callers = assessment.smoothings, assessment.callers
@@ -97,7 +110,21 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
 
 
 def plot_depths(series: DepthSeries, figure: Figure, score: Score | None = None) -> None:
-    """The median score against depth: a panel per caller and a line per smoothing."""
+    """The median score against depth: a panel per caller and a line per smoothing.
+
+    Returns
+    -------
+    None
+        It draws on the figure.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> quick = {"callers": ["topdom"], "smoothings": ["KR", "RWS2"], "replicates": 3}
+    >>> series = hic.assess_depths(counts, fractions=[0.1, 0.5], **quick)
+    >>> hic.plot_depths(series, Figure())
+    """
     first = series.assessments[0]
     score = _scored(first, score)
     fractions = [one.fraction for one in series.assessments]
@@ -135,6 +162,19 @@ def plot_map_grid(
 
     The caller's domains lie above the diagonal and the reference's below. ``span`` picks the bins,
     by default the 250 with the fewest gaps. The default smoothings include the advised ones.
+
+    Returns
+    -------
+    None
+        It draws on the figure.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> quick = {"callers": ["topdom"], "smoothings": ["KR", "RWS2"], "replicates": 3}
+    >>> found = hic.assess_smoothing(counts, **quick)
+    >>> hic.plot_map_grid(found, Figure())
     """
     example = assessment.example
     if smoothings is None:

@@ -24,7 +24,21 @@ _SHARE_FOR_NAMES = 0.28
 
 
 def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ari") -> Hotspots:
-    """Every call against every other. A hotspot's value is (call, reference), by their numbers."""
+    """Every call against every other. A hotspot's value is (call, reference), by their numbers.
+
+    Returns
+    -------
+    Hotspots
+        The points that answer the mouse in the window. A program can ignore them.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> found = hic.compare_domains([hic.topdom(balanced), hic.insulation(balanced)])
+    >>> _ = hic.plot_comparison(found, Figure().subplots(), measure="f1")
+    """
     if measure not in MEASURES:
         raise HicError(f"There is no measure '{measure}'; choose from {list_names(MEASURES)}.")
     return plot_pairs(axes, comparison.measures[measure], comparison.names, MEASURES[measure])
@@ -64,7 +78,22 @@ def plot_pairs(
 
 
 def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
-    """The density of peaks by distance from a boundary. A hotspot's value is that distance."""
+    """The density of peaks by distance from a boundary. A hotspot's value is that distance.
+
+    Returns
+    -------
+    Hotspots
+        The points that answer the mouse in the window. A program can ignore them.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> peaks = hic.read_annotation(hic.sample_path("simulated_peaks.narrowPeak"))
+    >>> found = hic.boundary_enrichment(hic.topdom(balanced), peaks)
+    >>> _ = hic.plot_enrichment(found, Figure().subplots())
+    """
     offsets, profile = enrichment.offsets, enrichment.profile
     axes.plot(offsets, profile, marker=".", color=_LINE_COLOR)
     guide = {"color": rcParams["text.color"], "linestyle": ":", "linewidth": 0.8}
@@ -80,7 +109,20 @@ def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
 
 
 def plot_likelihood(domains: HicsegDomains, axes: Axes) -> Hotspots:
-    """The fit by number of segments, with the chosen one marked. A hotspot's value is a number."""
+    """The fit by number of segments, with the chosen one marked. A hotspot's value is a number.
+
+    Returns
+    -------
+    Hotspots
+        The points that answer the mouse in the window. A program can ignore them.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> _ = hic.plot_likelihood(hic.hicseg(balanced, curve=True), Figure().subplots())
+    """
     if domains.likelihood is None:
         raise HicError("These domains have no likelihood curve; run HiCseg with curve=True.")
     numbers = np.flatnonzero(np.isfinite(domains.likelihood)) + 1

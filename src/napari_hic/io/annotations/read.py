@@ -58,6 +58,19 @@ def read_annotation(
         The layout of a text file, such as bedpe, if its content does not tell.
     columns
         What each column of a text file holds, such as chrom,start,end,-,value.
+
+    Returns
+    -------
+    Annotation
+        The file's features, on all of its chromosomes.
+
+    Examples
+    --------
+    >>> genes = hic.read_annotation(hic.sample_path("simulated_genes.bed"))
+    >>> genes.to_frame()[["chrom", "start", "end", "name"]].head(2)
+      chrom   start     end  name
+    0  chrA   11875   63188  SIM1
+    1  chrA  105898  121387  SIM2
     """
     file, kinds = checked_path(path), get_args(AnnotationKind)
     if kind is not None and kind not in kinds:

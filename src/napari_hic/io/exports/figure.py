@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from napari_hic.io.safe_writing import replacing
 
-_INCHES, _DPI = (7.1, 4.2), 300
+PLOT_INCHES, _DPI = (7.1, 4.2), 300
 _EDITABLE_TEXT: dict[Any, Any] = {"pdf.fonttype": 42, "svg.fonttype": "none"}
 _ONE_AT_A_TIME = Lock()
 
@@ -35,7 +35,7 @@ class PaperFigure(Figure):
 
 def save_figure(draw: Callable[[Figure], object], path: Path) -> None:
     """In black on white, and in the format that the suffix names."""
-    figure, suffix = Figure(_INCHES, layout="constrained"), path.suffix.lower()
+    figure, suffix = Figure(PLOT_INCHES, layout="constrained"), path.suffix.lower()
     draw(figure)
     with replacing(path) as scratch, _text_as_text():
         figure.savefig(scratch, format=suffix[1:], dpi=_DPI)

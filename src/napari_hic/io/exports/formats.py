@@ -58,6 +58,18 @@ def export(
     track_line
         Start a bedGraph with the line that the UCSC browser needs. bioframe and pandas take that
         line for a row of data.
+
+    Returns
+    -------
+    None
+        It writes the file.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.export(hic.topdom(balanced), "domains.bed")
+    >>> hic.export(counts, "chrB.cool")
     """
     several: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
     if not several or not all(isinstance(result, Result) for result in several):
@@ -84,7 +96,20 @@ def export(
 
 
 def export_formats(result: Result) -> dict[str, str]:
-    """The suffixes under which a result can be exported, with the names of their formats."""
+    """The suffixes under which a result can be exported, with the names of their formats.
+
+    Returns
+    -------
+    dict of str
+        The name of each format, by its suffix.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> list(hic.export_formats(hic.topdom(balanced)))
+    ['.bed', '.bedpe', '.bedgraph', '.bw', '.tsv']
+    """
     return {suffix: one.name for suffix, one in _FORMATS.items() if one.parts(result)}
 
 

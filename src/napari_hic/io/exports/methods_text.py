@@ -36,7 +36,20 @@ _NAMING_A_CALLER = ("caller", "callers")
 
 
 def methods_text(result: Result) -> str:
-    """A paragraph that tells how a result was made, with its settings, and then the references."""
+    """A paragraph that tells how a result was made, with its settings, and then the references.
+
+    Returns
+    -------
+    str
+        Plain text for the methods section of a paper.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> "Knight" in hic.methods_text(balanced)
+    True
+    """
     history = _with_one_part(history_of(result))
     steps = public_steps(history)
     versions = " and ".join(sorted({step.version for step in steps}))

@@ -32,6 +32,18 @@ def replay_script(result: Result) -> str:
     """A Python script that reads the same files and makes the same result, named ``result``.
 
     Where an array was given in place of a file, the script says which file to put it in.
+
+    Returns
+    -------
+    str
+        The text of the script.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> "hic.normalize(" in hic.replay_script(balanced)
+    True
     """
     history = history_of(result)
     script = _Script()

@@ -88,6 +88,13 @@ def plot_region(
     -------
     Figure
         A matplotlib figure. Its ``savefig`` keeps text as text in PDF and SVG.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> figure = hic.plot_region(balanced, hic.topdom(balanced), region="chrB:2M-7M")
+    >>> figure.savefig("domains.pdf")
     """
     if ratio and versus is None:
         raise HicError("A ratio needs a second map, as versus.")

@@ -33,6 +33,17 @@ def save(result: Result, path: str | PathLike[str]) -> None:
         What any analysis returned, a map or a project.
     path
         The file, whose name by custom ends in .hicproj.
+
+    Returns
+    -------
+    None
+        It writes the file, which `load` opens.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.save(balanced, "balanced.hicproj")
     """
     if not isinstance(result, Result):
         raise HicError(f"save needs a result and then a path, not {type(result).__name__} data.")
@@ -59,6 +70,18 @@ def load(path: str | PathLike[str]) -> Any:
     ----------
     path
         The file.
+
+    Returns
+    -------
+    Result
+        What was saved, with its history. A file from the window gives a `Project`.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> hic.save(hic.normalize(counts), "balanced.hicproj")
+    >>> hic.load("balanced.hicproj").history.function
+    'normalize'
     """
     if not isinstance(path, str | PathLike):
         raise HicError(f"Give the path of a file, not {type(path).__name__} data.")

@@ -21,7 +21,17 @@ _PIECES_AT_ONCE_FOR_CLUSTER = 8
 
 @dataclass(frozen=True)
 class Outcome(Generic[_Piece]):
-    """What a job gave for one ``piece``: its ``value``, or else an ``error`` as a sentence."""
+    """What a job gave for one ``piece``: its ``value``, or else an ``error`` as a sentence.
+
+    Attributes
+    ----------
+    piece
+        What the job ran on. It has ``bins``, and a ``cell`` if the file holds single cells.
+    value
+        What the job returned, or None if it failed.
+    error
+        Why it failed. It is empty if the job succeeded.
+    """
 
     piece: _Piece
     value: Any = None

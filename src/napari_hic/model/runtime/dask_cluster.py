@@ -19,6 +19,19 @@ def on_cluster(client: Any) -> Iterator[None]:
     client
         A ``distributed.Client``, or the address of a scheduler. Its workers need this version of
         napari-hic, and the files under the same paths.
+
+    Returns
+    -------
+    context manager
+        Use it in a ``with`` statement.
+
+    Examples
+    --------
+    >>> from distributed import Client
+    >>> with Client(processes=False, dashboard_address=None) as client, hic.on_cluster(client):
+    ...     found = hic.each_chromosome(hic.normalize, hic.sample_path(), bin_size=250_000)
+    >>> [one.value.chrom for one in found]
+    ['chrA', 'chrB']
     """
     try:
         import dask

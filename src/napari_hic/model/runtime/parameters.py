@@ -102,12 +102,12 @@ def documented_like(other: Callable[..., Any]) -> Callable[[_Function], _Functio
     """Give the settings that a function's docstring leaves out the help that ``other`` has."""
 
     def complete(function: _Function) -> _Function:
-        text = inspect.getdoc(function) or ""
+        text, heading, rest = (inspect.getdoc(function) or "").partition("\n\nReturns\n")
         text += "" if "\nParameters\n" in text else "\n\nParameters\n----------"
         for name, lent in help_of(other).items():
             if name in inspect.signature(function).parameters and f"\n{name}\n" not in text:
                 text += f"\n{name}\n{textwrap.indent(textwrap.fill(lent, 92), '    ')}"
-        function.__doc__ = text
+        function.__doc__ = text + heading + rest
         return function
 
     return complete

@@ -58,6 +58,8 @@ class Entry:
 
     Attributes
     ----------
+    name, value
+        The name that is shown, and the result itself.
     chrom
         The chromosome with which it is shown; empty for all of them.
     map
@@ -107,9 +109,18 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Project(Result):
-    """All that the window holds. ``view`` has the place and the display, as plain values.
+    """All that the window holds: its maps, its results and its view.
 
-    ``closed`` has the names, by id, of the maps that were closed while their results stayed.
+    Attributes
+    ----------
+    maps
+        The files of the open maps.
+    entries
+        An `Entry` for each result and each loaded annotation.
+    view
+        The place and the display, as plain values.
+    closed
+        The names, by id, of the maps that were closed while their results stayed.
     """
 
     maps: tuple[MapFiles, ...] = ()

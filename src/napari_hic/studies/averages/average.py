@@ -78,6 +78,8 @@ class Average(Result):
 
     Attributes
     ----------
+    chroms, bin_size
+        The chromosomes that were averaged, and the bin size in base pairs.
     names, conditions
         Those of each map. A map without a condition has a panel of its own.
     all_reads

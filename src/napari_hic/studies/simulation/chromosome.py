@@ -94,6 +94,17 @@ def simulate_chromosome(
         The name of the chromosome.
     seed
         The same seed gives the same map.
+
+    Returns
+    -------
+    SimulatedChromosome
+        The map, and its true domains, loops and compartments.
+
+    Examples
+    --------
+    >>> made = hic.simulate_chromosome(length=20_000_000, bin_size=100_000, contacts=100_000)
+    >>> len(made.contacts)
+    200
     """
     bins = Bins(chrom, 0, length, bin_size)
     require_memory(_BYTES_PER_BIN * len(bins), "A simulation", bins, growth=1)

@@ -16,7 +16,15 @@ SIMULATED_CHROM = "chrSim"
 
 @dataclass(frozen=True, eq=False)
 class Simulation(BinnedResult):
-    """A simulated map, with the true ``domains`` that it was made from."""
+    """A simulated map, with the true ``domains`` that it was made from.
+
+    Attributes
+    ----------
+    contacts
+        The simulated map.
+    domains
+        The true domains.
+    """
 
     contacts: ContactMap
     domains: Domains

@@ -51,6 +51,17 @@ def simulate_blocks(
         The size of one bin of the map.
     seed
         The same seed gives the same map.
+
+    Returns
+    -------
+    Simulation
+        The map, and the true domains.
+
+    Examples
+    --------
+    >>> made = hic.simulate_blocks(sizes=[20, 30, 10])
+    >>> len(made.contacts), len(made.domains)
+    (60, 3)
     """
     size = sum(sizes)
     if background * size > 1:
@@ -105,6 +116,17 @@ def simulate_domains(
         The size of one bin of the map.
     seed
         The same seed gives the same map.
+
+    Returns
+    -------
+    Simulation
+        The map, and the true domains.
+
+    Examples
+    --------
+    >>> made = hic.simulate_domains(bins=200, domains=5)
+    >>> len(made.contacts), len(made.domains)
+    (200, 5)
     """
     if domains > bins:
         raise HicError(f"{bins} bins cannot hold {domains} domains.")

@@ -84,6 +84,17 @@ def boundary_frequency(
         A boundary also counts for the bins this far from it.
     workers
         How many processor cores to use. Unless it is set, all of them.
+
+    Returns
+    -------
+    BoundaryFrequency
+        A track with values from 0 to 1.
+
+    Examples
+    --------
+    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> hic.boundary_frequency(cells).cells
+    12
     """
     procedure = Procedure((smoothing,), (caller,), window=window, level=level, refine=refine)
     call = partial(_call_cell, cells, procedure)

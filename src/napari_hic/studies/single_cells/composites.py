@@ -30,6 +30,18 @@ def filter_cells(
         Leave out cells with fewer contacts than this.
     max_contacts
         Leave out cells with more contacts than this, which may be two cells in one.
+
+    Returns
+    -------
+    CellStack
+        The cells that were kept.
+
+    Examples
+    --------
+    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> kept = hic.filter_cells(cells, min_contacts=10_000)
+    >>> len(cells.names), len(kept.names)
+    (12, 5)
     """
     depths = cells.depths
     kept = (depths >= min_contacts) & (depths <= (np.inf if max_contacts is None else max_contacts))
@@ -45,7 +57,19 @@ def filter_cells(
 
 @analysis("Their contacts were added up")
 def composite(cells: CellStack) -> ContactMap:
-    """The sum of all cells of a stack."""
+    """The sum of all cells of a stack.
+
+    Returns
+    -------
+    ContactMap
+        The counts of all the cells, added up.
+
+    Examples
+    --------
+    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> hic.composite(cells).kind
+    'counts'
+    """
     missing = np.ones(len(cells.bins), bool)
     sums: list[sparse.csr_array] = []
     for contacts in parallel_map(cells.cell, cells.names, stage="Adding up cells"):
@@ -63,6 +87,17 @@ def composites(cells: CellStack, groups: Mapping[str, str] | None = None) -> dic
     """A composite per group. ``groups`` maps cells to groups; cells not in it are left out.
 
     By default, the groups are `groups_by_name`.
+
+    Returns
+    -------
+    dict of ContactMap
+        The summed counts of each group, by its name.
+
+    Examples
+    --------
+    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> list(hic.composites(cells))
+    ['batch1_cell', 'batch2_cell']
     """
     members: dict[str, list[str]] = {}
     for name, group in (groups_by_name(cells) if groups is None else groups).items():

@@ -1,0 +1,53 @@
+"""Signatures show no annotations, so the data types and bounds in them are put into words."""
+
+import inspect
+from typing import get_type_hints
+
+import napari_hic as hic
+from napari_hic.model.runtime.parameters import data_types, parameters_of
+
+BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+
+
+def allowed_values(parameter):
+    if parameter.choices:
+        choices = ", ".join(f"``{choice!r}``" for choice in parameter.choices)
+        return f"{'Any' if parameter.many else 'One'} of {choices}."
+    limits = {words: parameter.bound(kind) for kind, words in BOUNDS.items()}
+    text = " and ".join(f"{words} {at:,}" for words, at in limits.items() if at is not None)
+    return text and f"{'each ' * parameter.many}{text}.".capitalize()
+
+
+def describe_arguments(app, what, name, function, options, lines):
+    """It works on the NumPy form of the docstring, before napoleon does."""
+    if what != "function":
+        return
+    hints, settings = get_type_hints(function), parameters_of(function)
+    for argument in inspect.signature(function).parameters:
+        if argument not in lines:
+            continue
+        at = lines.index(argument)
+        if kinds := dict.fromkeys(kind.__name__ for kind in data_types(hints[argument])):
+            lines[at] += f" : {' or '.join(kinds)}"
+        elif argument in settings and (text := allowed_values(settings[argument])):
+            end = next(n for n, line in enumerate([*lines, ""]) if n > at and line[:1] != " ")
+            lines.insert(end, f"    {text}")
+
+
+def hide_constructor(app, what, name, kind, options, signature, returns):
+    """Analyses make results, and `open_source` makes sources. Their attributes are listed."""
+    return ("", None) if what == "class" and issubclass(kind, hic.Result | hic.Source) else None
+
+
+def tell_base(app, what, name, kind, options, lines):
+    if what == "class":
+        public = [one.__name__ for one in kind.__mro__[1:] if one.__name__ in hic.__all__]
+        lines += (
+            ["", f"It also has the attributes and methods of `{public[0]}`.", ""] if public else []
+        )
+
+
+def setup(app):
+    app.connect("autodoc-process-docstring", describe_arguments, priority=100)
+    app.connect("autodoc-process-docstring", tell_base, priority=900)
+    app.connect("autodoc-process-signature", hide_constructor)
