@@ -25,7 +25,8 @@ def sections():
 
 def option(action):
     value = "{" + ",".join(action.choices) + "}" if action.choices else action.dest.upper()
-    words = [", ".join(action.option_strings), "" if action.nargs == 0 else action.metavar or value]
+    names = action.metavar if isinstance(action.metavar, tuple) else [action.metavar or value]
+    words = [", ".join(action.option_strings), *(() if action.nargs == 0 else names)]
     return f"`{' '.join(filter(None, words))}`\n: {escaped(action.help % vars(action))}"
 
 

@@ -27,7 +27,8 @@ def open_cells(
 
     Examples
     --------
-    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> path = hic.sample_path("simulated_cells.scool")
+    >>> cells = hic.open_cells(path, region="chrB", bin_size=100_000)
     >>> cells.names[:2]
     ('batch1_cell01', 'batch1_cell02')
     """

@@ -92,7 +92,8 @@ def boundary_frequency(
 
     Examples
     --------
-    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> path = hic.sample_path("simulated_cells.scool")
+    >>> cells = hic.open_cells(path, region="chrB", bin_size=100_000)
     >>> hic.boundary_frequency(cells).cells
     12
     """

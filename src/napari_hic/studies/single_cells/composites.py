@@ -38,7 +38,8 @@ def filter_cells(
 
     Examples
     --------
-    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> path = hic.sample_path("simulated_cells.scool")
+    >>> cells = hic.open_cells(path, region="chrB", bin_size=100_000)
     >>> kept = hic.filter_cells(cells, min_contacts=10_000)
     >>> len(cells.names), len(kept.names)
     (12, 5)
@@ -66,7 +67,8 @@ def composite(cells: CellStack) -> ContactMap:
 
     Examples
     --------
-    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> path = hic.sample_path("simulated_cells.scool")
+    >>> cells = hic.open_cells(path, region="chrB", bin_size=100_000)
     >>> hic.composite(cells).kind
     'counts'
     """
@@ -95,7 +97,8 @@ def composites(cells: CellStack, groups: Mapping[str, str] | None = None) -> dic
 
     Examples
     --------
-    >>> cells = hic.open_cells(hic.sample_path("simulated_cells.scool"), region="chrB", bin_size=100_000)
+    >>> path = hic.sample_path("simulated_cells.scool")
+    >>> cells = hic.open_cells(path, region="chrB", bin_size=100_000)
     >>> list(hic.composites(cells))
     ['batch1_cell', 'batch2_cell']
     """
