@@ -47,7 +47,14 @@ def tell_base(app, what, name, kind, options, lines):
         )
 
 
+def keep_colon(app, what, name, member, options, lines):
+    """Napoleon takes what stands before the first colon of a property's text for its type."""
+    if what in ("property", "attribute") and lines:
+        lines[0] = f": {lines[0]}"
+
+
 def setup(app):
+    app.connect("autodoc-process-docstring", keep_colon, priority=100)
     app.connect("autodoc-process-docstring", describe_arguments, priority=100)
     app.connect("autodoc-process-docstring", tell_base, priority=900)
     app.connect("autodoc-process-signature", hide_constructor)

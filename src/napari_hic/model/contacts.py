@@ -46,7 +46,8 @@ class ContactMap(BinnedResult):
         The upper triangle with the diagonal, as float64 CSR with sorted columns. The cells of
         masked bins are 0; zeros may be stored.
     mask
-        A `Mask` code per bin (uint8).
+        Per bin (uint8): 0 if it is valid, or else why not: 1 is missing in the file, 2 has no
+        contacts, and 3 has low coverage.
     kind
         What the values are: counts, stored, balanced, smoothed, observed/expected or signed.
     weights

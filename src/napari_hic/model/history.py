@@ -93,7 +93,7 @@ class Result:
     def parts(self) -> Mapping[str, object]:
         """By title, what can be drawn on the map, drawn under it, or exported.
 
-        Each is a `ContactMap`, `Domains`, `Partition`, `Loops`, `Track`, `Marks` or `Annotation`.
+        Each is a `ContactMap`, `Domains`, `Partition`, `Loops`, `Track`, ``Marks`` or `Annotation`.
         Only those types have code for drawing, hovering and exporting.
         """
         return {}

@@ -44,7 +44,7 @@ class Partition(BinnedResult):
 
     @property
     def whole(self) -> "Partition":
-        """The communities with any fringes that `labels` leaves out."""
+        """The communities with any fringes that ``labels`` leaves out."""
         return self
 
     def parts(self) -> Mapping[str, object]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Track(BinnedResult):
-    """A value per bin, NaN where there is none. ``name`` labels it in plots.
+    """A value per bin, NaN where there is none.
 
     Attributes
     ----------

@@ -51,7 +51,7 @@ _GRID_SMOOTHINGS = ("count", "KR", "RWS3", "RWR0.1")
 
 
 def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None) -> Hotspots:
-    """The spread of a score by smoothing and caller. A hotspot's value is (smoothing, caller).
+    """The spread of a score by smoothing and caller.
 
     Dots are medians, and a star marks what each verdict advises. By default the score is the one
     that the verdicts rest on.
@@ -59,7 +59,8 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
     Returns
     -------
     Hotspots
-        The points that answer the mouse in the window. A program can ignore them.
+        The points that answer the mouse in the window, which a program can ignore.
+        The value of each is (smoothing, caller).
 
     Examples
     --------

@@ -24,12 +24,15 @@ _SHARE_FOR_NAMES = 0.28
 
 
 def plot_comparison(comparison: DomainComparison, axes: Axes, measure: str = "ari") -> Hotspots:
-    """Every call against every other. A hotspot's value is (call, reference), by their numbers.
+    """Draw how alike every two sets of domains are, as a heat map.
+
+    ``measure`` is "ari", "concordance", "precision", "recall" or "f1".
 
     Returns
     -------
     Hotspots
-        The points that answer the mouse in the window. A program can ignore them.
+        The points that answer the mouse in the window, which a program can ignore.
+        The value of each is (call, reference), by their numbers.
 
     Examples
     --------
@@ -78,12 +81,13 @@ def plot_pairs(
 
 
 def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
-    """The density of peaks by distance from a boundary. A hotspot's value is that distance.
+    """The density of peaks by distance from a boundary.
 
     Returns
     -------
     Hotspots
-        The points that answer the mouse in the window. A program can ignore them.
+        The points that answer the mouse in the window, which a program can ignore.
+        The value of each is that distance.
 
     Examples
     --------
@@ -109,12 +113,13 @@ def plot_enrichment(enrichment: Enrichment, axes: Axes) -> Hotspots:
 
 
 def plot_likelihood(domains: HicsegDomains, axes: Axes) -> Hotspots:
-    """The fit by number of segments, with the chosen one marked. A hotspot's value is a number.
+    """HiCseg's fit by number of segments, with the chosen one marked. It needs ``curve=True``.
 
     Returns
     -------
     Hotspots
-        The points that answer the mouse in the window. A program can ignore them.
+        The points that answer the mouse in the window, which a program can ignore.
+        The value of each is a number.
 
     Examples
     --------

@@ -43,7 +43,7 @@ _NEAREST_OFFSET = 3
 class Pileup(Average):
     """Mean observed over expected around features, and at shifted places, for each map.
 
-    `panels` has the pictures and the scores of all maps; `Average` tells the other attributes.
+    `~Average.panels` has the pictures and the scores of all maps.
 
     Attributes
     ----------
@@ -63,7 +63,7 @@ class Pileup(Average):
 
     @property
     def score(self) -> float:
-        """That of the first panel; `measure` names it. It is 1 where there is no structure."""
+        """That of the first panel. It is 1 where there is no structure."""
         return self.panels[0].score
 
     @property

@@ -49,7 +49,7 @@ _CONTROL_SHIFTS = (0.23, 0.59)
 class Saddle(Average):
     """Mean observed over expected between 40 groups of bins, from the track's lowest values up.
 
-    `panels` has the pictures and the strengths of all maps; `Average` tells the other attributes.
+    `~Average.panels` has the pictures and the strengths of all maps.
 
     Attributes
     ----------

@@ -88,7 +88,7 @@ def composite(cells: CellStack) -> ContactMap:
 def composites(cells: CellStack, groups: Mapping[str, str] | None = None) -> dict[str, ContactMap]:
     """A composite per group. ``groups`` maps cells to groups; cells not in it are left out.
 
-    By default, the groups are `groups_by_name`.
+    By default a cell's group is its name without the last number, so GM1 and GM12 are in GM.
 
     Returns
     -------
