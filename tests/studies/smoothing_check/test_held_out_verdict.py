@@ -94,6 +94,21 @@ def test_rough_walks_keep_five_digits_and_give_the_same_domains(stretch):
             assert caller(rough[name]).ends.tolist() == caller(exact[name]).ends.tolist()
 
 
+def first(draws, scores):
+    return {name: values[:draws] for name, values in scores.items()}, np.ones(draws, bool)
+
+
+@pytest.mark.parametrize(
+    ("gain", "invented", "controlled", "left"),
+    [(0.02, 0, True, 0), (0.02, 0, False, 1), (0.02, 20, True, 1), (0.0052, 0, True, 1)],
+)
+def test_only_a_sure_and_controlled_gain_settles_early(gain, invented, controlled, left):
+    excess = np.random.default_rng(0).normal((0.05, 0.05 + gain), 0.001, (8, 2))
+    scores = {"excess": excess, "invented": 0 * excess + invented, "domains": 0 * excess + 20}
+    kinds = contenders(["KR", "RWS2"], *first(8, scores), share_left=0.6, controlled=controlled)
+    assert len(kinds) == left
+
+
 def test_a_smoothing_that_all_draws_would_advise_is_hardly_ever_given_up():
     random, kinds, usable = np.random.default_rng(0), ["KR", "RWS2", "RWS10"], np.ones(20, bool)
     advised = missed = 0
@@ -101,9 +116,7 @@ def test_a_smoothing_that_all_draws_would_advise_is_hardly_ever_given_up():
         excess = random.normal((0.05, 0.0555, 0.04), 0.001, (20, 3))
         scores = {"excess": excess, "invented": 0 * excess, "domains": 0 * excess + 20}
         left = [
-            contenders(
-                kinds, {k: v[:n] for k, v in scores.items()}, usable[:n], share_left=1 - n / 20
-            )
+            contenders(kinds, *first(n, scores), share_left=1 - n / 20, controlled=False)
             for n in (6, 8, 12, 16)
         ]
         assert "RWS10" not in left[0]

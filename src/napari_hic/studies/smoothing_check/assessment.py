@@ -189,8 +189,8 @@ def assess_smoothing(
         How many times the reads are drawn, or how many cells are scored. Unless it is set, up to 20
         draws or 100 cells.
     stop_early
-        Stop scoring a smoothing once it has clearly lost, and a caller once all have. Unless it is
-        set, on for the usual check if the number of draws is not set either. Never for cells.
+        Stop scoring a smoothing once it has clearly lost, and a caller once its verdict is clear.
+        Unless it is set, on in the usual check if the number of draws is not set. Never for cells.
     callers
         The TAD callers to try.
     smoothings

@@ -40,7 +40,8 @@ def score_in_rounds(
     controlled = {*range(controls - len(later)), *later}
     done: list[Scored] = []
     for first, stop in pairwise(stops):
-        tried = _unsettled(procedure, done, 1 - first / plan.draws) if done else procedure
+        state = 1 - first / plan.draws, max(controlled, default=0) < first
+        tried = _unsettled(procedure, done, *state) if done else procedure
         if not tried.callers:
             return
         score = partial(score_draw, plan, tried, controlled)
@@ -72,10 +73,15 @@ def by_caller(
     }
 
 
-def _unsettled(procedure: Procedure, done: Sequence[Scored], share_left: float) -> Procedure:
+def _unsettled(
+    procedure: Procedure, done: Sequence[Scored], share_left: float, controlled: bool
+) -> Procedure:
     """The callers that have a contender left, on those kinds and the unsmoothed ones."""
     cases = by_caller(procedure, *stacked(done))
-    left = {name: contenders(*case, share_left=share_left) for name, case in cases.items()}
+    left = {
+        name: contenders(*case, share_left=share_left, controlled=controlled)
+        for name, case in cases.items()
+    }
     kinds = set().union(*left.values())
     return replace(
         procedure,

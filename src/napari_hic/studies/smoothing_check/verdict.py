@@ -169,15 +169,21 @@ def contenders(
     callers_compared: int = 1,
     *,
     share_left: float,
+    controlled: bool = True,
 ) -> set[str]:
     """The smoothed kinds that could still be advised, with this share of the draws yet to come.
 
     The others have clearly lost: their mean gain over all draws will be below the least that is
-    advised, and the verdict's own interval for it leaves nothing open.
+    advised, and the verdict's own interval for it leaves nothing open. None is left once all the
+    controls are done (``controlled``) and the whole interval of an advised gain is enough.
     """
+    verdict = judge("", smoothings, scores, usable, callers_compared)
     stick, smoothings, is_smoothed, scores, usable, error = _contest(
         smoothings, scores, usable, callers_compared
     )
+    least_gain = verdict.interval[0] if verdict.interval else -np.inf
+    if controlled and verdict.advice == "smooth" and least_gain >= stick.least_gain:
+        return set()
     is_open = is_smoothed
     if not _why_no_verdict(is_smoothed, usable):
         own = scores[stick.names[0]][usable]
