@@ -198,26 +198,16 @@ def _climb(
 
     An edge that becomes a join again has its earlier life put in the ``log``.
     """
-    # After a level that changed nothing, the same joins stay until the threshold falls to theirs.
-    logged, next_change = 0, np.inf
+    logged = 0
     for level in range(first, first + _LEVELS_PER_CHUNK):
         threshold, staying = (TOP_LEVEL - level) / TOP_LEVEL - _TIE, 1
-        if threshold > next_change:
-            for k in range(1, count - 1):
-                lives[edges[k], 1] = level
-            excess[level] = excess[level - 1]
-            continue
-        next_change = -np.inf
         for k in range(1, count - 1):
             a, b, c = edges[staying - 1], edges[k], edges[k + 1]
             if known[b, _LEFT] != a or known[b, _RIGHT] != c:
                 _refresh(rows, a, b, c, known, values)
             if values[b, _RATIO] >= threshold:
                 known[a, _END], values[a, _OWN] = c, values[b, _BOTH]
-                next_change = np.inf
             else:
-                if values[b, _RATIO] > next_change:
-                    next_change = values[b, _RATIO]
                 edges[staying] = b
                 staying += 1
         edges[staying] = edges[count - 1]
@@ -231,7 +221,6 @@ def _climb(
                 if not known[b, _SETTLED]:
                     edges[k] = _adjusted(rows, a, b, c, values[b, _RATIO], values[b, _BOTH])
                     known[b, _SETTLED] = edges[k] == b
-                    next_change = next_change if edges[k] == b else np.inf
                     b = edges[k]
             if lives[b, 1] != level - 1:
                 if lives[b, 1] >= 0:
