@@ -128,10 +128,10 @@ def _settle(
     first pass it is that of their founders. It is then that of their first nodes, renewed for each
     pass until the run is calm, and fixed from there on. An ``order`` that is not fixed is empty.
     """
-    size, moves, moved, first, fixed = len(labels), 0, False, False, len(order) > 0
+    size, moves, moved, fixed = len(labels), 0, False, len(order) > 0
+    first = bounded = bool(0)  # A literal False would compile each pass a second time.
     for label in labels:
         first |= label == ALONE
-    bounded = False
     if first:
         order = _count_up(size)
     while not cancelled[0]:
