@@ -22,7 +22,6 @@ extensions = [
 ]
 myst_enable_extensions = ["deflist"]
 myst_heading_anchors = 4
-smartquotes = False  # It would turn the -- of an option into a dash.
 
 # A name in single backticks in a docstring is a link, and one that leads nowhere is a warning.
 default_role = "py:obj"

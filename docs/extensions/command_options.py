@@ -31,7 +31,8 @@ def option(action):
 
 
 def escaped(text):
-    return re.sub(r"[\\*_<\[]", r"\\\g<0>", text)
+    """Plain text as Markdown. An option's name becomes code, or its hyphens would be a dash."""
+    return re.sub(r"--[a-z-]+", r"`\g<0>`", re.sub(r"[\\*_<\[]", r"\\\g<0>", text))
 
 
 def fill_in(app, page, source):

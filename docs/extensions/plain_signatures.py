@@ -1,7 +1,8 @@
 """Signatures show no annotations, so the data types and bounds in them are put into words."""
 
 import inspect
-from typing import get_type_hints
+from collections.abc import Mapping, Sequence
+from typing import get_args, get_origin, get_type_hints
 
 import napari_hic as hic
 from napari_hic.model.runtime.parameters import data_types, parameters_of
@@ -18,20 +19,36 @@ def allowed_values(parameter):
     return text and f"{'each ' * parameter.many}{text}.".capitalize()
 
 
+def type_in_words(hint):
+    origin, inner = get_origin(hint), [one for one in get_args(hint) if data_types(one)]
+    if origin is None:
+        return hint.__name__
+    container = {Sequence: "list of ", Mapping: "dict of "}.get(origin, "")
+    return container + " or ".join(map(type_in_words, inner))
+
+
 def describe_arguments(app, what, name, function, options, lines):
     """It works on the NumPy form of the docstring, before napoleon does."""
     if what != "function":
         return
     hints, settings = get_type_hints(function), parameters_of(function)
-    for argument in inspect.signature(function).parameters:
-        if argument not in lines:
-            continue
-        at = lines.index(argument)
-        if kinds := dict.fromkeys(kind.__name__ for kind in data_types(hints[argument])):
-            lines[at] += f" : {' or '.join(kinds)}"
+    for argument in reversed(inspect.signature(function).parameters):
+        if data_types(hints[argument]):
+            lines[line_of(argument, lines)] += f" : {type_in_words(hints[argument])}"
         elif argument in settings and (text := allowed_values(settings[argument])):
-            end = next(n for n, line in enumerate([*lines, ""]) if n > at and line[:1] != " ")
+            at = line_of(argument, lines)
+            end = next(n for n, line in enumerate(lines) if n > at and line[:1] != " ")
             lines.insert(end, f"    {text}")
+
+
+def line_of(argument, lines):
+    """Where an argument is listed. One that the docstring leaves out is put first."""
+    if "Parameters" not in lines:
+        at = lines.index("Returns")
+        lines[at:at] = ["Parameters", "----------", ""]
+    if argument not in lines:
+        lines.insert(lines.index("Parameters") + 2, argument)
+    return lines.index(argument)
 
 
 def hide_constructor(app, what, name, kind, options, signature, returns):

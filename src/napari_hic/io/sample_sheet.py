@@ -47,7 +47,7 @@ def read_conditions(
 
     Returns
     -------
-    dict
+    dict of dict of ContactMap
         By condition and then by sample, the maps of counts, in the order of the sheet.
 
     Examples

@@ -49,6 +49,7 @@ class Bins:
 
     @property
     def region(self) -> Region:
+        """The `Region` that the bins cover."""
         return Region(self.chrom, self.start, self.end)
 
     @property

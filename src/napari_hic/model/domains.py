@@ -86,6 +86,7 @@ class Domains(BinnedResult):
 
     @property
     def sizes_bp(self) -> IntArray:
+        """The length of each domain in base pairs."""
         return self.bins.position(self.ends) - self.bins.position(self.starts)
 
     @property

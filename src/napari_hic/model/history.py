@@ -108,6 +108,7 @@ class Result:
 
     @property
     def has_table(self) -> bool:
+        """Whether `to_frame` gives a table."""
         return type(self).to_frame is not Result.to_frame
 
     def with_history(self, history: History) -> Self:

@@ -43,6 +43,7 @@ class Loops(Result):
 
     @property
     def chromosomes(self) -> list[str]:
+        """The chromosomes that have loops."""
         return list(self._by_chrom)
 
     @cached_property

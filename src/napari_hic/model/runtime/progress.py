@@ -35,10 +35,12 @@ class Monitor:
 
     @property
     def cancelled(self) -> bool:
+        """Whether `cancel` was called."""
         return bool(self.flag[0])
 
     @contextmanager
     def watching(self) -> Iterator["Monitor"]:
+        """Inside ``with``, analyses report to this monitor."""
         token = _current.set(self)
         try:
             yield self
