@@ -43,7 +43,15 @@ class Match:
 
 @dataclass(frozen=True, eq=False)
 class Comparison(BinnedResult):
-    """A `Match` for each division that an annotation gives."""
+    """How the scales of a sweep compare with each known division that an annotation gives.
+
+    Attributes
+    ----------
+    sweep
+        The sweep that was compared.
+    matches
+        For each known division, its most similar setting and how similar the two are.
+    """
 
     sweep: Sweep
     matches: tuple[Match, ...]
@@ -87,6 +95,19 @@ def compare_annotation(sweep: Sweep, annotation: Known) -> Comparison:
 
     Each setting's best partition is scored by adjusted mutual information (AMI), over the bins
     that the annotation labels: 1 is the same division, and 0 is no more alike than chance.
+
+    Returns
+    -------
+    Comparison
+        For each division that the annotation gives, the setting that is most like it.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    >>> swept = hic.sweep(counts, alphas=[0.75], gammas=[0.6, 0.8], runs=20)
+    >>> known = hic.read_annotation(hic.sample_path("simulated_compartments.bed"))
+    >>> len(hic.compare_annotation(swept, known).matches)
+    2
     """
     known = divisions(annotation, sweep.bins)
     valid = sweep.settings[0].labels >= 0

@@ -13,7 +13,13 @@ from napari_hic.model.runtime.analysis import analysis
 
 @dataclass(frozen=True, eq=False)
 class PeakDifference(Partition):
-    """0 in the bins that two peaks group differently, and −1 elsewhere."""
+    """0 in the bins that two peaks group differently, and −1 elsewhere.
+
+    Attributes
+    ----------
+    share
+        The share of the bins that differ.
+    """
 
     share: float
 
@@ -38,6 +44,18 @@ def compare_peaks(
         One peak of the landscape; 0 holds the best partition.
     second
         The other peak.
+
+    Returns
+    -------
+    PeakDifference
+        The bins that differ, and their ``share`` of the map.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> land = hic.landscape(hic.louvain(counts, size=1_000_000, runs=50), d_max=0.001)
+    >>> hic.compare_peaks(land, first=0, second=1).share > 0
+    True
     """
     one, other = land.center(first).labels, land.center(second).labels
     valid = one >= 0

@@ -47,6 +47,8 @@ class Cores(Partition):
         The whole partition, with the fringe bins that are in no core.
     support
         Per bin, the share of the cluster's other runs that keep it with most of its community.
+    cluster
+        The number of the landscape's peak that the cores come from.
     runs_in_cluster, share_of_runs
         The size of the cluster. One with a single run has nothing to confirm it, so no cores.
     check
@@ -136,6 +138,18 @@ def cores(
         Which peak of the landscape; 0 holds the best partition.
     p
         The share of the solution's runs in which a core must lie within one community.
+
+    Returns
+    -------
+    Cores
+        A community for each bin that is in a core, with each bin's support.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    >>> land = hic.landscape(hic.louvain(counts, size=2_000_000, runs=50))
+    >>> hic.cores(land).fraction > 0.5
+    True
     """
     center = land.center(cluster)
     runs = np.flatnonzero(land.clusters == cluster)

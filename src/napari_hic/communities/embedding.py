@@ -19,7 +19,13 @@ _FEWEST_FOR_DENSMAP, _DENSMAP_NEIGHBORS = 10, 30
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding(Landscape):
-    """A landscape with a place in the plane for each run (``xy``, runs × 2)."""
+    """A landscape with a place in the plane for each run (``xy``, runs × 2).
+
+    Attributes
+    ----------
+    xy
+        Runs × 2: the coordinates of each run. Only the distances between them mean anything.
+    """
 
     xy: FloatArray
 
@@ -37,6 +43,18 @@ def embed(
         a minute on first use.
     seed
         The same seed gives the same layout.
+
+    Returns
+    -------
+    Embedding
+        The landscape, with two coordinates for each run.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    >>> land = hic.landscape(hic.louvain(counts, size=2_000_000, runs=50))
+    >>> hic.embed(land).xy.shape
+    (50, 2)
     """
     firsts = (land.distances == 0).argmax(axis=1)
     distinct, twin = np.unique(firsts, return_inverse=True)

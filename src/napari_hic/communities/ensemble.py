@@ -32,10 +32,14 @@ class Ensemble(BinnedResult):
 
     Attributes
     ----------
+    bins
+        The chromosome, the region and the bin size.
     partitions
         Runs × bins. Communities are numbered by their first bin, and masked bins are −1.
     quality
         The modularity Q of each run, without the diagonal.
+    alpha, gamma, null_model
+        The settings of `louvain` that the runs were made with.
     diagonal_share
         The diagonal's part of all contacts, which would add this constant to Q.
     check
@@ -98,6 +102,7 @@ class Ensemble(BinnedResult):
         return replace(self, check=ScaleCheck.of(network, self.best.labels))
 
     def partition(self, run: int) -> Partition:
+        """The communities of one run."""
         history = History("Ensemble.partition", {"run": run}, {"self": self.history})
         return Partition(self.bins, self.partitions[run], history=history)
 

@@ -55,12 +55,18 @@ class Landscape(BinnedResult):
 
     Attributes
     ----------
+    ensemble
+        The runs.
     distances
         Runs × runs, from 0 for equal partitions to below 1.
     clusters
         The cluster of each run. They are numbered by their centers' Q, so 0 holds the best run.
     centers
         The run at the center of each cluster.
+    d_max
+        How far a run may be from the center of its cluster.
+    mean_distance
+        The mean distance between two runs. The smaller it is, the better they agree.
     """
 
     ensemble: Ensemble
@@ -79,6 +85,7 @@ class Landscape(BinnedResult):
 
     @property
     def cluster_sizes(self) -> IntArray:
+        """The number of runs in each cluster."""
         return np.bincount(self.clusters)
 
     @property
@@ -92,6 +99,7 @@ class Landscape(BinnedResult):
 
     @property
     def kind(self) -> Kind:
+        """The verdict on the scale, as a short name that a program can test."""
         kind = classify(
             mean_distance=self.mean_distance,
             quality_cv=self.ensemble.quality_cv,
@@ -175,6 +183,18 @@ def landscape(
         count as a new one: 0 is identical, and 1 nothing in common.
     workers
         How many processor cores to use; all by default.
+
+    Returns
+    -------
+    Landscape
+        The peaks, and the verdict on the scale as ``kind``. Its ``summary`` says both in words.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    >>> land = hic.landscape(hic.louvain(counts, size=2_000_000, runs=50))
+    >>> int(land.cluster_sizes.sum())
+    50
     """
     if isinstance(ensemble, Landscape):
         distances, ensemble = ensemble.distances, ensemble.ensemble

@@ -68,6 +68,18 @@ def louvain(
         The same seed gives the same divisions.
     workers
         How many processor cores to use; all by default. It never changes the result.
+
+    Returns
+    -------
+    Ensemble
+        The communities of every run. Give it to `landscape` to see whether the runs agree.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    >>> runs = hic.louvain(counts, size=2_000_000, runs=50)
+    >>> runs.partitions.shape
+    (50, 80)
     """
     if gamma is not None and size is not None:
         raise HicError("Give either a community size or a gamma, not both.")

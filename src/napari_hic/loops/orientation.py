@@ -37,6 +37,8 @@ class Convergence(Result):
     by_chance
         How many would, if each of the same motifs pointed either way at random. That is a quarter
         of ``with_motifs`` where each anchor has one motif, and more where it has several.
+    chrom
+        The chromosome. It is empty if there are several.
     """
 
     loops: int

@@ -55,8 +55,12 @@ class Compartments(Track):
 
     Attributes
     ----------
+    oriented
+        Whether the sign is known, so that positive values are A.
     eigenvector
         Which one this is, counted from 1.
+    eigenvalue
+        The eigenvalue that belongs to the eigenvector.
     follows_arms
         Whether it only splits the map in two, no better one having been found.
     track_correlation
@@ -116,6 +120,19 @@ def compartments(contacts: ContactMap, *, orient_by: Track | None = None) -> Com
     orient_by
         A track that is high in active chromatin, such as gene density or early replication.
         Without one, it is unknown which sign is A.
+
+    Returns
+    -------
+    Compartments
+        A track with a value per bin. It is positive in A if a track was given to orient it.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> genes = hic.read_annotation(hic.sample_path("simulated_genes.bed"))
+    >>> hic.compartments(balanced, orient_by=genes.to_track(balanced.bins)).oriented
+    True
     """
     found = leading_eigenvector(contacts, orient_by, must_stand_out=True)
     record(eigenvector=found.eigenvector, oriented=found.oriented)

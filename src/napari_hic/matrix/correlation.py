@@ -42,7 +42,17 @@ _STRIP_ROWS = 128
 
 @dataclass(frozen=True, eq=False)
 class Reproducibility(BinnedResult):
-    """HiCRep's stratum-adjusted correlation (``score``), and its parts at each distance."""
+    """HiCRep's stratum-adjusted correlation (``score``), and its parts at each distance.
+
+    Attributes
+    ----------
+    bins
+        The chromosome, the region and the bin size.
+    score
+        The correlation, from −1 to 1. Replicates come near 1.
+    distances_bp, correlations, weights
+        For each distance, the correlation of the two maps there and its weight in the score.
+    """
 
     bins: Bins
     score: float
@@ -68,7 +78,20 @@ class Reproducibility(BinnedResult):
 @balances_first
 @analysis("The rows of observed over expected contacts were correlated")
 def pearson_map(contacts: ContactMap) -> ContactMap:
-    """The correlation between every two bins' rows of observed over expected contacts."""
+    """The correlation between every two bins' rows of observed over expected contacts.
+
+    Returns
+    -------
+    ContactMap
+        A map of correlations from −1 to 1, in which compartments show as a checkerboard.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.pearson_map(balanced).to_dense().shape
+    (200, 200)
+    """
     if contacts.reach is not None:
         raise HicError("A Pearson map needs all distances, but this map holds only a band.")
     require_memory(24 * len(contacts) ** 2, "A Pearson map", contacts.bins)
@@ -108,6 +131,18 @@ def hicrep(
         Subsample the deeper map to the other's number of reads.
     seed
         Chooses the reads, if the depths are matched.
+
+    Returns
+    -------
+    Reproducibility
+        The correlation as ``score``, which is near 1 for replicates, and its parts by distance.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> first, second = hic.split_reads(counts)
+    >>> round(hic.hicrep(first, second).score, 1)
+    1.0
     """
     bins = first.bins
     if not same_bins(bins, second.bins):

@@ -32,12 +32,16 @@ class DistanceDecay(BinnedResult):
 
     Attributes
     ----------
+    bins
+        The chromosome, the region and the bin size.
     distances_bp
         The center of each group of diagonals. The groups are evenly spaced on a log scale.
     probabilities
         The mean contact of a pair of bins in each group, over the mean total of a bin.
     alpha, scale
         The fit is ``scale * distance_bp ** -alpha``.
+    fit_from, fit_to
+        The distances between which the power law was fitted, in base pairs.
     """
 
     bins: Bins
@@ -56,6 +60,7 @@ class DistanceDecay(BinnedResult):
         )
 
     def fitted(self, distances_bp: FloatArray) -> FloatArray:
+        """The fitted power law at these distances."""
         return self.scale * distances_bp**-self.alpha
 
     def to_frame(self) -> "pd.DataFrame":
@@ -76,6 +81,18 @@ def distance_decay(
         The shortest distance that alpha is fitted to. Unless it is set, 500 kb if the map allows.
     fit_to
         The longest distance that alpha is fitted to. Unless it is set, 7 Mb if the map allows.
+
+    Returns
+    -------
+    DistanceDecay
+        The curve, and the power law that was fitted to it.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> round(hic.distance_decay(balanced).alpha, 1)
+    1.1
     """
     sums, pairs = sums_by_distance(contacts.upper), measured_pairs(contacts)
     bin_size = contacts.bins.bin_size
@@ -103,7 +120,20 @@ def distance_decay(
 @balances_first
 @analysis("Each contact was divided by the mean at its distance")
 def observed_over_expected(contacts: ContactMap) -> ContactMap:
-    """Each contact over the mean contact at its distance."""
+    """Each contact over the mean contact at its distance.
+
+    Returns
+    -------
+    ContactMap
+        A map in which 1 is the usual contact at that distance.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.observed_over_expected(balanced).kind
+    'observed/expected'
+    """
     means = mean_by_distance(contacts)
     factors = np.divide(1, means, out=np.zeros(len(means)), where=means > 0)
     upper = scaled_by_distance(contacts.upper, factors)

@@ -70,6 +70,18 @@ def normalize(
     add_to_diagonal
         Contacts added to each diagonal cell before kr or ice. Unless it is set, a hundredth of a
         contact is added to a map that is too sparse to balance, and nothing to any other.
+
+    Returns
+    -------
+    ContactMap
+        The balanced map, with the ``weights`` that were used.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> counts.kind, balanced.kind
+    ('counts', 'balanced')
     """
     require_memory(8 * contacts.upper.nnz, "Balancing a map", contacts.bins, growth=1)
     fitted = without_diagonals(contacts.upper, ignore_diagonals)
@@ -106,6 +118,18 @@ def apply_weights(contacts: ContactMap, weights: FloatArray) -> ContactMap:
     """The map with cell (i, j) multiplied by ``weights[i] * weights[j]``.
 
     A bin whose weight is not a positive number is masked as missing.
+
+    Returns
+    -------
+    ContactMap
+        The balanced map.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.apply_weights(counts, balanced.weights).kind
+    'balanced'
     """
     contacts.check_analyzable()
     weights = np.asarray(weights, np.float64)

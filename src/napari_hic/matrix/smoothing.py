@@ -53,6 +53,18 @@ def random_walk(contacts: ContactMap, *, steps: Steps = 3, reach: Reach = None) 
     reach
         Keep only contacts between bins fewer than this many apart. Unless it is set, all are kept
         for maps of up to 5,000 bins, and 500 diagonals for larger ones.
+
+    Returns
+    -------
+    ContactMap
+        The smoothed map.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.random_walk(balanced, steps=2).kind
+    'smoothed'
     """
     (smoothed,), notes = _walk(contacts, [steps], [], reach)
     record(**notes)
@@ -77,6 +89,18 @@ def random_walk_with_restart(
     reach
         Keep only contacts between bins fewer than this many apart. Unless it is set, all are kept
         for maps of up to 5,000 bins, and 500 diagonals for larger ones.
+
+    Returns
+    -------
+    ContactMap
+        The smoothed map.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.random_walk_with_restart(balanced, restart=0.5).kind
+    'smoothed'
     """
     (smoothed,), notes = _walk(contacts, [], [restart], reach)
     record(**notes)
@@ -132,6 +156,18 @@ def schicluster(
     reach
         Keep only contacts between bins fewer than this many apart. Unless it is set, all are kept
         for maps of up to 5,000 bins, and 500 diagonals for larger ones.
+
+    Returns
+    -------
+    ContactMap
+        The imputed map.
+
+    Examples
+    --------
+    >>> path = hic.sample_path("simulated_cells.scool")
+    >>> cells = hic.open_cells(path, region="chrB", bin_size=100_000)
+    >>> hic.schicluster(cells.cell(cells.names[0])).kind
+    'smoothed'
     """
     reach = _choose_reach(contacts, reach)
     record(reach=reach)
@@ -166,6 +202,17 @@ def box_filter(contacts: ContactMap, *, radius: Annotated[int, Ge(1), Le(50)] = 
     ----------
     radius
         Bins on each side of the cell: 1 averages 3 × 3 cells. Masked bins are left out of the mean.
+
+    Returns
+    -------
+    ContactMap
+        The smoothed map.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> hic.box_filter(counts, radius=2).kind
+    'smoothed'
     """
     upper = blurred(contacts, box_weights(contacts, radius))
     if contacts.reach is None:

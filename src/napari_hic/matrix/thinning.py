@@ -43,6 +43,18 @@ def subsample(
         number with replacement, as Liu and Lin did, so a read can come twice.
     seed
         The same seed gives the same reads.
+
+    Returns
+    -------
+    ContactMap
+        The counts of the reads that were kept.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> fewer = hic.subsample(counts, fraction=0.1)
+    >>> round(float(fewer.upper.sum() / counts.upper.sum()), 2)
+    0.1
     """
     require_counts(contacts, "Subsampling")
     random = random_stream(seed)
@@ -55,7 +67,21 @@ def subsample(
 
 @analysis("The reads that the subsample did not take were kept")
 def remaining_reads(contacts: ContactMap, taken: ContactMap) -> ContactMap:
-    """The reads of a map that a subsample of it did not take."""
+    """The reads of a map that a subsample of it did not take.
+
+    Returns
+    -------
+    ContactMap
+        The counts that are left.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> taken = hic.subsample(counts, fraction=0.25)
+    >>> rest = hic.remaining_reads(counts, taken)
+    >>> float(counts.upper.sum() - taken.upper.sum() - rest.upper.sum())
+    0.0
+    """
     require_counts(contacts, "Splitting the reads")
     rest = contacts.upper - taken.upper if contacts.bins == taken.bins else None
     if rest is None or rest.data.min(initial=0) < 0:
@@ -74,6 +100,18 @@ def split_reads(
         The share of the reads that goes to the first map.
     seed
         The same seed gives the same parts.
+
+    Returns
+    -------
+    tuple of ContactMap
+        The map with ``fraction`` of the reads, and the map with the rest.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> first, second = hic.split_reads(counts)
+    >>> bool(first.upper.sum() + second.upper.sum() == counts.upper.sum())
+    True
     """
     taken = subsample(contacts, fraction=fraction, seed=seed)
     return taken, remaining_reads(contacts, taken)
@@ -87,6 +125,17 @@ def resample(contacts: ContactMap, *, seed: Seed = 0) -> ContactMap:
     ----------
     seed
         The same seed gives the same replicate.
+
+    Returns
+    -------
+    ContactMap
+        New counts, with about as many reads in all.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> round(float(hic.resample(counts).upper.sum() / counts.upper.sum()), 1)
+    1.0
     """
     require_counts(contacts, "Resampling")
     return _with_counts(contacts, _in_chunks(random_stream(seed).poisson, contacts.upper.data))

@@ -47,6 +47,20 @@ def catch(
         How much rarer contacts must be between two domains than within them, from 0 to 1. A higher
         level gives fewer, larger domains. Unless it is set, the level whose domains hold the most
         contacts beyond what distance alone explains.
+
+    Returns
+    -------
+    Domains
+        The domains. Their table gives each boundary's q and strength.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.catch(balanced).to_frame()[["chrom", "start", "end"]].head(2)
+      chrom   start      end
+    0  chrB       0   700000
+    1  chrB  700000  1550000
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     hierarchy, valid = _hierarchy_of(finish)
@@ -73,6 +87,20 @@ def catch_levels(
     ----------
     levels
         The levels, from 0 to 1. Unless they are set, CaTCH's own choice and 0.1 to either side.
+
+    Returns
+    -------
+    Domains
+        The domains of all the levels, the smaller ones inside the larger.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.catch_levels(balanced).to_frame()[["chrom", "start", "end", "level"]].head(2)
+      chrom   start      end  level
+    0  chrB       0   700000   0.62
+    1  chrB  700000  1550000   0.62
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     hierarchy, valid = _hierarchy_of(finish)

@@ -44,7 +44,18 @@ class BoundaryAgreement(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DomainComparison(Result):
-    """By the keys of `MEASURES`, a calls × calls table. The column's call is the reference."""
+    """How alike sets of domains are, in square tables. The column's call is the reference.
+
+    Attributes
+    ----------
+    names
+        The name of each set of domains.
+    measures
+        The tables "ari" (adjusted Rand index) and "concordance", which compare domains, and
+        "precision", "recall" and "f1", which compare boundaries. In each, 1 is full agreement.
+    chrom
+        The chromosome.
+    """
 
     names: tuple[str, ...]
     measures: dict[str, FloatArray]
@@ -83,6 +94,20 @@ def compare_domains(
         A name for each set. Unless they are given, the callers' names.
     tolerance
         How many bins apart two boundaries may be and still match, in the larger bins of the two.
+
+    Returns
+    -------
+    DomainComparison
+        A table of each measure of agreement, with a row and a column for each set.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> calls = [hic.topdom(balanced), hic.insulation(balanced)]
+    >>> hic.compare_domains(calls).measures["f1"].round(1)
+    array([[1. , 0.8],
+           [0.8, 1. ]])
     """
     if isinstance(calls, Domains) or len(calls) < 2:
         raise HicError("A comparison needs at least two sets of domains.")

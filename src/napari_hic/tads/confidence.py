@@ -39,7 +39,15 @@ _BYTES_PER_PIXEL_AND_WORKER = 40
 
 @dataclass(frozen=True, eq=False)
 class Confidence(BinnedResult):
-    """Domains, and for each of their boundaries the share of resampled maps that have it too."""
+    """Domains, and for each of their boundaries the share of resampled maps that have it too.
+
+    Attributes
+    ----------
+    domains
+        The domains that were called on all the reads.
+    confidence
+        A value from 0 to 1 for each boundary.
+    """
 
     domains: Domains
     confidence: FloatArray
@@ -137,6 +145,18 @@ def boundary_confidence(
         The same seed gives the same confidences.
     workers
         How many processor cores to use. Unless it is set, all of them.
+
+    Returns
+    -------
+    Confidence
+        The domains, with a confidence from 0 to 1 for each boundary.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> found = hic.boundary_confidence(counts, resamples=20)
+    >>> list(found.to_frame())
+    ['chrom', 'position', 'confidence', 'q', 'strength']
     """
     require_counts(counts, "Boundary confidence")
     if balanced is None:
@@ -188,6 +208,19 @@ def confident_domains(
     ----------
     threshold
         The least confidence that a boundary needs to stay. 0 keeps them all.
+
+    Returns
+    -------
+    Domains
+        The domains between the boundaries that were kept.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> found = hic.boundary_confidence(counts, resamples=20)
+    >>> kept = hic.confident_domains(found, threshold=0.9)
+    >>> 0 < len(kept) <= len(found.domains)
+    True
     """
     called, kept = confidence.domains, confidence.confidence >= threshold
     domains = Domains.between(called.bins, confidence.edges[kept], called.valid)

@@ -23,6 +23,20 @@ def edit_domains(domains: Domains, *, starts: Sequence[int], ends: Sequence[int]
         The start of every domain, in base pairs.
     ends
         The end of every domain, in base pairs.
+
+    Returns
+    -------
+    Domains
+        The new domains. The given ones stay as they were.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> edited = hic.edit_domains(hic.topdom(balanced), starts=[1_000_000], ends=[2_010_000])
+    >>> edited.to_frame()[["chrom", "start", "end"]]
+      chrom    start      end
+    0  chrB  1000000  2000000
     """
     if len(starts) != len(ends):
         raise HicError(f"There are {len(starts)} starts but {len(ends)} ends.")

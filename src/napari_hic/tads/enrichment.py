@@ -27,12 +27,18 @@ class Enrichment(Result):
 
     Attributes
     ----------
+    name
+        The name of the peaks.
+    boundaries
+        How many boundaries there are.
     offsets, profile
         The distance of each bin's middle from the boundary in bp, and the density there.
     fold
         The density in the two bins beside the boundaries.
     p_value
         The share of all rotations of the boundaries along the region that reach ``fold``.
+    chrom
+        The chromosome.
     """
 
     name: str
@@ -66,6 +72,20 @@ def boundary_enrichment(
     ----------
     flank
         How many bins on each side of a boundary are shown.
+
+    Returns
+    -------
+    Enrichment
+        The density of peaks at each distance from a boundary, with its height at the boundaries and
+        a p-value.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> peaks = hic.read_annotation(hic.sample_path("simulated_peaks.narrowPeak"))
+    >>> hic.boundary_enrichment(hic.topdom(balanced), peaks).fold > 2
+    True
     """
     edges = domains.boundaries
     if not len(edges):

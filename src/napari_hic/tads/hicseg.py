@@ -101,6 +101,20 @@ def hicseg(
         Fit only contacts between bins fewer than this many apart, so that the domains do not
         depend on the length of the region. Unless it is set, 50 when refining with the usual
         distribution, background and diagonal, and otherwise all contacts, as published.
+
+    Returns
+    -------
+    HicsegDomains
+        The domains. Their table gives each boundary's q and strength.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.hicseg(balanced).to_frame()[["chrom", "start", "end"]].head(2)
+      chrom   start      end
+    0  chrB       0   700000
+    1  chrB  700000  1550000
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     measured = contacts.valid if diagonal else bins_with_contacts(contacts, diagonal=False)

@@ -50,6 +50,21 @@ def insulation(
         refining at most 0.2.
     ignore_diagonals
         Diagonals left out of the square. 2 leaves out contacts within a bin and between neighbors.
+
+    Returns
+    -------
+    Domains
+        The domains. Their table gives each boundary's q and strength. Their ``signal`` is the
+        insulation score.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.insulation(balanced).to_frame()[["chrom", "start", "end"]].head(2)
+      chrom   start      end
+    0  chrB       0   700000
+    1  chrB  700000  1550000
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     if window is None:

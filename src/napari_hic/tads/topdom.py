@@ -52,6 +52,20 @@ def topdom(
         Keep only the dips with significantly less contact across them than beside them. exact is
         the slower form of the same rank test, for windows up to 12; none keeps every dip.
         Unless it is set, normal, but none in sparse maps, where refining tests the dips better.
+
+    Returns
+    -------
+    Domains
+        The domains. Their table gives each boundary's q and strength.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
+    >>> balanced = hic.normalize(counts)
+    >>> hic.topdom(balanced).to_frame()[["chrom", "start", "end"]].head(2)
+      chrom   start      end
+    0  chrB       0   700000
+    1  chrB  700000  1550000
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     if window is None:

@@ -76,6 +76,18 @@ def find_robust_scales(
     search
         A quick search soon leaves the sizes that cannot be a scale. A thorough one measures them
         too with care, which gives a smoother curve.
+
+    Returns
+    -------
+    Sweep
+        The settings that were measured. Its ``summary`` names the robust sizes.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    >>> swept = hic.find_robust_scales(counts, alphas=[0.75], runs=20)
+    >>> len(swept.scales) > 0
+    True
     """
     method = Method(Network.of(contacts), null_model, d_max, p, check, seed)
     scheduler = start_scheduler(

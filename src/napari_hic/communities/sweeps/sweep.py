@@ -48,10 +48,14 @@ _COLUMNS = (
 
 @dataclass(frozen=True, eq=False)
 class Sweep(BinnedResult):
-    """A `Setting` for each α and γ that was measured, by rising α and then γ.
+    """How well the runs agree at each α and γ that was measured, by rising α and then γ.
 
     Attributes
     ----------
+    bins
+        The chromosome, the region and the bin size.
+    settings
+        What was measured at each pairing of α and γ. `to_frame` has a row for each.
     d_max, p
         What `landscape` and `cores` need to give a setting's peaks and cores again.
     """
@@ -69,6 +73,7 @@ class Sweep(BinnedResult):
 
     @property
     def alphas(self) -> list[float]:
+        """The values of α that were measured."""
         return sorted({setting.alpha for setting in self.settings})
 
     @property
@@ -168,6 +173,20 @@ def sweep(
         each alpha to cover the sizes from single bins to the whole map.
     runs
         How many independent divisions to make at each setting.
+
+    Returns
+    -------
+    Sweep
+        The agreement and the cores at each setting. Its ``scales`` lists the robust ones.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=250_000)
+    >>> swept = hic.sweep(counts, alphas=[0.75], gammas=[0.6, 0.8], runs=20)
+    >>> swept.to_frame()[["alpha", "gamma"]]
+       alpha  gamma
+    0   0.75    0.6
+    1   0.75    0.8
     """
     method = Method(Network.of(contacts), null_model, d_max, p, check, seed)
     scheduler = start_scheduler("sweep", method, workers, alphas=alphas, gammas=gammas, runs=runs)

@@ -38,6 +38,8 @@ class Agreement(Result):
     ----------
     samples, conditions
         The name and the condition of each sample.
+    chroms, bin_size
+        The chromosomes that were compared, and the bin size in base pairs.
     similarity
         Samples × samples: HiCRep's correlation, at the depth of the shallowest sample. NaN
         if that has too few reads.
@@ -139,7 +141,6 @@ def replicate_agreement(conditions: Conditions, *, seed: Seed = 0) -> Agreement:
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> sheet = hic.sample_path("conditions/samples.csv")
     >>> hic.replicate_agreement(hic.read_conditions(sheet, region="chrA")).warnings
     []
@@ -172,6 +173,13 @@ def pool_agreements(parts: Sequence[Agreement]) -> Agreement:
     Returns
     -------
     Agreement
+
+    Examples
+    --------
+    >>> sheet = hic.sample_path("conditions/samples.csv")
+    >>> samples = [hic.read_conditions(sheet, region=one) for one in ("chrA", "chrB")]
+    >>> hic.pool_agreements([hic.replicate_agreement(one) for one in samples]).chroms
+    ('chrA', 'chrB')
     """
     if len({(one.samples, one.conditions, one.bin_size) for one in parts}) != 1:
         raise HicError("Pooling needs the same samples and bin size on every chromosome.")

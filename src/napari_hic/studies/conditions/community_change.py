@@ -58,11 +58,11 @@ def community_change(
 
     Examples
     --------
-    >>> import napari_hic as hic
+    >>> from napari_hic.studies.conditions.community_change import community_change
     >>> def replicates(name):
     ...     paths = [hic.sample_path(f"conditions/{name}_rep{n}.cool") for n in (1, 2)]
     ...     return [hic.read(path, region="chrB") for path in paths]
-    >>> hic.community_change({name: replicates(name) for name in ("control", "knockout")}).name
+    >>> community_change({name: replicates(name) for name in ("control", "knockout")}).name
     'community change'
     """
     samples = samples_of(conditions)

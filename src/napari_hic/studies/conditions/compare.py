@@ -71,7 +71,6 @@ def compare_conditions(
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> def replicates(name):
     ...     paths = [hic.sample_path(f"conditions/{name}_rep{n}.cool") for n in (1, 2)]
     ...     return [hic.read(path, region="chrA") for path in paths]
@@ -113,7 +112,6 @@ def pool_differences(parts: Sequence[Differences]) -> Differences:
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> paths = {n: hic.sample_path(f"conditions/{n}_rep1.cool") for n in ("control", "knockout")}
     >>> def compare(chrom):
     ...     return hic.compare_conditions({n: [hic.read(paths[n], region=chrom)] for n in paths})
@@ -163,7 +161,6 @@ def call_changes(
 
     Examples
     --------
-    >>> import napari_hic as hic
     >>> paths = {n: hic.sample_path(f"conditions/{n}_rep1.cool") for n in ("control", "knockout")}
     >>> found = hic.compare_conditions({n: [hic.read(paths[n], region="chrB")] for n in paths})
     >>> int(hic.call_changes(found, min_change=3).to_frame().called.sum())

@@ -86,6 +86,7 @@ class Differences(Result):
 
     @property
     def reference(self) -> str:
+        """The condition that the others are compared with."""
         return self.conditions[0]
 
     @property

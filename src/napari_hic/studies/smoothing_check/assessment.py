@@ -55,8 +55,14 @@ class Assessment(BinnedResult):
 
     Attributes
     ----------
+    bins
+        The chromosome, the region and the bin size.
+    procedure
+        The smoothings, the callers and their settings.
     comparison
         What was scored against what, in words.
+    fraction
+        The share of the reads on which the domains were called.
     replicates, cells
         The number of each replicate that had contacts, and its cell if it is one.
     scores
@@ -83,10 +89,12 @@ class Assessment(BinnedResult):
 
     @property
     def smoothings(self) -> tuple[str, ...]:
+        """The names of the smoothings that were tried."""
         return self.procedure.smoothings
 
     @property
     def callers(self) -> tuple[str, ...]:
+        """The names of the callers that were tried."""
         return self.procedure.callers
 
     @cached_property
@@ -224,6 +232,19 @@ def assess_smoothing(
         The same seed gives the same scores.
     workers
         How many processor cores to use. Unless it is set, all of them.
+
+    Returns
+    -------
+    Assessment
+        The scores, and a verdict for each caller. Read its ``summary`` first.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> quick = {"callers": ["topdom"], "smoothings": ["KR", "RWS2"], "replicates": 3}
+    >>> found = hic.assess_smoothing(counts, **quick)
+    >>> found.smoothings
+    ('KR', 'RWS2')
     """
     if all(SMOOTHINGS[name].smoother for name in smoothings):
         smoothings = ("KR", *smoothings)

@@ -35,7 +35,13 @@ PAPER_FRACTIONS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 @dataclass(frozen=True, eq=False)
 class DepthSeries(BinnedResult):
-    """An assessment at each depth, shallowest first."""
+    """An assessment at each depth, shallowest first.
+
+    Attributes
+    ----------
+    assessments
+        The `Assessment` at each depth.
+    """
 
     assessments: tuple[Assessment, ...]
 
@@ -95,6 +101,19 @@ def assess_depths(
     ----------
     fractions
         The shares of the reads to try.
+
+    Returns
+    -------
+    DepthSeries
+        An assessment at each depth. Its ``summary`` tells at which depths smoothing helps.
+
+    Examples
+    --------
+    >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    >>> quick = {"callers": ["topdom"], "smoothings": ["KR", "RWS2"], "replicates": 3}
+    >>> series = hic.assess_depths(counts, fractions=[0.1, 0.5], **quick)
+    >>> [one.fraction for one in series.assessments]
+    [0.1, 0.5]
     """
     if "fraction" in settings:
         raise HicError("A depth series takes fractions, not one fraction.")
