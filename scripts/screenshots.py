@@ -24,28 +24,21 @@ def start(sample):
 
 def main_job():
     user, panel = start("genome")
-    for track in list(user.workspace.entries):
-        user.workspace.remove(track)
-    user.type(panel.communities_tab.form.fields["size"], "3 Mb")
-    user.click(panel.communities_tab.run_button)
-    user.click(panel.domains_tab.call_button)
-    user.reveal(panel.communities_tab.run_button)
-    user.go("chrA:22M-32M")
+    user.choose(panel.map_tab.triangles.depth, "2 Mb")
+    user.go("chrA:22M-28M")
+    user.click(panel.loops_tab.call_button)
+    user.click(panel.domains_tab.confidence_button)
     user.screenshot(FOLDER / "main.png")
     user.close()
 
 
-def tads():
-    user, panel = start("genome")
-    user.go("chrA:22M-28M")
-    user.click(panel.domains_tab.confidence_button)
-    user.screenshot(FOLDER / "tads.png")
-    deep = user.map_name
-    user.click(user.section("thin").button)
-    user.click(panel.domains_tab.call_button)
-    user.choose(panel.map_tab.second_map, deep)
-    user.click(panel.map_tab.triangles.triangle)
-    user.screenshot(FOLDER / "two-maps.png")
+def conditions():
+    user, panel = start("conditions")
+    tab = panel.conditions_tab
+    user.click(tab.compare.button)
+    user.choose(tab.listing, "boundaries")
+    user.click(tab.table.viewport(), tab.table.visualRect(tab.table.model().index(0, 0)).center())
+    user.screenshot(FOLDER / "conditions.png")
     user.close()
 
 
@@ -55,14 +48,6 @@ def scales():
     user.click(panel.communities_tab.scales.find_button)
     user.click(panel.communities_tab.compartments_button)
     user.screenshot(FOLDER / "scales.png")
-    user.close()
-
-
-def smoothing():
-    user, panel = start("cells")
-    user.click(panel.smoothing_tab.assess_button)
-    user.click(panel.smoothing_tab.apply_buttons["topdom"])
-    user.screenshot(FOLDER / "smoothing.png")
     user.close()
 
 
@@ -82,5 +67,5 @@ def landscapes():
 
 if __name__ == "__main__":
     get_settings(path=None)
-    for make in (main_job, tads, scales, smoothing, landscapes):
+    for make in (main_job, conditions, scales, landscapes):
         make()
