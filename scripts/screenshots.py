@@ -15,17 +15,17 @@ from tests.gui.user import User
 FOLDER = Path(__file__).parents[1] / "docs/images"
 
 
-def start(sample):
-    user = User()
+def start(sample, size=(1366, 768)):
+    user = User(size)
     user.viewer.open_sample("napari-hic", sample)
     user.wait()
     return user, user.panel
 
 
 def main_job():
-    user, panel = start("genome")
-    user.choose(panel.map_tab.triangles.depth, "2 Mb")
-    user.go("chrA:22M-28M")
+    user, panel = start("genome", size=(1700, 740))
+    user.choose(panel.map_tab.triangles.depth, "3 Mb")
+    user.go("chrA:31.3M-36.3M")
     user.click(panel.loops_tab.call_button)
     user.click(panel.domains_tab.confidence_button)
     user.screenshot(FOLDER / "main.png")
@@ -36,8 +36,8 @@ def conditions():
     user, panel = start("conditions")
     tab = panel.conditions_tab
     user.click(tab.compare.button)
-    user.choose(tab.listing, "boundaries")
-    user.click(tab.table.viewport(), tab.table.visualRect(tab.table.model().index(0, 0)).center())
+    boundary = tab.table.model().index(1, 0)
+    user.click(tab.table.viewport(), tab.table.visualRect(boundary).center())
     user.screenshot(FOLDER / "conditions.png")
     user.close()
 
