@@ -9,9 +9,11 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.earlier import AGAINST, commit
-from benchmarks.harness import Row
-from tests.shared_data import SHARED
+from benchmarks.support.earlier import AGAINST, SHARED, commit
+from benchmarks.support.harness import Row
+from benchmarks.support.peers import use_pandas_2
+
+GOALS = ("scales", "resampling", "loops", "averages", "conditions", "genome", "window")
 
 
 def duration(seconds: float | None) -> str:
@@ -35,7 +37,11 @@ def main() -> None:
     logging.disable(logging.INFO)  # The peers' chatter would break up the table.
     known = sorted(path.stem[len("bench_") :] for path in Path(__file__).parent.glob("bench_*.py"))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("topics", nargs="*", help=f"of {', '.join(known)}; all by default")
+    parser.add_argument(
+        "topics",
+        nargs="*",
+        help=f"of {', '.join(known)}; all by default, or `goals` for {', '.join(GOALS)}",
+    )
     parser.add_argument(
         "--against",
         default=commit(),
@@ -46,7 +52,8 @@ def main() -> None:
     os.environ[AGAINST] = arguments.against
     if not SHARED.is_dir():
         parser.exit(message=f"Skipped: the benchmarks read their maps from {SHARED}.\n")
-    for topic in arguments.topics or known:
+    use_pandas_2()
+    for topic in (GOALS if arguments.topics == ["goals"] else arguments.topics) or known:
         print(f"\n### {topic.capitalize()}\n")
         print("| Job | Time | Peer | Its time | Ratio | Goal | Note |\n|" + "---|" * 7)
         for row in import_module(f"benchmarks.bench_{topic}").rows():

@@ -3,7 +3,7 @@
 from functools import partial
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
+from benchmarks.support.harness import Row, best_time
 from napari_hic.studies.simulation.chromosome import simulate_chromosome
 from napari_hic.studies.simulation.simulators import simulate_domains
 

@@ -2,7 +2,6 @@
 
 Both sides read the same file with its stored weights, and compute the expected values. Ours also
 compute their shifted controls, which is ten more windows per feature and two more saddles.
-The pile-up of cooltools 0.7.1 fails under pandas 3, so comparing with it needs pandas 2.
 """
 
 import tempfile
@@ -15,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
-from benchmarks.maps import CHR20, counts_with
+from benchmarks.support.harness import Row, best_time
+from benchmarks.support.maps import CHR20, counts_with
 from napari_hic.studies.averages.pileup import pileup
 from napari_hic.studies.averages.saddle import saddle
 from tests.shared_data import SHARED
@@ -55,8 +54,7 @@ def pileup_row(name, counts, loops):
         return np.nanmean(stack, axis=0)
 
     job = f"Read and pile up {len(loops):,} loops, {name}"
-    can_run = pd.__version__.startswith("2.") or cooltools.__version__ != "0.7.1"
-    return timed(job, counts, ours, "cooltools.pileup", theirs if can_run else None)
+    return timed(job, counts, ours, "cooltools.pileup", theirs)
 
 
 def saddle_row(name, counts):
@@ -82,8 +80,6 @@ def timed(job, counts, ours, peer, theirs):
         weighted = bins.assign(weight=hic.normalize(counts).weights)
         cooler.create_cooler(path, weighted, [pixels], ordered=True, dupcheck=False)
         seconds = best_time(partial(ours, path))
-        if theirs is None:
-            return Row(job, seconds, note=f"{peer} needs pandas 2")
         its = best_time(partial(theirs, path), repeats=2)
     return Row(job, seconds, f"{peer}, with expected_cis", its, GOAL, "Ours has a control")
 

@@ -4,8 +4,8 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 
-from benchmarks.commands import run_commands
-from benchmarks.harness import Row, best_time
+from benchmarks.support.commands import run_commands
+from benchmarks.support.harness import Row, best_time
 from napari_hic.model.runtime.parallel import available_cores
 from tests.shared_data import SHARED
 

@@ -6,8 +6,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
-from benchmarks.large_map import LENGTH, PATH
+from benchmarks.support.harness import Row, best_time
+from benchmarks.support.large_map import LENGTH, PATH
 from napari_hic.studies.conditions.compare import call_changes, compare_conditions
 
 BIN_SIZE = 25_000

@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 import napari_hic as hic
-from benchmarks.commands import run_commands
-from benchmarks.earlier import CACHE
-from benchmarks.harness import Row
+from benchmarks.support.commands import run_commands
+from benchmarks.support.harness import Row
+from benchmarks.support.peers import CACHE
 from napari_hic.model.runtime.parallel import available_cores
 
 MEGABASES = {"chr1": 90, "chr2": 70, "chr3": 50, "chr4": 40}

@@ -8,13 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
-from benchmarks.large_map import large_map
+from benchmarks.support.harness import Row, best_time
+from benchmarks.support.large_map import large_map
 from napari_hic.cli.main import main
 from tests.loops.scoring import MAPS, real_counts
 
 MOST_GB = 1.5
-STATED_SECONDS = {"chr20": 5.01, "chr21": 4.83, "chr21deep": 0.9}
 
 
 def rows():
@@ -43,11 +42,7 @@ def against_cooltools(name):
             f"Reading and calling the loops of {name}",
             best_time(partial(read_and_call, path)),
         )
-        try:
-            return Row(job, ours, "cooltools.dots", best_time(dots, 2), 40)
-        except ValueError as error:  # cooltools 0.7.1 needs a pandas before 3.
-            note = f"cooltools cannot run here ({error}), so its time is from another run"
-            return Row(job, ours, "cooltools.dots, stated", STATED_SECONDS[name], 40, note)
+        return Row(job, ours, "cooltools.dots", best_time(dots, 2), 40)
 
 
 def long_chromosome(path):

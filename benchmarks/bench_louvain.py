@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
+from benchmarks.support.harness import Row, best_time
 from tests.communities.plain import modularity_matrix
 from tests.shared_data import SHARED, as_map, study_matrix
 

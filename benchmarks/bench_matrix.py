@@ -5,8 +5,8 @@ from functools import partial
 import cooler
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
-from benchmarks.maps import CHR20, SIZES, balanced_with, baseline, counts_with
+from benchmarks.support.harness import Row, best_time
+from benchmarks.support.maps import CHR20, SIZES, balanced_with, baseline, counts_with
 from napari_hic.matrix.smoothing import SMOOTHERS
 
 # The published program's seconds at 2,500 bins, and the ratio to reach.

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
+from benchmarks.support.harness import Row, best_time
 from napari_hic.io.maps.hictk import hictkpy
 from napari_hic.model.cell_stack import common_extents
 

@@ -1,6 +1,6 @@
 """Boundary confidence and the smoothing check, with their defaults, against an earlier commit."""
 
-from benchmarks.earlier import against_earlier
+from benchmarks.support.earlier import against_earlier
 
 COARSE = "data/gm12878/GM12878_100kb_cis_5chroms.cool"
 MAPS = {

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.bench_window import trial
-from benchmarks.harness import Row
+from benchmarks.support.harness import Row
 from napari_hic.cli.main import main
 
 BIN_SIZE, BINS_EACH = 10_000, 4

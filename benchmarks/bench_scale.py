@@ -13,8 +13,8 @@ import psutil
 from matplotlib.figure import Figure
 
 import napari_hic as hic
-from benchmarks.harness import Row
-from benchmarks.large_map import LENGTH, large_map
+from benchmarks.support.harness import Row
+from benchmarks.support.large_map import LENGTH, large_map
 
 FIGURE = Path(__file__).parents[1] / "docs/images/scale.png"
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)

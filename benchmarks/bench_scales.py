@@ -5,7 +5,7 @@ Today's side includes the checks against distance alone and on redrawn reads.
 
 from dataclasses import replace
 
-from benchmarks.earlier import against_earlier, cpu_seconds
+from benchmarks.support.earlier import against_earlier, cpu_seconds
 from napari_hic.communities.redrawing import REDRAWS
 
 _FIVE = 'SHARED / "data/gm12878/GM12878_100kb_cis_5chroms.cool"'

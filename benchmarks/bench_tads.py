@@ -9,8 +9,8 @@ import cooler
 import cooltools
 
 import napari_hic as hic
-from benchmarks.harness import Row, best_time
-from benchmarks.maps import BASELINE_SIZE, SIZES, balanced_with, baseline, counts_with
+from benchmarks.support.harness import Row, best_time
+from benchmarks.support.maps import BASELINE_SIZE, SIZES, balanced_with, baseline, counts_with
 from napari_hic.model.names import title_of
 from napari_hic.tads.callers import CALLERS
 from tests.matrix.maps import write_cooler

@@ -6,8 +6,8 @@ import subprocess
 import sys
 import tempfile
 
-from benchmarks.harness import Row
-from benchmarks.large_map import large_map
+from benchmarks.support.harness import Row
+from benchmarks.support.large_map import large_map
 
 LONGEST_STALL = 0.2
 
@@ -18,7 +18,7 @@ def on_screen(command):
 
 
 def trial(name, **environment):
-    command = on_screen([sys.executable, "-m", "benchmarks.window_trials", name])
+    command = on_screen([sys.executable, "-m", "benchmarks.support.window_trials", name])
     printed = subprocess.check_output(command, env=os.environ | environment, text=True)
     return json.loads(printed.splitlines()[-1])
 

@@ -7,7 +7,6 @@ import argparse
 
 import numpy as np
 
-from napari_hic.studies.conditions.community_change import community_change
 from napari_hic.studies.conditions.compare import compare_conditions
 from napari_hic.studies.conditions.loci import KINDS, PLURALS
 from tests.studies.conditions import trials
@@ -68,19 +67,8 @@ def contrasts(draws):
         print(f"\n{compare_conditions(conditions).headline}")
 
 
-def communities(draws):
-    heading("Community change", "Overall ratio: least, most")
-    cases = {
-        name: [trials.null(name, rng) for rng in generators(max(draws // 4, 1), 2, number)]
-        for number, name in enumerate(trials.NULLS)
-    }
-    for name, drawn in (cases | {"GM12878, IMR90": [trials.cell_types()]}).items():
-        ratios = [community_change(one).history.notes["overall_ratio"] for one in drawn]
-        row(name, f"{min(ratios):.2f}, {max(ratios):.2f}")
-
-
 def main():
-    tables = {table.__name__: table for table in (nulls, planted, contrasts, communities)}
+    tables = {table.__name__: table for table in (nulls, planted, contrasts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"of {', '.join(tables)}; all by default")
     parser.add_argument("--draws", type=int, default=20)

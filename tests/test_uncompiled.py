@@ -58,6 +58,13 @@ def tiny_results():
         "pile-up": hic.pileup(balanced, hic.Partition(counts.bins, domain)),
         "pile-up, sites": hic.pileup(balanced, hic.Partition(counts.bins, domain), kind="sites"),
         "saddle": hic.saddle(balanced, hic.Track(counts.bins, np.sin(place))),
+        **{
+            f"on demand, {alpha}, {gamma}": on_demand.runs(
+                balanced, alpha=alpha, gamma=gamma, runs=4, check=False, workers=1
+            )
+            for alpha, gamma in ((0.75, 1), (0.75, 0.3), (1.08, 1))
+        },
+        "no table": on_demand.runs(on_demand.stars(), alpha=0, gamma=1, runs=1, check=False),
         "catch": hic.catch(balanced),
         "hicseg": hic.hicseg(counts),
         "hicseg, curve": hic.hicseg(counts, curve=True, max_segments=6),

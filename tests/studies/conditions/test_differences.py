@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,6 @@ from scipy import stats
 
 import napari_hic as hic
 from napari_hic.model.runtime.progress import Monitor
-from napari_hic.studies.conditions.community_change import community_change
 from napari_hic.studies.conditions.compare import call_changes, compare_conditions, pool_differences
 from tests import controls
 
@@ -122,7 +122,12 @@ def test_chromosomes_are_pooled_and_tiny_or_empty_ones_spoil_nothing():
     assert "cores were not tested on chrM, chrY: fewer than 20 bins" in genome.summary
     for _, rows in frame.groupby("kind"):
         assert set(rows.chrom) == {"chrA", "chrB"}
-        np.testing.assert_allclose(rows.q, stats.false_discovery_control(rows.p))
+        weights = np.ones(len(rows))
+        for one, other in pairwise(rows.reset_index().query("kind == 'compartment'").itertuples()):
+            if (one.chrom, one.end) == (other.chrom, other.start) and one.change * other.change > 0:
+                weights[[one.Index, other.Index]] += other.p < 0.01, one.p < 0.01
+        weighted = np.minimum(rows.p * weights.mean() / weights, 1)
+        np.testing.assert_allclose(rows.q, stats.false_discovery_control(weighted))
     with pytest.raises(hic.HicError, match="chrA is in 2 of the comparisons"):
         pool_differences([two, compared("chrA")])
 
@@ -228,16 +233,6 @@ def test_a_chromosome_that_samples_lack_is_untested_and_not_refused(chrom, reads
 def test_one_condition_is_refused():
     with pytest.raises(hic.HicError, match="two conditions"):
         compare_conditions({"control": example()["control"]})
-    with pytest.raises(hic.HicError, match="replicates of at least one"):
-        community_change(structureless((500, 500)))
-
-
-def test_communities_do_not_change_on_maps_without_structure():
-    assert (
-        0.8
-        < community_change(structureless((2000, 500, 1000, 300))).history.notes["overall_ratio"]
-        < 1.2
-    )
 
 
 def test_comparing_can_be_cancelled():

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from napari_hic.studies.conditions.community_change import community_change
 from napari_hic.studies.conditions.compare import compare_conditions
 from tests.studies.conditions import trials
 
@@ -66,11 +65,3 @@ def test_two_cell_types_differ_widely():
     for kind, called, tested in zip(WITHOUT_CORES, (14, 17, 313), (61, 51, 787), strict=True):
         assert calls.sum()[kind] == pytest.approx(called, rel=0.1)
         assert calls.size()[kind] == pytest.approx(tested, rel=0.04)
-
-
-def test_communities_differ_between_cell_types_and_not_with_depth():
-    ratios = [
-        community_change(conditions).history.notes["overall_ratio"]
-        for conditions in (trials.cell_types(), trials.null("Depth", np.random.default_rng(0)))
-    ]
-    assert ratios[1] < 1.3 < ratios[0]

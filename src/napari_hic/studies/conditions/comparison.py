@@ -19,6 +19,7 @@ DEFAULT_MIN_CHANGE = 0.1
 NOT_DETECTED = "not detected"
 
 _FEWEST_LOCI = 8
+_VOUCHING_P = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +59,21 @@ class LocusTests:
 
         least, found = min_change * _unit(self.kind), self.changes
         p = p_beyond(least, found.change, found.se, found.degrees)
-        q = false_discovery_control(p) if len(p) > 1 else p
+        weighted = np.minimum(p / self._weights(p), 1) if self.kind == "compartment" else p
+        q = false_discovery_control(weighted) if len(p) > 1 else p
         return replace(self, p=p, q=q, called=(q < max_q) & (np.abs(found.change) >= least))
+
+    def _weights(self, p: FloatArray) -> FloatArray:
+        """Compartments change in stretches, so a bin beside one that changes alike is likelier to.
+
+        They rest on the neighbors alone, and their mean is 1, as weighted rates of false
+        discoveries need.
+        """
+        signs = np.sign(self.changes.change)
+        is_alike = (np.diff(self.locus) == 1) & (np.diff(self.part) == 0) & (np.diff(signs) == 0)
+        vouches = p < _VOUCHING_P
+        weights = 1.0 + np.r_[0, is_alike & vouches[:-1]] + np.r_[is_alike & vouches[1:], 0]
+        return np.asarray(weights / weights.mean())
 
     def verdict(self, row: int, sides: Sequence[str]) -> str:
         """What happened at a called locus. ``sides`` names its chromosome's compartments."""

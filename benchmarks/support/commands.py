@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.earlier import CACHE
+from benchmarks.support.peers import CACHE
 
 
 class Run(NamedTuple):

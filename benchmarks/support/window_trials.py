@@ -14,7 +14,7 @@ from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication
 
 import napari_hic as hic
-from benchmarks.large_map import PATH
+from benchmarks.support.large_map import PATH
 from napari_hic.gui.launch import freeze_libraries
 from napari_hic.gui.napari_internals import canvas_widget
 from tests.gui.user import User

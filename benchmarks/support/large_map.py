@@ -1,14 +1,14 @@
 """A simulated 250 Mb chromosome at 1 kb, made once and kept in the temporary folder."""
 
-import tempfile
 from pathlib import Path
 
 import napari_hic as hic
+from benchmarks.support.peers import CACHE
 from napari_hic.io.in_memory import MapSource
 
 LENGTH = 250_000_000
 RESOLUTIONS = [1000 * kb for kb in (1, 2, 5, 10, 25, 50, 100, 250, 500, 1000)]
-PATH = Path(tempfile.gettempdir()) / "napari-hic-benchmarks" / "simulated_250Mb.mcool"
+PATH = CACHE / "simulated_250Mb.mcool"
 
 
 def large_map() -> Path:

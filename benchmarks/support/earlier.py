@@ -7,11 +7,11 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.harness import Row
-from tests.shared_data import SHARED
+from benchmarks.support.harness import Row
+from benchmarks.support.peers import CACHE
 
-RELEASE, ROOT = "3f7baaf", Path(__file__).parents[1]
-CACHE = Path(tempfile.gettempdir()) / "napari-hic-benchmarks"
+RELEASE, ROOT = "3f7baaf", Path(__file__).parents[2]
+SHARED = ROOT.parent / "shared"
 AGAINST = "NAPARI_HIC_BENCHMARK_AGAINST"
 """The environment variable that ``--against`` sets."""
 
