@@ -25,6 +25,7 @@ def tiny_results():
     """By name, results on maps with masked bins at both ends and inside, and a short last bin."""
     from napari_hic.communities.network import Network
     from napari_hic.io.in_memory import MapSource
+    from tests.communities import on_demand
 
     sizes = [7, 9, 6, 8, 10]
     domain, place = np.repeat(range(len(sizes)), sizes), np.arange(sum(sizes))
