@@ -14,10 +14,12 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from scipy import sparse
 
 from napari_hic.io.files import DAMAGE, FileState, reading, require_room
 from napari_hic.io.maps.bin_layout import layout_of_bins
 from napari_hic.io.maps.hints import FileHints
+from napari_hic.io.maps.packed_column import quick_to_slice
 from napari_hic.io.maps.row_source import Rows, RowSource, bin_numbers, within_reach
 from napari_hic.model.arrays import BoolArray, FloatArray
 from napari_hic.model.bins import Bins
@@ -160,7 +162,8 @@ def _is_cooler(group: object) -> bool:
 
 
 def _rows_of(cooler: h5py.Group) -> Rows:
-    return Rows(cooler["indexes/bin1_offset"], cooler["pixels/bin2_id"], cooler["pixels/count"])
+    columns = (quick_to_slice(cooler[f"pixels/{name}"]) for name in ("bin2_id", "count"))
+    return Rows(cooler["indexes/bin1_offset"], *columns)
 
 
 def _chromosomes(cooler: h5py.Group) -> dict[str, Region]:
@@ -229,6 +232,8 @@ def _factors(state: FileState, group: str, name: str) -> FloatArray:
         stored[~(np.isfinite(stored) & (stored > 0))] = np.nan
         divides = column.attrs.get("divisive_weights", name in _DIVISIVE_BY_CUSTOM)
         usual, other = (1 / stored, stored) if divides else (stored, 1 / stored)
+        if not divides and name == "weight" and "converged" in column.attrs:
+            return np.asarray(usual)  # cooler balanced the map itself.
         usual_spread, other_spread = _row_sum_spreads(_rows_of(file[group]), (usual, other))
     return np.asarray(other if other_spread < _CLEARLY_FLATTER * usual_spread else usual)
 
@@ -240,15 +245,17 @@ def _row_sum_spreads(matrix: Rows, choices: tuple[FloatArray, FloatArray]) -> li
     """
     every = range(len(choices[0]))
     sums, complete = np.zeros((2, len(every))), 0
+    known = np.nan_to_num(np.transpose(choices))
     for block in matrix.blocks(every, every):
         check_cancelled()
-        rows, columns, values = block.pixels
-        for total, weights in zip(sums, choices, strict=True):
-            weighted = np.nan_to_num(values * weights[rows] * weights[columns])
-            total += np.bincount(rows, weighted, len(every))
-            total += np.bincount(columns, weighted * (rows != columns), len(every))
-        complete = block.first_row + len(block.lengths)
-        if np.count_nonzero(sums[0, :complete]) >= _FEWEST_ROWS_TO_JUDGE:
+        rows = slice(block.first_row, block.first_row + len(block.lengths))
+        stored = block.values, block.columns, np.append(0, np.cumsum(block.lengths))
+        part = sparse.csr_array(stored, (len(block.lengths), len(every)))
+        sums[:, rows] += (part @ known - part.diagonal(rows.start)[:, None] * known[rows]).T
+        sums += (part.T @ known[rows]).T
+        complete = rows.stop
+        if np.count_nonzero(sums[0, :complete] * known[:complete, 0]) >= _FEWEST_ROWS_TO_JUDGE:
             break
+    sums *= known.T
     filled = sums[:, :complete][:, sums[0, :complete] > 0]
     return [float(total.std() / total.mean()) if total.size else 0.0 for total in filled]

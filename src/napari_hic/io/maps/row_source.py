@@ -1,7 +1,6 @@
 """Sources that keep the genome's upper triangle row by row, on disk or in memory."""
 
 from abc import abstractmethod
-from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -19,8 +18,9 @@ from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.progress import report
 from napari_hic.model.source import Pixels, Source
 
-_CHUNK_PIXELS = 1 << 20
+_CHUNK_PIXELS = 1 << 17  # Few enough to stay in the processor's cache.
 _BYTES_PER_PIXEL = 20
+_HEADROOM = 1.1
 
 
 class Block(NamedTuple):
@@ -125,14 +125,17 @@ class RowSource(Source):
         if bins.bin_size not in self.resolutions:
             return super()._upper(bins, cell)
         lengths: list[IntArray] = [np.zeros(1, np.int64)]
-        columns, values, count = GrowingArray(np.int32), GrowingArray(np.float64), 0
+        columns, values = GrowingArray(np.int32), GrowingArray(np.float64)
+        count = expected = 0
         for block in self._blocks(bins, bins, cell):
             count += len(block.values)
-            still_needed = _BYTES_PER_PIXEL * count / block.share_done - 12 * count
-            require_memory(still_needed, "A map", bins, growth=1)
+            if count > expected:
+                expected = int(_HEADROOM * count / block.share_done)
+                still_needed = _BYTES_PER_PIXEL * count / block.share_done - 12 * count
+                require_memory(still_needed, "A map", bins, growth=1)
             lengths.append(block.lengths)
-            columns.add(block.columns)
-            values.add(block.values)
+            columns.add(block.columns, expected)
+            values.add(block.values, expected)
         index_type = sparse.get_index_dtype(maxval=count)
         offsets = np.cumsum(np.concatenate(lengths), dtype=index_type)
         return sparse.csr_array((values.whole(), columns.whole(), offsets), (len(bins), len(bins)))
@@ -162,14 +165,23 @@ class GrowingArray:
     """It grows in place. Joining a list of blocks would need twice the memory."""
 
     def __init__(self, dtype: DTypeLike) -> None:
-        self._dtype, self._bytes = np.dtype(dtype), array("B")
+        self._values, self._length = np.empty(0, dtype), 0
 
     def __len__(self) -> int:
-        return len(self._bytes) // self._dtype.itemsize
+        return self._length
 
-    def add(self, block: ArrayLike) -> None:
-        self._bytes.frombytes(np.asarray(block, self._dtype).ravel().view(np.uint8).data)
+    def add(self, block: ArrayLike, expected: int = 0) -> None:
+        """``expected`` is how long it may get. Room that is taken at once is quicker to fill."""
+        added = np.ravel(block)
+        if (length := self._length + len(added)) > len(self._values):
+            room = max(expected, int(_HEADROOM * length))
+            if self._length:
+                self._values.resize(room, refcheck=False)
+            else:
+                self._values = np.empty(room, self._values.dtype)
+        self._values[self._length : length], self._length = added, length
 
     def whole(self) -> np.ndarray[Any, Any]:
         """All that was added, flat. Nothing can be added afterward."""
-        return np.frombuffer(self._bytes, self._dtype)
+        self._values.resize(self._length, refcheck=False)
+        return self._values
