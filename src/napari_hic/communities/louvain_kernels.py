@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from napari_hic.communities.prefetch import prefetch
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 
 _Whole = int | np.integer[Any]
@@ -33,6 +34,7 @@ PADDING = 16
 _LOWEST = -(2**31)
 _TOLERANCE = 16
 _FOUNDER = -3  # In place of an old community: the node is the first in its new one's row.
+_MOVES_AHEAD, _NODES_AHEAD = 6, 2  # How early the rows that they need are fetched.
 _BUSY_SHARE = 0.7
 _TABLE_CELLS, _FEWEST_TABLE_ROWS = 2**26, 2576
 
@@ -380,6 +382,7 @@ def _offer_lone(
         if lone[index]:
             low, start = index * BLOCK, (blocks + index) * BLOCK
             width = min(BLOCK, len(labels) - low)
+            prefetch(dense, (index * len(labels) + node + _NODES_AHEAD) * BLOCK, BLOCK)
             for j in range(np.uint64(width)):
                 like, label = dense[index, np.uint32(node), j], labels[np.uint64(low) + j]
                 likes[np.uint64(start) + j] = like if label == ALONE else _LOWEST
@@ -462,7 +465,12 @@ def _catch_up(gains: Gains | None, rows: IntArray, table: Table, index: int) -> 
     if gains is not None:
         width = rows.shape[1]
     at = table.seen[index] % len(log)
-    for _ in range(table.seen[-1] - table.seen[index]):
+    for left in range(table.seen[-1] - table.seen[index], 0, -1):
+        if gains is None and left > _MOVES_AHEAD:
+            later = at + _MOVES_AHEAD - len(log) * (at + _MOVES_AHEAD >= len(log))
+            prefetch(rows, log[later, 0] * BLOCK, BLOCK)
+            prefetch(tile, max(log[later, 1], 0) * (BLOCK + PADDING), BLOCK)
+            prefetch(tile, log[later, 2] * (BLOCK + PADDING), BLOCK)
         row, old, new = np.uint32(log[at, 0]), log[at, 1], np.uint32(log[at, 2])
         at = at + 1 if at + 1 < len(log) else 0
         if gains is not None:

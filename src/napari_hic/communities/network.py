@@ -34,11 +34,14 @@ class Network:
         A, with both triangles and the diagonal, divided by its sum 2m.
     strength
         k, the row sums of ``matrix``.
+    diagonal
+        That of ``matrix``.
     """
 
     contacts: ContactMap
     matrix: sparse.csr_array
     strength: FloatArray
+    diagonal: FloatArray
 
     @classmethod
     def of(cls, contacts: ContactMap) -> "Network":
@@ -57,7 +60,7 @@ class Network:
         check_cancelled()
         matrix.sort_indices()
         matrix.data /= matrix.data.sum()
-        return cls(contacts, matrix, matrix.sum(axis=1))
+        return cls(contacts, matrix, matrix.sum(axis=1), matrix.diagonal())
 
     @property
     def nodes(self) -> int:
@@ -65,7 +68,7 @@ class Network:
 
     @cached_property
     def diagonal_share(self) -> float:
-        return float(self._diagonal.sum())
+        return float(self.diagonal.sum())
 
     @cached_property
     def baseline(self) -> DistanceBaseline:
@@ -94,7 +97,7 @@ class Network:
         decay = self.expected(alpha, null_model)
         reached = np.cumsum(decay)
         most_expected = (self.strength * (reached + reached[::-1])).max() * self.strength.max()
-        most_observed = (self.strength - self._diagonal).max()
+        most_observed = (self.strength - self.diagonal).max()
         scale = LARGEST_SUM / max(most_observed, gamma * most_expected)
         return Gains(
             self.matrix.indptr.astype(np.int64),
@@ -109,10 +112,6 @@ class Network:
         """Q of one partition, in floating point."""
         matrix, decay = self.matrix, gamma * self.expected(alpha, null_model)
         return _quality(matrix.indptr, matrix.indices, matrix.data, self.strength, decay, labels)
-
-    @cached_property
-    def _diagonal(self) -> FloatArray:
-        return np.asarray(self.matrix.diagonal())
 
     @cached_property
     def _mean_by_distance(self) -> FloatArray:

@@ -1,7 +1,7 @@
 """Louvain runs on redrawn reads, which show what another sample of the same library would give."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from napari_hic.communities.distances import mean_of_pairs, partition_distances
 from napari_hic.communities.ensemble import run_louvain
 from napari_hic.communities.network import Network, NullModel
 from napari_hic.communities.sampling import bytes_per_run
-from napari_hic.matrix.symmetric import scaled, with_values
-from napari_hic.model.arrays import BoolArray, FloatArray, IntArray
+from napari_hic.matrix.poisson import poisson_draws
+from napari_hic.matrix.symmetric import with_values
+from napari_hic.model.arrays import FloatArray, IntArray, kernel, vector_kernel
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.parallel import (
     derived_seed,
@@ -22,7 +23,6 @@ from napari_hic.model.runtime.parallel import (
 REDRAWS = 40
 
 _FEWEST_REDRAWS = 10
-_TABLED_COUNTS, _QUANTILES = 64, 4096
 _BYTES_PER_PIXEL = 40
 
 
@@ -51,73 +51,96 @@ def run_on_redrawn_reads(
 
 @dataclass(frozen=True, eq=False)
 class _Reads:
-    """A network's upper triangle as ``counts`` times ``weights``.
+    """A network's upper triangle as ``counts`` times the weights of two bins.
 
-    ``added`` is the part of a read that balancing put on the diagonal. ``source`` gives, for each
-    stored cell of the whole matrix, its place in that triangle.
+    ``added`` is the part of a read that balancing put on each bin's diagonal. ``source`` gives, for
+    each stored cell of the whole matrix, its place in that triangle.
     """
 
     network: Network
-    counts: IntArray
+    counts: FloatArray
     added: FloatArray
     weights: FloatArray
     source: IntArray
-    off_diagonal: BoolArray
 
     @classmethod
     def of(cls, network: Network) -> "_Reads":
         contacts, matrix = network.contacts, network.matrix
         assert contacts.weights is not None
-        cells = np.arange(matrix.nnz)
-        mirrored = with_values(matrix, cells).T.tocsr().data
-        in_upper = cells <= mirrored
-        source = (np.cumsum(in_upper) - 1)[np.minimum(cells, mirrored)]
-        ones = with_values(matrix, np.ones(matrix.nnz))
-        weights = scaled(ones, contacts.weights).data[in_upper]
         total = 2 * contacts.upper.data.sum() - contacts.upper.diagonal().sum()
-        values = matrix.data[in_upper] * total / weights
-        counts, off_diagonal = (
-            np.floor(values + 1e-3).astype(np.int64),
-            (cells < mirrored)[in_upper],
-        )
-        return cls(network, counts, values - counts, weights, source, off_diagonal)
+        weights, added = np.nan_to_num(contacts.weights), np.zeros(len(contacts))
+        counts, source = np.empty(matrix.nnz), np.empty(matrix.nnz, np.uint32)
+        stored = matrix.indptr, matrix.indices, matrix.data
+        size = _take_apart(*stored, weights / np.sqrt(total), counts, added, source)
+        return cls(network, counts[:size], added, weights, source)
 
     def redrawn(self, random: np.random.Generator) -> Network:
         """Poisson counts under the same weights and mask."""
-        counts = self._poisson(random)
-        # A map of a few reads can lose them all.
-        while not np.logical_and(counts, self.off_diagonal).any():
-            counts = self._poisson(random)
-        counts += self.added
-        counts *= self.weights
-        values = counts.take(self.source, mode="clip")
-        values /= values.sum()
-        matrix = with_values(self.network.matrix, values)
-        return Network(self.network.contacts, matrix, matrix.sum(axis=1))
-
-    def _poisson(self, random: np.random.Generator) -> FloatArray:
-        """Small means are looked up, since NumPy's draws would take longer than the run itself."""
-        quantiles = random.integers(_QUANTILES, size=len(self.counts), dtype=np.uint16)
-        drawn = _poisson_quantiles().take(self._table_rows + quantiles, mode="clip").astype(float)
-        drawn[self._large] = random.poisson(self.counts[self._large])
-        return drawn
-
-    @cached_property
-    def _table_rows(self) -> IntArray:
-        return self.counts * _QUANTILES
-
-    @cached_property
-    def _large(self) -> IntArray:
-        return np.flatnonzero(self.counts >= _TABLED_COUNTS)
+        matrix, off_diagonal = self.network.matrix, 0.0
+        values, sums = np.empty(matrix.nnz), np.zeros((2, len(self.weights)))
+        cells = matrix.indptr, matrix.indices, self.source, self.added, self.weights
+        while not off_diagonal:  # A map of a few reads can lose them all.
+            drawn = poisson_draws(self.counts, random).astype(np.float32)
+            off_diagonal = _put_together(*cells, drawn, values, *sums)
+        values *= 1 / sums[0].sum()
+        return Network(self.network.contacts, with_values(matrix, values), *sums / sums[0].sum())
 
 
-@cache
-def _poisson_quantiles() -> IntArray:
-    """Means × evenly spaced quantiles."""
-    from scipy.special import pdtr
+@kernel
+def _take_apart(
+    starts: IntArray,
+    columns: IntArray,
+    values: FloatArray,
+    weights: FloatArray,
+    counts: FloatArray,
+    added: FloatArray,
+    source: IntArray,
+) -> int:
+    """Fill the last three, and return the number of cells in the upper triangle."""
+    size, mirrored = 0, starts[:-1].copy()
+    for i in range(len(weights)):
+        for at in range(starts[i], starts[i + 1]):
+            j = columns[at]
+            if j >= i:
+                reads = values[at] / (weights[i] * weights[j])
+                counts[size] = np.floor(reads + 1e-3)
+                source[at] = size
+                if j == i:
+                    added[i] = reads - counts[size]
+                else:  # The rows come in order, and so do their mirror images in row j.
+                    source[mirrored[j]] = size
+                    mirrored[j] += 1
+                size += 1
+    return size
 
-    shares, counts = (np.arange(_QUANTILES) + 0.5) / _QUANTILES, np.arange(256)
-    return np.array([pdtr(counts, m).searchsorted(shares) for m in range(_TABLED_COUNTS)], np.uint8)
+
+@vector_kernel
+def _put_together(
+    starts: IntArray,
+    columns: IntArray,
+    source: IntArray,
+    added: FloatArray,
+    weights: FloatArray,
+    drawn: FloatArray,
+    values: FloatArray,
+    strength: FloatArray,
+    diagonal: FloatArray,
+) -> float:
+    """Fill the last three. Returns the contact off the diagonal."""
+    off_diagonal = 0.0
+    for i in range(len(weights)):
+        span = slice(starts[i], starts[i + 1])
+        own, places, row, total = columns[span], source[span], values[span], 0.0
+        for at in range(len(row)):
+            row[at] = drawn[places[at]] * weights[i] * weights[np.uint32(own[at])]
+            total += row[at] * (own[at] != i)
+        middle = np.searchsorted(own, i)
+        if middle < len(own) and own[middle] == i:
+            row[middle] += added[i] * weights[i] ** 2
+            diagonal[i] = row[middle]
+        strength[i] = total + diagonal[i]
+        off_diagonal += total
+    return off_diagonal
 
 
 def _run_once(
