@@ -6,6 +6,7 @@ Each ``bench_TOPIC.py`` has a ``rows()`` that yields `Row` values.
 import argparse
 import logging
 import os
+import warnings
 from importlib import import_module
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def line(row: Row) -> str:
 
 def main() -> None:
     logging.disable(logging.INFO)  # The peers' chatter would break up the table.
+    warnings.filterwarnings("ignore", category=FutureWarning)
     known = sorted(path.stem[len("bench_") :] for path in Path(__file__).parent.glob("bench_*.py"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(

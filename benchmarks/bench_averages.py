@@ -10,6 +10,7 @@ from pathlib import Path
 
 import cooler
 import cooltools
+import h5py
 import numpy as np
 import pandas as pd
 
@@ -79,6 +80,8 @@ def timed(job, counts, ours, peer, theirs):
         pixels = {"bin1_id": cells.row, "bin2_id": cells.col, "count": cells.data.astype("int32")}
         weighted = bins.assign(weight=hic.normalize(counts).weights)
         cooler.create_cooler(path, weighted, [pixels], ordered=True, dupcheck=False)
+        with h5py.File(path, "r+") as file:  # As `cooler balance` marks them, which takes long.
+            file["bins/weight"].attrs["converged"] = True
         seconds = best_time(partial(ours, path))
         its = best_time(partial(theirs, path), repeats=2)
     return Row(job, seconds, f"{peer}, with expected_cis", its, GOAL, "Ours has a control")

@@ -1,12 +1,10 @@
 """Comparing conditions on a 250 Mb chromosome at 25 kb, against reading the samples."""
 
-import resource
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import napari_hic as hic
-from benchmarks.support.harness import Row, best_time
+from benchmarks.support.harness import Row, best_time, peak_gb
 from benchmarks.support.large_map import LENGTH, PATH
 from napari_hic.studies.conditions.compare import call_changes, compare_conditions
 
@@ -48,8 +46,7 @@ def measure(paths):
     conditions = {"first": maps[::2], "second": maps[1::2]}
     comparing = best_time(lambda: found.append(compare_conditions(conditions)), repeats=2)
     calling = best_time(lambda: call_changes(found[0], min_change=0.2))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return reading, comparing, calling, peak / (1e9 if sys.platform == "darwin" else 1e6)
+    return reading, comparing, calling, peak_gb()
 
 
 def rows(length=LENGTH):

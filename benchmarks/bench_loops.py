@@ -1,6 +1,5 @@
 """The loop caller against cooltools, and its memory on a long chromosome."""
 
-import resource
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -8,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import napari_hic as hic
-from benchmarks.support.harness import Row, best_time
+from benchmarks.support.harness import Row, best_time, peak_gb
 from benchmarks.support.large_map import large_map
 from napari_hic.cli.main import main
 from tests.loops.scoring import MAPS, real_counts
@@ -49,15 +48,15 @@ def long_chromosome(path):
     jobs = {"the command": by_command, "read and call_loops": partial(read_and_call, bin_size=5000)}
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for title, job in jobs.items():
-            seconds, peak_gb = pool.submit(measured, job, str(path)).result()
-            note = f"{peak_gb:.2f} GB in all (limit {MOST_GB})"
+            seconds, peak = pool.submit(measured, job, str(path)).result()
+            note = f"{peak:.2f} GB in all (limit {MOST_GB})"
             yield Row(f"Loops of 250 Mb at 5 kb, by {title}", seconds, note=note)
 
 
 def measured(job, path):
-    """In a process of its own. Linux counts the peak in KiB."""
+    """In a process of its own."""
     seconds = best_time(partial(job, path), repeats=2)
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return seconds, peak_gb()
 
 
 def by_command(path):

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.support.harness import peak_gb
 from benchmarks.support.peers import CACHE
 
 
@@ -34,9 +35,10 @@ def run_commands(lines: Sequence[str], folder: str) -> Run:
         command, start = [Path(sys.executable).with_name(program), *words], time.perf_counter()
         with (log := Path(folder, "log.txt")).open("w") as out:
             process = subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=out)
-            _, status, used = os.wait4(process.pid, 0)
+            while (status := process.poll()) is None:
+                peak = max(peak, peak_gb(process.pid))
+                time.sleep(0.01)
         if status:
             raise RuntimeError(f"{line} failed:\n{log.read_text()}")
         each.append(time.perf_counter() - start)
-        peak = max(peak, used.ru_maxrss)  # Linux counts it in KiB.
-    return Run(each, peak * 1024 / 1e9)
+    return Run(each, peak)

@@ -1,8 +1,10 @@
 """What the benchmarks share: timing, and the row of the table."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -26,3 +28,9 @@ def best_time(job: Callable[[], object], repeats: int = 5) -> float:
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_gb(process: int | str = "self") -> float:
+    """A process's greatest memory so far. `resource` would count that of its parent too."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
+    return int(found[1]) * 1024 / 1e9 if found else 0.0
