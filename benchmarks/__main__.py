@@ -14,7 +14,7 @@ from benchmarks.support.earlier import AGAINST, SHARED, commit
 from benchmarks.support.harness import Row
 from benchmarks.support.peers import use_pandas_2
 
-GOALS = ("scales", "resampling", "loops", "averages", "conditions", "genome", "window")
+GOALS = ("scales", "resampling", "loops", "averages", "conditions", "genome", "window", "features")
 
 
 def duration(seconds: float | None) -> str:
@@ -35,7 +35,7 @@ def line(row: Row) -> str:
 
 
 def main() -> None:
-    logging.disable(logging.INFO)  # The peers' chatter would break up the table.
+    logging.disable(logging.WARNING)  # The peers' chatter would break up the table.
     warnings.filterwarnings("ignore", category=FutureWarning)
     known = sorted(path.stem[len("bench_") :] for path in Path(__file__).parent.glob("bench_*.py"))
     parser = argparse.ArgumentParser(description=__doc__)

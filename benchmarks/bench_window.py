@@ -10,6 +10,14 @@ from benchmarks.support.harness import Row
 from benchmarks.support.large_map import large_map
 
 LONGEST_STALL = 0.2
+# As the command does, it starts the compiling before it loads napari.
+_TRIAL = """
+import sys
+from napari_hic.gui.jobs.compiling import compiling_process
+compiling_process()
+from benchmarks.support.window_trials import main
+main(sys.argv[1])
+"""
 
 
 def on_screen(command):
@@ -18,7 +26,7 @@ def on_screen(command):
 
 
 def trial(name, **environment):
-    command = on_screen([sys.executable, "-m", "benchmarks.support.window_trials", name])
+    command = on_screen([sys.executable, "-c", _TRIAL, name])
     printed = subprocess.check_output(command, env=os.environ | environment, text=True)
     return json.loads(printed.splitlines()[-1])
 

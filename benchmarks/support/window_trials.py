@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import sys
 import time
 from statistics import median
 
@@ -162,12 +161,21 @@ def features():
             "Communities, 1,000 runs": communities.run_button.click,
             "Robust scales": communities.scales.find_button.click,
             "Compartments": user.section("compartments").button.click,
+            "Saddle plot": user.section("saddle").button.click,
+            "Loops": panel.loops_tab.call_button.click,
+            "Pile-up": user.section("pileup").button.click,
             "Smoothing check": panel.smoothing_tab.assess_button.click,
             "Pearson view": lambda: panel.map_tab.values.setCurrentIndex(3),
             "Balanced view": lambda: panel.map_tab.values.setCurrentIndex(1),
             "Random walk": panel.smoothing_tab.smoothing.button.click,
         }
         found[path.stem] = {name: timed(user, step) for name, step in steps.items()}
+    example = hic.sample_path("conditions/samples.csv").parent
+    samples = example.glob("*.cool"), SHARED.glob("data/replicates/*HindIII*")
+    for own, paths in zip(found.values(), samples, strict=True):
+        user.start_afresh()
+        user.drop(*paths)
+        own["Compare four samples"] = timed(user, panel.conditions_tab.compare.button.click)
     return found
 
 
@@ -194,6 +202,6 @@ def first_landscape():
     }
 
 
-if __name__ == "__main__":
+def main(name):
     get_settings(path=None)
-    print(json.dumps(globals()[sys.argv[1]]()))
+    print(json.dumps(globals()[name]()))

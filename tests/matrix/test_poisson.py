@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from napari_hic.matrix import poisson
-from napari_hic.matrix.poisson import poisson_draws
+from napari_hic.matrix.poisson import heads_among, poisson_draws
 
 
 @pytest.mark.parametrize("mean", [0.02, 0.9, 1, 2.5, 17, 63, 63.99, 64, 200.3, 4095.5, 4096, 1e9])
@@ -32,3 +32,11 @@ def test_each_pixel_gets_its_own_mean_and_the_seed_decides(monkeypatch):
     assert np.array_equal(drawn, same)
     assert not np.array_equal(drawn, other)
     assert not np.array_equal(drawn[:600, 1], drawn[600:1200, 1])
+
+
+@pytest.mark.parametrize("tosses", [0, 1, 7, 53, 54, 500])
+def test_tosses_follow_the_binomial_distribution(tosses):
+    heads = heads_among(np.full(200_000, float(tosses)), np.random.default_rng(tosses))
+    shares = np.bincount(heads.astype(int), minlength=tosses + 1).cumsum() / len(heads)
+    expected = stats.binom.cdf(np.arange(tosses + 1), tosses, 0.5)
+    np.testing.assert_allclose(shares, expected, atol=0.004)

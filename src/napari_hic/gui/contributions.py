@@ -67,7 +67,9 @@ def cells_sample() -> list[Any]:
 def conditions_sample() -> list[Any]:
     rows = read_sample_sheet(sample_path("conditions/samples.csv"))
     if (viewer := napari.current_viewer()) is not None:
-        show_panel(viewer).opener.got_samples.emit()
+        opener = show_panel(viewer).opener
+        opener.got_samples.emit()
+        opener.open([str(sample_path(SAMPLE_TRACKS[0]))])
     return [layer for row in reversed(rows) for layer in read_layers(row.path)]
 
 

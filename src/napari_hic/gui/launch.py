@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from napari_hic.gui.jobs.compiling import compiling_process
 from napari_hic.io.files import first_bytes
 from napari_hic.model.errors import HicError
 from napari_hic.model.paths import split_path
@@ -23,6 +24,7 @@ def launch(paths: Sequence[str], *, sample: bool = False) -> None:
         import qtpy  # noqa: F401
     except ImportError:
         raise HicError('The viewer needs Qt: install with the extra "all".') from None
+    compiling_process()  # It gets a head start while napari loads.
     import napari
 
     from napari_hic.gui.panel import show_panel

@@ -1,4 +1,4 @@
-"""Poisson draws for millions of pixels, several times as fast as NumPy's.
+"""Poisson draws and coin tosses for millions of pixels, several times as fast as NumPy's.
 
 Independent Poisson draws add up to one whose mean is the sum of theirs. So a mean is taken apart
 into a multiple of 64, a whole number below 64 and a fraction. The first two are looked up in tables
@@ -18,6 +18,7 @@ _BASE = 64
 # Each table spans 9 standard deviations to either side, beyond which no uniform draw can fall.
 _OUTCOMES = 18 * _BASE
 _BITS, _GUIDE_BITS = 53, 10
+_MOST_TOSSED = _BITS
 _PIXELS_PER_CHUNK = 5_000_000
 
 
@@ -43,6 +44,15 @@ def poisson_draws(means: FloatArray, random: np.random.Generator) -> FloatArray:
         left = _draw(own, state, *_tables(), out)
         out[left] = random.poisson(own[left])
     return drawn.reshape(means.shape)
+
+
+def heads_among(tosses: FloatArray, random: np.random.Generator) -> FloatArray:
+    """For each whole number of ``tosses`` of a fair coin, how many come up heads."""
+    heads = np.empty(len(tosses))
+    _toss(tosses, random.integers(2**64, dtype=np.uint64), heads)
+    many = np.flatnonzero(tosses > _MOST_TOSSED)
+    heads[many] = random.binomial(tosses[many].astype(np.int64), 0.5)
+    return heads
 
 
 @cache
@@ -96,6 +106,19 @@ def _draw(
                 total += _counted_up(mean - whole, bits / 2.0**_BITS)
         drawn[at] = total
     return left[:skipped]
+
+
+@kernel
+def _toss(tosses: FloatArray, state: np.uint64, heads: FloatArray) -> None:
+    """Each random bit is a toss. They are counted in pairs, then fours, and then bytes."""
+    pairs, fours = np.uint64(0x5555555555555555), np.uint64(0x3333333333333333)
+    for at in range(len(tosses)):
+        state, bits = _next(state)
+        bits &= (np.uint64(1) << np.uint64(min(tosses[at], _MOST_TOSSED))) - np.uint64(1)
+        bits -= (bits >> np.uint64(1)) & pairs
+        bits = (bits & fours) + ((bits >> np.uint64(2)) & fours)
+        bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+        heads[at] = bits % np.uint64(255)
 
 
 @kernel

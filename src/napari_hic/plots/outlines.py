@@ -18,7 +18,7 @@ from napari_hic.plots.style import community_colors
 Side = Literal["both", "upper", "lower"]
 Outlinable = Domains | Partition | Loops | Annotation
 
-DOMAIN_COLORS = ("#0a84ff", "#00c853", "#00e0f0", "#7a3cff", "#202020")
+DOMAIN_COLORS = ("#0a84ff", "#00c853", "#7a3cff", "#00e0f0", "#202020")
 WEAK_BELOW = 0.8
 """The confidence below which a boundary is dashed."""
 FRINGE_ALPHA = 0.35

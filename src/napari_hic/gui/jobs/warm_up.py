@@ -1,12 +1,11 @@
 """Getting ready while the user makes the first clicks."""
 
-import atexit
 import subprocess
-import sys
 from collections.abc import Sequence
 from functools import cache
 from threading import Event, Thread
 
+from napari_hic.gui.jobs.compiling import compiling_process
 from napari_hic.gui.napari_internals import load_shape_code
 from napari_hic.io.example_data import sample_path
 from napari_hic.io.read import open_source
@@ -21,24 +20,8 @@ _sampler_is_cached.set()
 
 @cache
 def warm_up() -> None:
-    """Fill Numba's cache in a process, since compiling on a thread makes the window stutter.
-
-    The process ends within seconds once the cache is full. If it fails, kernels compile on first
-    use.
-    """
     _sampler_is_cached.clear()
-    process = subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            "-m",
-            "napari_hic.gui.jobs.precompile",
-        ],  # -P: import nothing from here.
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-    atexit.register(process.kill)
-    Thread(target=_prepare, args=(process,), daemon=True).start()
+    Thread(target=_prepare, args=(compiling_process(),), daemon=True).start()
 
 
 def after_compiling(call: Call, pieces: Sequence[Piece]) -> Results:

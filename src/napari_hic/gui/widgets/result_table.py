@@ -14,6 +14,7 @@ _Formats = Mapping[str, Callable[[Any], str]]
 
 _FORMATS: _Formats = {"size": format_length}
 _ROWS_MEASURED = 50
+_ROOM_FOR_ARROW = "   "
 _HEIGHT_PIXELS, _PADDING_PIXELS = 200, 14
 
 
@@ -98,5 +99,5 @@ class ResultTable(QTableView):
         order, width_of = self._columns.order, self.fontMetrics().horizontalAdvance
         spread = [*order[:: len(order) // _ROWS_MEASURED + 1], *order[-1:]]
         for at, name in enumerate(self._columns.columns):
-            texts = [name, *(self._columns.text(name, row) for row in spread)]
+            texts = [f"{name}{_ROOM_FOR_ARROW}", *(self._columns.text(name, row) for row in spread)]
             self.setColumnWidth(at, max(map(width_of, texts)) + _PADDING_PIXELS)

@@ -13,14 +13,14 @@ import numpy as np
 from scipy import sparse
 
 from napari_hic.matrix.normalize import apply_weights, normalize
-from napari_hic.matrix.symmetric import scaled
-from napari_hic.matrix.thinning import split_reads
+from napari_hic.matrix.poisson import heads_among
+from napari_hic.matrix.symmetric import scaled, with_values
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.history import PART, History, Result
 from napari_hic.model.region import match_chrom, parse_length
 from napari_hic.model.runtime.analysis import DESCRIPTIONS
-from napari_hic.model.runtime.parallel import derived_seed
+from napari_hic.model.runtime.parallel import random_stream
 from napari_hic.studies.averages.average import SAME_READS, Sums
 from napari_hic.studies.running.workflow import found_at
 
@@ -136,7 +136,7 @@ def on_held_out_reads(
     The maps whose numbers are in ``split`` give one half of their counts to call on, and the other
     half, balanced, to average. The other maps are averaged whole, at the very same features.
     """
-    halves = {at: split_reads(_counts_of(maps[at]), seed=derived_seed(seed, at)) for at in split}
+    halves = {at: _halves(maps[at], random_stream(seed, at)) for at in split}
 
     def one_way(side: int) -> Sums:
         judges = [
@@ -153,12 +153,13 @@ def weighted_like(counts: ContactMap, balanced: ContactMap) -> ContactMap:
     return apply_weights(counts, balanced.weights)
 
 
-def _counts_of(balanced: ContactMap) -> ContactMap:
-    """Its reads, but for those of masked bins."""
+def _halves(balanced: ContactMap, random: np.random.Generator) -> list[ContactMap]:
+    """Its reads, but for those of masked bins, each in one of two maps."""
     assert balanced.weights is not None
-    upper = scaled(balanced.upper, np.nan_to_num(1 / balanced.weights))
-    np.rint(upper.data, out=upper.data)
-    return ContactMap(balanced.bins, upper, balanced.mask, reach=balanced.reach)
+    counts = np.rint(scaled(balanced.upper, np.nan_to_num(1 / balanced.weights)).data)
+    taken = heads_among(counts, random)
+    uppers = (with_values(balanced.upper, half) for half in (taken, counts - taken))
+    return [ContactMap(balanced.bins, one, balanced.mask, reach=balanced.reach) for one in uppers]
 
 
 def _in_bins(counts: ContactMap, bins: Bins) -> ContactMap:

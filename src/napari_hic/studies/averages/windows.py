@@ -23,6 +23,7 @@ def window_sums(
     """
     upper, add = contacts.upper, _add_rescaled if rescale else _add_plain
     rows = upper.indptr, upper.indices, upper.data
+    windows = windows.where(np.argsort(windows.rows, kind="stable"))  # Neighbors share rows.
     valid, present = contacts.valid.astype(np.float64), np.sign(inverse)
     batches = np.cumsum(windows.widths**2) // _PIXELS_BETWEEN_REPORTS
     sums = np.zeros((2, 2, size, size))
@@ -46,36 +47,28 @@ def _add_plain(
     widths: IntArray,
     sums: FloatArray,
 ) -> None:
-    for at in range(len(tops)):
-        for down in range(widths[at]):
-            i = tops[at] + down
-            if valid[i]:
-                _add_row(rows, valid, inverse, present, i, lefts[at], sums[0, down], sums[1, down])
-
-
-@kernel
-def _add_row(
-    rows: Rows,
-    valid: FloatArray,
-    inverse: FloatArray,
-    present: FloatArray,
-    i: int,
-    left: int,
-    totals: FloatArray,
-    pixels: FloatArray,
-) -> None:
-    """Add the cells of row ``i`` from the column ``left`` on, but none below the diagonal."""
+    """Cells below the diagonal are left out. It takes no slices, which cost more than a row."""
     starts, columns, values = rows
-    first, stop = max(left, i), left + len(totals)
-    counted, partners, distances = pixels[first - left :], valid[first:], present[first - i :]
-    for step in range(stop - first):
-        counted[step] += partners[step] * distances[step]
-    # A row holds each column at most once, which bounds the search.
-    at, end = starts[i], starts[i + 1]
-    at += np.searchsorted(columns[at : min(at + first - i, end)], first)
-    while at < end and columns[at] < stop:
-        totals[columns[at] - left] += values[at] * inverse[columns[at] - i]
-        at += 1
+    for window in range(len(tops)):
+        left, stop = lefts[window], lefts[window] + sums.shape[2]
+        for down in range(widths[window]):
+            i = tops[window] + down
+            if not valid[i]:
+                continue
+            first, origin, corner = max(left, i), np.uint64(i), np.uint64(left)
+            for j in range(np.uint64(first), np.uint64(max(first, stop))):
+                sums[1, down, j - corner] += valid[j] * present[j - origin]
+            # A row holds each column at most once, which bounds the search.
+            at, end = np.int64(starts[i]), np.int64(starts[i + 1])
+            span = min(first - i, end - at)
+            while span > 0:
+                half = (span + 1) // 2
+                at += half * (columns[np.uint64(at + half - 1)] < first)
+                span -= half
+            while at < end and columns[np.uint64(at)] < stop:
+                j = np.uint64(columns[np.uint64(at)])
+                sums[0, down, j - corner] += values[np.uint64(at)] * inverse[j - origin]
+                at += 1
 
 
 @kernel
@@ -94,17 +87,18 @@ def _add_rescaled(
     for at in range(len(tops)):
         width = widths[at]
         bins, cells, shares = _overlaps(width, size)
-        line, done = np.empty((2, width)), -1
+        line, done = np.empty((2, 1, width)), -1
+        top, left, height = np.zeros(1, np.int64), lefts[at : at + 1], np.ones(1, np.int64)
         for piece in range(len(bins)):
             i = tops[at] + bins[piece]
             if not valid[i]:
                 continue
             if i != done:
-                line[:], shrunk[:], done = 0, 0, i
-                _add_row(rows, valid, inverse, present, i, lefts[at], line[0], line[1])
+                line[:], shrunk[:], top[0], done = 0, 0, i, i
+                _add_plain(rows, valid, inverse, present, top, left, height, line)
                 for other in range(piece, len(bins)):
-                    shrunk[0, cells[other]] += shares[other] * line[0, bins[other]]
-                    shrunk[1, cells[other]] += shares[other] * line[1, bins[other]]
+                    shrunk[0, cells[other]] += shares[other] * line[0, 0, bins[other]]
+                    shrunk[1, cells[other]] += shares[other] * line[1, 0, bins[other]]
             for layer in range(2):
                 target, source, share = sums[layer, cells[piece]], shrunk[layer], shares[piece]
                 for cell in range(size):

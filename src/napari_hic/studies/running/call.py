@@ -191,7 +191,6 @@ class Call:
         label = self.workflow.inputs.get(name, (title_of(name),))[0]
         if fitting:
             raise HicError(f"“{label}” could be any of {list_names(fitting)}; give only one.")
-        kinds = " or ".join(kind.__name__ for kind in wanted.types)
         raise HicError(
-            f"“{label}” needs {kinds} data that belong on {piece.bins.chrom} of this map."
+            f"Nothing that was given as “{label}” belongs on {piece.bins.chrom} of this map."
         )
