@@ -16,7 +16,7 @@ from napari_hic.matrix.symmetric import (
     times_vector,
     with_values,
 )
-from napari_hic.model.arrays import FloatArray
+from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import PART, History
@@ -39,6 +39,7 @@ _CANDIDATES = 3
 _FEWEST_BINS = 10
 # Distances at which fewer of the cells have a contact count for less, being mostly noise.
 _FULL_WEIGHT_OCCUPANCY = 0.2
+_ROUGH, _EXACT = 1e-2, 1e-4
 _LEAST_OVER_NOISE = 1.1
 _LEAST_EIGENVALUE = 1e-4
 # The share of its variance that one step explains is under 0.35 for the compartments of GM12878.
@@ -198,20 +199,32 @@ def _leading_patterns(contacts: ContactMap, must_stand_out: bool) -> tuple[Float
     start = random_stream(0).normal(size=size)
     if np.abs(times(start)).max() > _LEAST_EIGENVALUE:
         matrix = LinearOperator((size, size), times, dtype=np.float64)
-        (lowest,), _ = eigsh(matrix, 1, which="SA", v0=start, tol=1e-2)
-        values, vectors = eigsh(matrix, _CANDIDATES + 1, which="LA", v0=start, tol=1e-4)
-        # Noise gives eigenvalues of both signs alike, and many that are close together. A very
-        # regular pattern gives a large negative one too, but leaves the next positive ones behind.
-        noise = min(-lowest, 2 * values.min())
-        order = np.argsort(-values)[:_CANDIDATES]
-        kept = values[order] > max(_LEAST_OVER_NOISE * noise, _LEAST_EIGENVALUE)
-        kept[0] |= not must_stand_out and values.max() > _LEAST_EIGENVALUE
-        if len(order := order[kept]):
-            return values[order], vectors.T[order]
+        (lowest,), _ = eigsh(matrix, 1, which="SA", v0=start, tol=_ROUGH)
+        # Most of the work is in the eigenvectors of noise, which need not be exact.
+        for tolerance in (_ROUGH, _EXACT):
+            values, vectors = eigsh(matrix, _CANDIDATES + 1, which="LA", v0=start, tol=tolerance)
+            kept = _above_noise(values, lowest, must_stand_out)
+            misses = (times(vectors[:, at]) / values[at] - vectors[:, at] for at in kept)
+            if all(np.linalg.norm(miss) <= _EXACT for miss in misses):
+                break
+        if len(kept):
+            return values[kept], vectors.T[kept]
     raise HicError(
         f"No compartments stand out from the noise in {contacts.bins}; "
         "use larger bins or a longer region."
     )
+
+
+def _above_noise(values: FloatArray, lowest: float, must_stand_out: bool) -> IntArray:
+    """The places of the eigenvalues that count, the greatest first.
+
+    Noise gives eigenvalues of both signs alike, and many that are close together. A very regular
+    pattern gives a large negative one too, but leaves the next positive ones behind.
+    """
+    noise, order = min(-lowest, 2 * values.min()), np.argsort(-values)[:_CANDIDATES]
+    kept = values[order] > max(_LEAST_OVER_NOISE * noise, _LEAST_EIGENVALUE)
+    kept[0] |= not must_stand_out and values.max() > _LEAST_EIGENVALUE
+    return order[kept]
 
 
 def _weighted_ratios(contacts: ContactMap) -> tuple[sparse.csr_array, FloatArray]:
