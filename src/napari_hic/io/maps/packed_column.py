@@ -22,8 +22,10 @@ def quick_to_slice(column: h5py.Dataset) -> Any:
     filters = [settings.get_filter(at)[0] for at in range(settings.get_nfilters())]
     # A checksum after these is not needed, since each packed chunk has one of its own.
     is_usual = filters in (_AS_COOLER_PACKS, [*_AS_COOLER_PACKS, h5py.h5z.FILTER_FLETCHER32])
-    is_plain = column.ndim == 1 and column.dtype.itemsize in (4, 8)
-    return _PackedColumn(column) if is_usual and is_plain else column
+    if not (is_usual and column.ndim == 1 and column.dtype.itemsize in (4, 8) and len(column)):
+        return column
+    # Where no chunk was ever written, h5py takes a chunk's size from memory that nothing has set.
+    return _PackedColumn(column) if column.id.get_chunk_info_by_coord((0,)).size else column
 
 
 class _PackedColumn:
@@ -46,7 +48,7 @@ class _PackedColumn:
         try:
             stored = [read((first,)) for first in firsts]
             chunks = [zlib_ng.decompress(packed, bufsize=size) for _, packed in stored]
-        except (RuntimeError, OSError, zlib_ng.error):
+        except (RuntimeError, OSError, zlib_ng.error):  # type: ignore[misc]  # Its stub is wrong.
             return None
         if any(skipped for skipped, _ in stored) or any(len(one) != size for one in chunks):
             return None
