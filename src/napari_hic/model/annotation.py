@@ -40,8 +40,8 @@ class Annotation(Result):
         ``chrom``, ``start`` and ``end`` (zero-based, half-open), sorted. Where the file has them:
         ``name`` (text), ``value``, ``strand``, ``summit`` (bp), ``color`` ("#rrggbb"), and for
         loops the second anchor's ``start2`` and ``end2``. Genes may have ``exon_starts`` and
-        ``exon_sizes`` as BED12 writes them. Changes
-        between conditions have a ``kind``, a ``condition``, and a boundary's ``reach``.
+        ``exon_sizes`` as BED12 writes them. Changes between conditions have a ``kind``, a
+        ``condition``, and a boundary's ``reach``.
     described
         What the file was taken for, such as "a narrowPeak file".
     """
