@@ -5,7 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_hic.loops.geometry import NEAREST_DIAGONAL
-from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, vector_kernel
+from napari_hic.model.arrays import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    kernel,
+    ratio_or_zero,
+    vector_kernel,
+)
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.progress import report
 
@@ -37,13 +44,9 @@ def fit_expected(counts: ContactMap, width: int) -> Expected | None:
     bias = (coverage > 0).astype(float)
     for done in range(_ROUNDS):
         report("Fitting the background", done, _ROUNDS)
-        decay = _ratio(totals, _pair_sums(bias, width))
-        bias = np.sqrt(_ratio(bias * coverage, _neighbor_sums(bias, decay)))
-    return Expected(bias, _ratio(_pooled(totals), _pooled(_pair_sums(bias, width))))
-
-
-def _ratio(above: FloatArray, below: FloatArray) -> FloatArray:
-    return np.asarray(np.divide(above, below, out=np.zeros(len(above)), where=below > 0))
+        decay = ratio_or_zero(totals, _pair_sums(bias, width))
+        bias = np.sqrt(ratio_or_zero(bias * coverage, _neighbor_sums(bias, decay)))
+    return Expected(bias, ratio_or_zero(_pooled(totals), _pooled(_pair_sums(bias, width))))
 
 
 def _pooled(by_distance: FloatArray) -> FloatArray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from napari_hic.matrix.normalize import balances_first
 from napari_hic.matrix.symmetric import scaled_by_distance, sums_by_distance
-from napari_hic.model.arrays import FloatArray, IntArray
+from napari_hic.model.arrays import FloatArray, IntArray, ratio_or_zero
 from napari_hic.model.bins import Bins
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
@@ -134,9 +134,7 @@ def observed_over_expected(contacts: ContactMap) -> ContactMap:
     >>> hic.observed_over_expected(balanced).kind
     'observed/expected'
     """
-    means = mean_by_distance(contacts)
-    factors = np.divide(1, means, out=np.zeros(len(means)), where=means > 0)
-    upper = scaled_by_distance(contacts.upper, factors)
+    upper = scaled_by_distance(contacts.upper, ratio_or_zero(1, mean_by_distance(contacts)))
     return replace(contacts, upper=upper, kind="observed/expected", weights=None)
 
 

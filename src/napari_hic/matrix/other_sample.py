@@ -21,7 +21,7 @@ from napari_hic.matrix.symmetric import (
     within_band,
     without_diagonals,
 )
-from napari_hic.model.arrays import FloatArray, kernel
+from napari_hic.model.arrays import FloatArray, kernel, ratio_or_zero
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.parallel import random_stream
 
@@ -53,9 +53,9 @@ class OtherSamples:
         partners = np.lib.stride_tricks.sliding_window_view(np.pad(coverage, (0, near - 1)), near)
         usual = coverage[:, None] * partners
         self._counts, self._band = counts, counts.band(near) * (usual > 0)
-        self._usual = usual * _over(self._band.sum(axis=0), usual.sum(axis=0))
+        self._usual = usual * ratio_or_zero(self._band.sum(axis=0), usual.sum(axis=0))
         blurred = np.array(list(_blurs(self._usual)))
-        self._per_usual = _over(np.ones_like(blurred), blurred)
+        self._per_usual = ratio_or_zero(1, blurred)
         # All samples share one set of pixels, in which the near ones are first marked with −1.
         self._is_drawn = self._usual > 0
         self._far = without_diagonals(counts.upper, near) - from_band(self._is_drawn * 1.0)
@@ -101,7 +101,7 @@ class OtherSamples:
             for layers in (details, noise)
         )
         lost = np.einsum("dkl,dl->kd", np.linalg.pinv(seen), by_chance.sum(axis=2))
-        shares = _over(*(np.einsum("dll->ld", power) for power in (by_chance, seen)))
+        shares = ratio_or_zero(*(np.einsum("dll->ld", power) for power in (by_chance, seen)))
         lost, shares = (np.pad(one, ((0, 1), (0, 0)))[:, None] for one in (lost, shares))
         return (1 - lost).clip(0, _MOST_GAIN), shares.clip(0, 1)
 
@@ -126,10 +126,6 @@ def with_other_mask(
     other = weights.copy()
     other[masked] = np.nan
     return other if len(masked) < len(kept) else weights
-
-
-def _over(values: FloatArray, divisors: FloatArray) -> FloatArray:
-    return np.divide(values, divisors, out=np.zeros(values.shape), where=divisors > 0)
 
 
 def _blurs(band: FloatArray) -> Iterator[FloatArray]:

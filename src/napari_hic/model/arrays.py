@@ -1,4 +1,4 @@
-"""Array type names, and the Numba options that every kernel shares."""
+"""Array type names, two small helpers, and the Numba options that every kernel shares."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -40,6 +40,11 @@ def kernel(function: _Function) -> _Function:
 def vector_kernel(function: _Function) -> _Function:
     """Like `kernel`, but sums may be reordered, which lets them vectorize. NaN still works."""
     return cast(_Function, njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})(function))
+
+
+def ratio_or_zero(values: FloatArray | float, divisors: FloatArray) -> FloatArray:
+    """``values / divisors``, and 0 where a divisor is not positive."""
+    return np.divide(values, divisors, out=np.zeros(divisors.shape), where=divisors > 0)
 
 
 def true_runs(flags: BoolArray) -> tuple[IntArray, IntArray]:
