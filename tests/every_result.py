@@ -36,7 +36,8 @@ def every_result():
     coarser = MapSource(balanced)
     sheet = hic.sample_path("conditions/samples.csv")
     samples = [hic.read_conditions(sheet, region=part) for part in ("chrA:5M-15M", "chrB:0-5M")]
-    changes = [hic.compare_conditions(one) for one in samples]
+    too_short = hic.read_conditions(sheet, region="chrB:0-500k")
+    changes = [hic.compare_conditions(one) for one in (samples[0], too_short)]
     agreements = [hic.replicate_agreement(one) for one in samples]
     return {
         "counts": counts,

@@ -66,6 +66,8 @@ def tiny_results():
             for alpha, gamma in ((0.75, 1), (0.75, 0.3), (1.08, 1))
         },
         "no table": on_demand.runs(on_demand.stars(), alpha=0, gamma=1, runs=1, check=False),
+        "confidence": hic.boundary_confidence(counts, window=3, resamples=1, workers=1),
+        "held out": hic.saddle(balanced),
         "catch": hic.catch(balanced),
         "hicseg": hic.hicseg(counts),
         "hicseg, curve": hic.hicseg(counts, curve=True, max_segments=6),

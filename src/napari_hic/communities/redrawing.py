@@ -11,7 +11,7 @@ from napari_hic.communities.network import Network, NullModel
 from napari_hic.communities.sampling import bytes_per_run
 from napari_hic.matrix.poisson import poisson_draws
 from napari_hic.matrix.symmetric import with_values
-from napari_hic.model.arrays import FloatArray, IntArray, kernel, vector_kernel
+from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.parallel import (
     derived_seed,
@@ -114,7 +114,7 @@ def _take_apart(
     return size
 
 
-@vector_kernel
+@kernel
 def _put_together(
     starts: IntArray,
     columns: IntArray,
@@ -132,7 +132,7 @@ def _put_together(
         span = slice(starts[i], starts[i + 1])
         own, places, row, total = columns[span], source[span], values[span], 0.0
         for at in range(len(row)):
-            row[at] = drawn[places[at]] * weights[i] * weights[np.uint32(own[at])]
+            row[at] = drawn[places[at]] * (weights[i] * weights[np.uint32(own[at])])
             total += row[at] * (own[at] != i)
         middle = np.searchsorted(own, i)
         if middle < len(own) and own[middle] == i:

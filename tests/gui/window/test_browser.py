@@ -141,7 +141,7 @@ def test_real_tracks_and_lists_load_and_go_into_a_figure(
         formats / "GM12878_HiCCUPS.chr22_1-30000000.loop.txt",
     )
     user.go("chr10:90M-93M")
-    assert len(user.workspace.shown.scene.rows) == 4
+    assert len(user.workspace.shown.scene.rows) == 5
     arrowhead = next(layer for layer in user.viewer.layers if "Arrowhead" in layer.name)
     listed = user.result(arrowhead.name).within(hic.Region("chr10", 91_000_000, 92_000_000))
     assert set(listed["start"]) <= set(user.boxes(arrowhead.name)[:, 0])

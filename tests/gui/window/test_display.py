@@ -12,7 +12,6 @@ from napari_hic.gui.canvas import map_layers
 from napari_hic.gui.canvas.hover import describe_point
 from napari_hic.gui.canvas.markings import WEAK_LEGEND
 from napari_hic.gui.napari_internals import plot_colors
-from napari_hic.gui.widgets.triangle_controls import TriangleControls
 from napari_hic.io.projects.store import save
 from napari_hic.model.work.project import Entry
 from napari_hic.plots.color_scale import MASKED_COLOR
@@ -100,7 +99,7 @@ def test_strips_fill_the_canvas_and_each_has_its_own_results(user, folder, qtbot
     assert user.session.map_layers.scale.label == "ratio: red is more in wt"
 
     user.workspace.show(compared_with="")
-    qtbot.addWidget(controls := TriangleControls(user.session))
+    controls = user.panel.map_tab.triangles
     controls.depth.setCurrentText("2 Mb")
     controls.stack.click()
     controls.menu.actions()[0].trigger()
@@ -131,7 +130,7 @@ def test_strips_fill_the_canvas_and_each_has_its_own_results(user, folder, qtbot
         user.drag_on_map((3.4 * MB, 3.8 * MB))
     edited = user.workspace.shown.scene.domains
     assert edited.part.starts.tolist() == [30, 36, 45, 60]
-    assert user.workspace.shown.strip_of(edited.entry) == 1
+    assert user.workspace.shown.strips_of(edited.entry) == [1]
 
     user.viewer.scene.camera.zoom *= 2
     user.wait()

@@ -77,7 +77,7 @@ def test_the_recipes_read_the_bins_that_holding_out_needs():
     opened = open_map([str(hic.sample_path())])
     pieces = [Piece(opened, opened.bins("chrB", 250_000), name="wt 1", condition="wt")]
     fine = hic.normalize(sample("chrB", 100_000))
-    (piled,) = pile_up(pieces, hic.topdom(fine), partial(pileup)).values()
+    piled = pile_up(pieces, hic.topdom(fine), partial(pileup))
     (ranked,) = saddle_plot(pieces, partial(saddle), hic.compartments(fine)).values()
     for found in (piled, ranked):
         assert (found.bin_size, found.names, found.conditions) == (100_000, ("wt 1",), ("wt",))

@@ -66,8 +66,8 @@ def _add_plain(
                 at += half * (columns[np.uint64(at + half - 1)] < first)
                 span -= half
             while at < end and columns[np.uint64(at)] < stop:
-                j = np.uint64(columns[np.uint64(at)])
-                sums[0, down, j - corner] += values[np.uint64(at)] * inverse[j - origin]
+                own = np.uint64(columns[np.uint64(at)])
+                sums[0, down, own - corner] += values[np.uint64(at)] * inverse[own - origin]
                 at += 1
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import fft, sparse
 
 from napari_hic.matrix.decay import autocorrelation
-from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, vector_kernel
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, ratio_or_zero, vector_kernel
 from napari_hic.model.errors import HicError
 from napari_hic.model.region import chrom_key, format_length
 from napari_hic.model.runtime.parallel import parallel_map
@@ -39,7 +39,10 @@ class Product:
 
     def __truediv__(self, other: "Product") -> "Product":
         """The ratio, and 0 where ``other`` is."""
-        return Product(_over(self.by_bin, other.by_bin), _over(self.by_distance, other.by_distance))
+        return Product(
+            ratio_or_zero(self.by_bin, other.by_bin),
+            ratio_or_zero(self.by_distance, other.by_distance),
+        )
 
     def row_sums(self, columns: BoolArray) -> FloatArray:
         """Per row, the sum over the chosen columns."""
@@ -139,7 +142,7 @@ def _fit_at_decay(
 ) -> Product:
     """Coverage is fitted at the shared decay, or a sample's own decay would leak into it."""
     upper, sums = sample
-    factor = Product(cells.by_bin, _over(decay, _fit(cells, *sums).by_distance))
+    factor = Product(cells.by_bin, ratio_or_zero(decay, _fit(cells, *sums).by_distance))
     return _fit(cells, *factor.sums_with(upper)) / factor
 
 
@@ -151,13 +154,9 @@ def _fit(cells: Product, rows: FloatArray, diagonals: FloatArray) -> Product:
     for _ in range(_ROUNDS):
         by_distance = autocorrelation(np.pad(coverage, (0, padding)))[: len(rows)]
         pairs = np.bincount(groups, by_distance * used).astype(np.float64)
-        decay = _over(observed, pairs)[groups] * used
-        coverage = coverage * np.sqrt(_over(rows, Product(coverage, decay).row_sums(valid)))
+        decay = ratio_or_zero(observed, pairs)[groups] * used
+        coverage = coverage * np.sqrt(ratio_or_zero(rows, Product(coverage, decay).row_sums(valid)))
     return Product(coverage, decay)
-
-
-def _over(values: FloatArray, divisors: FloatArray) -> FloatArray:
-    return np.asarray(np.divide(values, divisors, out=np.zeros(len(values)), where=divisors > 0))
 
 
 @vector_kernel

@@ -9,6 +9,7 @@ from napari_hic.model.arrays import BoolArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.cell_stack import CellStack, common_extents, padded
 from napari_hic.model.contacts import ContactMap
+from napari_hic.model.history import History
 from napari_hic.model.source import Pixels, Source
 
 
@@ -43,3 +44,8 @@ class SummedSource(Source):
         from napari_hic.studies.single_cells.composites import composite
 
         return composite(CellStack.from_sources(self.replicates, bins.region, bins.bin_size))
+
+    def _history(self, bins: Bins, cell: str | None) -> History:
+        """That of a band names every file too."""
+        cells = CellStack.from_sources(self.replicates, bins.region, bins.bin_size)
+        return History("composite", inputs={"cells": cells.history}, notes={"cells": cells.names})
