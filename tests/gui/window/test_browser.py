@@ -152,7 +152,7 @@ def test_real_tracks_and_lists_load_and_go_into_a_figure(
     user.go("chr22")
     assert next(layer for layer in user.viewer.layers if "HiCCUPS" in layer.name).nshapes == 59
     user.click(user.panel.map_tab.tracks.viewport(), QPoint(10, 8))
-    assert len(user.workspace.shown.scene.rows) == 3
+    assert len(user.workspace.shown.scene.rows) == 4
 
 
 def test_a_track_of_another_assembly_is_refused(user, tmp_path):
