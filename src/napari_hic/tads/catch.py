@@ -81,7 +81,8 @@ def catch_levels(
 ) -> Domains:
     """Call nested domains: those of several levels of CaTCH together.
 
-    Each domain is listed once, with the lowest of the levels that have it.
+    Each domain is listed once, with the lowest of the levels that have it. Levels that differ
+    only in boundaries too weak to pass the test give the same domains, so a map may show just one.
 
     Parameters
     ----------
@@ -97,10 +98,9 @@ def catch_levels(
     --------
     >>> counts = hic.read(hic.sample_path(), region="chrB", bin_size=50_000)
     >>> balanced = hic.normalize(counts)
-    >>> hic.catch_levels(balanced).to_frame()[["chrom", "start", "end", "level"]].head(2)
-      chrom   start      end  level
-    0  chrB       0   700000   0.62
-    1  chrB  700000  1550000   0.62
+    >>> nested = hic.catch_levels(balanced, levels=[0.7, 0.9])
+    >>> nested.to_frame()["level"].value_counts().to_dict()
+    {0.7: 19, 0.9: 7}
     """
     finish = Finish(contacts, bridge=bridge, refine=refine, max_q=max_q)
     hierarchy, valid = _hierarchy_of(finish)
