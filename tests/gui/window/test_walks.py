@@ -10,7 +10,9 @@ from qtpy.QtWidgets import QApplication
 
 import napari_hic as hic
 from napari_hic.cli.main import main
+from napari_hic.gui.state.runs import Run
 from napari_hic.model.region import format_length
+from napari_hic.model.runtime.progress import Monitor
 from napari_hic.studies.smoothing_check.smoothings import SMOOTHINGS
 
 
@@ -82,6 +84,21 @@ def test_inspect_tads(user, coarse_path, answers, tmp_path):
     assert user.panel.navigator.locus.text() == place
     assert {one.entry.name: one.color for one in user.workspace.shown.scene.outlined} == colors
     assert user.viewer.layers.selection.active.name == deep
+
+
+def test_a_scale_is_listed_once_confirmed_while_the_others_wait(on_coarse, coarse):
+    session, scales, growing = on_coarse.session, on_coarse.panel.communities_tab.scales, []
+    with Monitor(on_partial=growing.append).watching():
+        hic.find_robust_scales(coarse)
+    midway = next(one for one in growing if any(scale.runs == 200 for scale in one.scales))
+    run = Run("Searching", dict, (session.piece(),), session.workspace.project)
+    session.runs.show_unfinished(run, "Robust scales", midway)
+    on_coarse.wait()
+    texts = [scales.list.item(row).text() for row in range(scales.list.count())]
+    (confirmed,) = (scale.headline for scale in midway.scales if scale.runs == 200)
+    texts.remove(confirmed)
+    assert {text.split(": ")[1] for text in texts} == {"not yet confirmed"}
+    assert scales.remark.text().startswith("Unfinished")
 
 
 def test_find_robust_communities(on_coarse, answers, tmp_path):
