@@ -34,11 +34,23 @@ def test_a_click_on_a_violin_names_its_smoothing_and_caller(series, score):
     assert spots.values[clicked] == ("RWS2", "hicseg")
 
 
-def test_depth_lines_are_the_medians(series):
+def test_scores_are_marked_in_their_own_units():
+    counts = hic.read(hic.sample_path(), region="chrB", bin_size=100_000)
+    result = hic.assess_smoothing(counts, callers=["topdom"], smoothings=["RWS2"], replicates=3)
+    excess, invented = Figure().subplots(2)
+    assert plot_violins(result, excess).texts[0].endswith("%")
+    assert excess.yaxis.get_major_formatter()(0.045) == "4.5%"
+    plot_violins(result, invented, "invented")
+    low, high = invented.get_ylim()
+    assert [tick for tick in invented.get_yticks() if low <= tick <= high] == [0, 1]
+
+
+@pytest.mark.parametrize("score", ["ari", "invented"])
+def test_depth_lines_are_the_medians_of_the_draws_that_were_scored(series, score):
     figure = Figure()
-    plot_depths(series, figure)
+    plot_depths(series, figure, score)
     rows = series.to_frame().query("smoothing == 'box' and caller == 'hicseg'")
-    medians = rows.groupby("fraction")["ari"].median()
+    medians = rows.groupby("fraction")[score].median()
     np.testing.assert_allclose(figure.axes[1].lines[2].get_xydata(), medians.reset_index())
 
 

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from napari_hic.model.arrays import FloatArray
 from napari_hic.model.contacts import ContactMap
@@ -85,9 +85,10 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
         _draw_violin(axes, scores, x, width, _CALLER_COLORS[caller], advised)
         points.append((x, median))
         values.append((smoothing, caller))
+        number = f"{median:.1%}" if score == "excess" else f"{median:.3g}"
         texts.append(
             f"{title_of(caller)} on {SMOOTHINGS[smoothing].description}: "
-            f"median {' '.join(_SCORE_LABELS[score].split())} {median:.3g}"
+            f"median {' '.join(_SCORE_LABELS[score].split())} {number}"
         )
     for left in np.arange(0.5, len(smoothings) - 1, 2):
         axes.axvspan(left, left + 1, color=rcParams["text.color"], alpha=0.05, lw=0, zorder=0)
@@ -101,6 +102,7 @@ def plot_violins(assessment: Assessment, axes: Axes, score: Score | None = None)
     axes.set_xticks(range(len(smoothings)), labels, fontsize="small", **slant)
     axes.set(xlim=(-0.5, len(smoothings) - 0.5), ylabel=_SCORE_LABELS[score])
     axes.tick_params(axis="x", length=0)
+    _mark_scores(axes, score)
     handles: list[Artist] = [
         Patch(color=_CALLER_COLORS[name], label=title_of(name)) for name in callers
     ]
@@ -129,7 +131,8 @@ def plot_depths(series: DepthSeries, figure: Figure, score: Score | None = None)
     first = series.assessments[0]
     score = _scored(first, score)
     fractions = [one.fraction for one in series.assessments]
-    medians = np.array([np.median(one.scores[score], axis=0) for one in series.assessments])
+    # Only some draws have a control, and a smoothing that has clearly lost gets no more of them.
+    medians = np.array([np.nanmedian(one.scores[score], axis=0) for one in series.assessments])
     shape = (len(first.callers), 1) if is_narrow(figure) else (1, len(first.callers))
     panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel()
     for j, (axes, caller) in enumerate(zip(panels, first.callers, strict=True)):
@@ -140,6 +143,7 @@ def plot_depths(series: DepthSeries, figure: Figure, score: Score | None = None)
         axes.set_xlabel("Share of the reads")
         axes.label_outer()
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    _mark_scores(panels[0], score)
     label = f"{_SCORE_LABELS[score]} (median)"
     figure.supylabel(" ".join(label.split()) if is_narrow(figure) else label, fontsize="medium")
     figure.legend(
@@ -222,6 +226,16 @@ def _scored(assessment: Assessment, score: Score | None) -> Score:
     if score and score not in assessment.scores:
         raise HicError(f"This assessment has no score '{score}'.")
     return score or ("excess" if "excess" in assessment.scores else "ari")
+
+
+def _mark_scores(axes: Axes, score: Score) -> None:
+    """Excess contact in percent, as the verdicts give it, and boundaries in whole numbers."""
+    if score == "excess":
+        axes.yaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%")
+    elif score == "invented":
+        top = max(axes.get_ylim()[1], 1)
+        axes.set_ylim(-0.05 * top, top)
+        axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
 
 
 def _draw_violin(

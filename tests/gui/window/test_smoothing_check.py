@@ -29,6 +29,8 @@ def test_a_simulation_is_assessed_and_a_violin_applied(user):
     user.type(tab.form.fields["replicates"], 1)
     user.click(tab.depths_button)
     assert "depth" in user.panel.plots.chooser.currentText()
+    assert tab.by_depth.isVisible()
+    assert "TopDom: cannot tell at 5% to 50% of the reads." in tab.by_depth.text()
 
 
 def test_domains_follow_the_slider_through_the_cells(user, answers):

@@ -17,6 +17,7 @@ from napari_hic.model.work.project import Entry
 from napari_hic.studies.running.piece import AS_STORED
 from napari_hic.studies.simulation.result import Simulation
 from napari_hic.studies.smoothing_check.assessment import Assessment
+from napari_hic.studies.smoothing_check.depths import DepthSeries
 from napari_hic.tads.callers import CALLERS
 
 
@@ -36,7 +37,7 @@ class SmoothingTab(QWidget):
         self.assess_button, self.depths_button = self._check.button, depths.button
         for controls in (self._check, depths):
             controls.on_click = partial(self._study, controls)
-        self.comparison = text_label()
+        self.comparison, self.by_depth = text_label(), text_label()
         self.advice = {caller: heading("") for caller in CALLERS}
         self.verdicts = {caller: text_label() for caller in CALLERS}
         self.apply_buttons = {
@@ -62,6 +63,7 @@ class SmoothingTab(QWidget):
                 self.comparison,
                 self.form,
                 self.depths_button,
+                self.by_depth,
                 self.smoothing.folded(),
             )
         )
@@ -124,3 +126,6 @@ class SmoothingTab(QWidget):
             else " ".join([f"Scored: {assessment.comparison}.", *assessment.caveats])
         )
         self.comparison.setVisible(assessment is not None)
+        series = workspace.latest(DepthSeries, workspace.unsmoothed)
+        self.by_depth.setText("" if series is None else series.summary)
+        self.by_depth.setVisible(series is not None)

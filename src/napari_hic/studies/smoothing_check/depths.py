@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, wraps
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 from annotated_types import Gt, Lt, MinLen
@@ -54,11 +56,11 @@ class DepthSeries(BinnedResult):
         """For each caller, the depths at which smoothing is advised."""
         lines = []
         for caller in self.assessments[0].callers:
-            by_advice: dict[str, list[str]] = {}
-            for one in self.assessments:
-                depths = by_advice.setdefault(one.verdicts[caller].advice, [])
-                depths.append(f"{100 * one.fraction:.3g}%")
-            parts = [f"{advice} at {', '.join(depths)}" for advice, depths in by_advice.items()]
+            advised = [(one.verdicts[caller].advice, one.fraction) for one in self.assessments]
+            parts = []
+            for advice, alike in groupby(advised, key=itemgetter(0)):
+                first, *rest = (f"{100 * fraction:.3g}%" for _, fraction in alike)
+                parts.append(f"{advice} at {' to '.join([first, *rest[-1:]])}")
             lines.append(f"{title_of(caller)}: {'; '.join(parts)} of the reads.")
         return "\n".join([*lines, *self.assessments[0].caveats])
 
