@@ -151,3 +151,16 @@ def test_the_example_in_the_docs_runs_and_keeps_text_as_text(tmp_path, monkeypat
     assert b"/FontFile2" in Path("region.pdf").read_bytes()
     names["figure"].savefig("region.svg")
     assert ">SIM20</text>" in Path("region.svg").read_text("utf-8")
+
+
+def test_no_narrow_peak_vanishes_at_a_low_resolution(balanced, annotation):
+    places = range(1_050_000, 1_950_000, 61_000)
+    peaks = annotation("".join(f"chrA {at} {at + 19} p 5\n" for at in places), kind="peaks")
+    figure = hic.plot_region(balanced, peaks, region="chrA:1M-2M")
+    figure.set_dpi(72)
+    (canvas := FigureCanvasAgg(figure)).draw()
+    axes, pixels = figure.axes[1], np.asarray(canvas.buffer_rgba())
+    line = pixels[-int(axes.bbox.y0 + 0.3 * axes.bbox.height), :, 0]
+    columns = [int(axes.transData.transform((at, 0))[0]) for at in places]
+    assert [line[x - 1 : x + 2].min() < 240 for x in columns] == [True] * len(places)
+    assert line[columns[0] + 8] == 255

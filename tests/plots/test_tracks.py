@@ -122,3 +122,10 @@ def test_rows_follow_their_styles_and_keep_their_colors(annotation):
 def test_short_names_still_tell_files_apart():
     names = ["GSM1_ctcf", "GSM2_ctcf", "RefSeq_genes.hg19", "TopDom (wt_0.5_25kb)"]
     assert list(short_names(names).values()) == [*names[:2], "RefSeq genes", "TopDom (wt 0.5)"]
+
+
+def test_a_motif_points_along_its_strand(annotation):
+    text = "chr1 250000 250019 CTCF 5 +\nchr1 500000 500019 CTCF 5 .\nchr1 750000 750019 CTCF 5 -\n"
+    axes = drawn([TrackRow("CTCF", annotation(text, kind="peaks"), color="#00aa00")], 10**6)
+    sides = [at + off for at in (250_000, 500_000, 750_000) for off in (-4000, 4000)]
+    assert [at for at in sides if "#00aa00" in colors_under(axes, at)] == [254_000, 746_000]

@@ -89,7 +89,7 @@ def draw_view(
     _label_y_axis(page, view, tops[0], height)
 
     rows = [replace(row, name=say(row.name)) for row in view.track_rows]
-    columns, look = view.columns, Look(page.points, page.small, _GRAIN)
+    columns, look = view.columns, Look(page.points, page.small, _GRAIN, snaps=False)
     scale = (columns.end - columns.start) / page.room
     blank = Sheet(
         _on_the_map(view), columns.start, columns.end, scale, look, "black", view.marked, 1

@@ -10,7 +10,7 @@ from qtpy.QtCore import QEvent, QObject, QTimer
 from qtpy.QtWidgets import QApplication, QWidget
 
 from napari_hic.gui.files.claims import has_anyones_suffix, holds_our_data
-from napari_hic.gui.files.opening import FEWEST_TO_STACK
+from napari_hic.gui.files.opening import FEWEST_TO_STACK, is_named_as_project
 from napari_hic.gui.napari_internals import (
     drop_targets,
     main_window,
@@ -21,7 +21,7 @@ from napari_hic.gui.napari_internals import (
 
 class Drops(QObject):
     """While the panel is on show, it takes what is dropped beside the canvas, files that may be
-    a stack of cells, and Hi-C data under a suffix that others use too.
+    a stack of cells or come with a project, and Hi-C data under a suffix that others use too.
     """
 
     def __init__(
@@ -58,6 +58,8 @@ class Drops(QObject):
 def _are_better_with_us(paths: Sequence[str]) -> bool:
     if QApplication.keyboardModifiers().value:  # Shift and Alt have their meanings in napari.
         return False
+    if len(paths) > 1 and any(map(is_named_as_project, paths)):
+        return True  # napari would open them one by one, each project in place of all before it.
     needs_no_panel = all(
         readers_of(path) == {"napari-hic"} and not has_anyones_suffix(path) for path in paths
     )

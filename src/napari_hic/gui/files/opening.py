@@ -15,7 +15,7 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.widgets import dialogs
 from napari_hic.io.annotations.read import is_annotation, read_annotation
 from napari_hic.io.opening_maps import map_of, open_map
-from napari_hic.io.projects.store import is_saved_work
+from napari_hic.io.projects.store import SUFFIX, is_saved_work
 from napari_hic.io.read import open_source
 from napari_hic.io.sample_sheet import is_sample_sheet, naming, read_sample_sheet
 from napari_hic.model.annotation import Annotation
@@ -47,12 +47,23 @@ class Opener:
 
     def open_each(self, paths: Sequence[str]) -> None:
         """Files that come together. Several maps may be single cells, so the user is asked."""
+        if saved := list(filter(is_named_as_project, paths)):
+            rest = [path for path in paths if path not in saved]
+            self._session.say("")
+            self._projects.open(*map(Path, saved), then=partial(self._open_missing, rest))
+            return
         if len(paths) < FEWEST_TO_STACK:
             self._open_together(paths, [])
             return
         done = partial(self._open_together, paths)
         job = Job("Opening", lambda: list(filter(holds_map, paths)), done)
         self._session.runner.start(f"sort {paths}", job)
+
+    def _open_missing(self, paths: Sequence[str]) -> None:
+        """A map that came with its project is open already."""
+        maps = self._session.workspace.files.values()
+        known = {Path(path).resolve() for one in maps if one.files for path in one.files.paths}
+        self.open_each([path for path in paths if Path(path).resolve() not in known])
 
     def _open_together(self, paths: Sequence[str], maps: list[str]) -> None:
         if len(maps) >= FEWEST_TO_STACK and names_replicates(distinct_titles(maps)):
@@ -147,6 +158,10 @@ class Opener:
                 self._session.say(
                     f"Opened {short_name(annotation.name)} as {annotation.described}: {held}."
                 )
+
+
+def is_named_as_project(path: str) -> bool:
+    return path.lower().endswith(SUFFIX)
 
 
 def holds_map(path: str, **stated: Any) -> bool:

@@ -1,6 +1,6 @@
 """Saving the workspace as a project, opening one, and guarding unsaved work."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from napari_hic.gui.session import Session
 from napari_hic.gui.state.view import Place
 from napari_hic.gui.widgets import dialogs
 from napari_hic.io.opening_maps import reopen_map
+from napari_hic.io.projects.joining import joined
 from napari_hic.io.projects.moved_files import changed_paths, missing_paths, relocated
 from napari_hic.io.projects.store import SUFFIX, load, save
 from napari_hic.model.errors import HicError
@@ -64,12 +65,14 @@ class Projects(QObject):
             )
         return True
 
-    def open(self, path: Path) -> None:
-        """A project takes the workspace's place; a single saved result joins it."""
-        done = self._session.guarded(partial(self._on_loaded, path))
-        self._session.runner.start(
-            "project", Job(f"Opening {path.name}", partial(load, path), done)
-        )
+    def open(self, *paths: Path, then: Callable[[], object] = lambda: None) -> None:
+        """Projects together take the workspace's place; a single saved result joins it.
+
+        ``then`` opens what came with them, which they would otherwise sweep away.
+        """
+        done = self._session.guarded(partial(self._on_loaded, paths, then))
+        job = Job(f"Opening {paths[0].name}", lambda: list(map(load, paths)), done)
+        self._session.runner.start("project", job)
 
     def eventFilter(self, watched: Any, event: QEvent) -> bool:
         if event.type() != QEvent.Type.Close or self._may_close:
@@ -95,21 +98,39 @@ class Projects(QObject):
             self._session.complain(str(error))
             return False
 
-    def _on_loaded(self, path: Path, loaded: Result) -> None:
+    def _add_result(self, name: str, result: Result) -> None:
         session = self._session
-        if not isinstance(loaded, Project):
-            session.saved.add(path.stem, loaded)
-            if not any(entry.value is loaded for entry in session.workspace.here()):
-                session.say(f"{path.stem} is not of this map's genome, so it is not shown here.")
+        session.saved.add(name, result)
+        if not any(entry.value is result for entry in session.workspace.here()):
+            session.say(f"{name} is not of this map's genome, so it is not shown here.")
+
+    def _on_loaded(
+        self, paths: Sequence[Path], then: Callable[[], object], loaded: Sequence[Result]
+    ) -> None:
+        session, held = self._session, dict(zip(paths, loaded, strict=True))
+        projects = {path: one for path, one in held.items() if isinstance(one, Project)}
+
+        def open_the_rest() -> None:
+            for path, result in held.items():
+                if path not in projects:
+                    self._add_result(path.stem, result)
+            then()
+
+        if not projects:
+            open_the_rest()
             return
-        if (project := self._with_sources_found(loaded)) is None:
+        if (project := self._with_sources_found(joined(list(projects.values())))) is None:
             return
 
         def open_maps() -> tuple[list[OpenMap], list[str]]:
             return list(map(reopen_map, project.maps)), changed_paths(project)
 
-        done = session.guarded(lambda opened: self._restore(path, project, *opened))
-        session.runner.start("project", Job(f"Opening {path.name}", open_maps, done))
+        def restore(opened: tuple[list[OpenMap], list[str]]) -> None:
+            if self._restore(list(projects), project, *opened):
+                open_the_rest()
+
+        job = Job(f"Opening {paths[0].name}", open_maps, session.guarded(restore))
+        session.runner.start("project", job)
 
     def _with_sources_found(self, project: Project) -> Project | None:
         while missing := missing_paths(project):
@@ -137,17 +158,19 @@ class Projects(QObject):
         session.map_layers.restore_colors(saved)
 
     def _restore(
-        self, path: Path, project: Project, maps: list[OpenMap], changed: list[str]
-    ) -> None:
+        self, paths: list[Path], project: Project, maps: list[OpenMap], changed: list[str]
+    ) -> bool:
         session, saved = self._session, project.view
         may_discard = partial(self._may_discard, action="opening another")
         if not session.saved.restore(project, maps, may_discard):
-            return
-        self._name = path.stem
+            return False
+        self._name = paths[0].stem if len(paths) == 1 else "project"
         self._look_as_saved(saved)
-        session.say(f"Opened {path.name}.")
+        what = paths[0].name if len(paths) == 1 else f"{len(paths)} projects together"
+        session.say(f"Opened {what}.")
         if changed:
             names = list_names(Path(file).name for file in changed)
             session.complain(
                 f"{names} changed after this was saved, so the results may not fit it."
             )
+        return True

@@ -81,7 +81,7 @@ class SaveTab(QWidget):
 
     def _open_project(self) -> None:
         if paths := dialogs.ask_open_paths(self, "Open project"):
-            self._projects.open(Path(paths[0]))
+            self._projects.open(*map(Path, paths))
 
     def _entry(self) -> Entry:
         if (entry := self._session.workspace.find(self.results.value)) is None:

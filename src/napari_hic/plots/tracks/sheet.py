@@ -26,11 +26,16 @@ _SWATCH, _AFTER_KEY = 1.05, 0.7  # In multiples of the size of the text.
 
 
 class Look(NamedTuple):
-    """The sizes of a row's name, of other text, and of the finest detail, in points."""
+    """The sizes of a row's name, of other text, and of the finest detail, in points.
+
+    ``snaps`` moves edges to whole pixels. That is sharp on a screen, but a figure may be drawn at
+    any resolution, and a peak narrower than a pixel could vanish.
+    """
 
     points: float = 7
     small: float = 6.5
     grain: float = 0.72
+    snaps: bool = True
 
 
 @dataclass
@@ -121,6 +126,7 @@ class Sheet:
         paths = [Path.make_compound_path(*map(_path, parts)) for parts in self._shapes.values()]
         shapes = PathCollection(paths, facecolors=list(self._shapes), linewidths=0, gid=_OURS)
         shapes.set(transform=axes.transData, offset_transform=IdentityTransform(), clip_on=False)
+        shapes.set_snap(None if self.look.snaps else False)
         axes.add_collection(shapes, autolim=False)
 
         spare: dict[Any, list[Any]] = defaultdict(list)

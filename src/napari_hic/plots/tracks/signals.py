@@ -20,6 +20,7 @@ from napari_hic.plots.tracks.sheet import Sheet
 
 _OUTLIER_SHARE, _OUTLIER_FACTOR, _FEWEST_TO_JUDGE = 0.01, 3, 5
 _TICK, _LINE_WIDTH = 2, 0.5
+_FLAG = 4.0  # In points.
 _GRAINS_PER_DENSITY_BIN = 4
 _BINS_BESIDE_A_VIEWPOINT = 4
 
@@ -63,6 +64,8 @@ def draw_signal(sheet: Sheet, row: TrackRow, top: float, bottom: float, note: st
                 sheet.polygons(np.column_stack((x, y))[None, shown], color)
         else:
             sheet.bars(starts[own], ends[own], tips[own], base, color)
+    if isinstance(content, Annotation) and content.kind == "peaks":
+        _draw_strands(sheet, content, base - _FLAG, plain)
     region, half = sheet.region, max(_LINE_WIDTH, sheet.look.grain) / 2
     sheet.bars(region.start, region.end, base - half, base + half, sheet.ink, 0.25)
     if isinstance(content, Marks):
@@ -72,6 +75,20 @@ def draw_signal(sheet: Sheet, row: TrackRow, top: float, bottom: float, note: st
         sheet.bars(dashes, dash_ends, level - half, level + half, sheet.ink, 0.3)
     for is_cut, edge in ((values > high, top), (values < low, bottom - 1)):
         sheet.bars(starts[is_cut], ends[is_cut], edge, edge + 1, sheet.ink)
+
+
+def _draw_strands(sheet: Sheet, peaks: Annotation, top: float, color: str) -> None:
+    """A flag points along each motif's strand, unless the flags would fill the row."""
+    if "strand" not in peaks.table:
+        return
+    rows, length = peaks.within(sheet.region), _FLAG * sheet.bp_per_point
+    if len(rows) * length > (sheet.right - sheet.left) / 2:
+        return
+    for strand, foot, reach in (("+", "end", length), ("-", "start", -length)):
+        x = rows.loc[rows["strand"] == strand, foot].to_numpy(float)
+        if len(x):
+            corners = np.array([(0, top), (reach, top + _FLAG / 2), (0, top + _FLAG)])
+            sheet.polygons(corners + np.outer(x, (1, 0))[:, None], color)
 
 
 def on_shared_scales(sheet: Sheet, rows: Sequence[TrackRow]) -> list[TrackRow]:
