@@ -40,3 +40,4 @@ def test_two_maps_of_one_name_keep_their_own_results(user, coarse_path, topdom, 
         for one in workspace.files.values()
     ]
     assert sizes == [[100_000], [200_000]]
+    assert not workspace.view.bin_size

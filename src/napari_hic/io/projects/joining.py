@@ -41,6 +41,8 @@ def _with_another(first: Project, second: Project) -> Project:
     kept = identified(first, ())
     added = [replace(one, maps=tuple(map(new_id, one.maps))) for one in identified(second, ())]
     view = dict(first.view)
+    if view.get("bin_size") != second.view.get("bin_size"):
+        view.pop("bin_size", None)  # Or loops would next be called in the bins of the TADs.
     if conditions := second.view.get("conditions"):
         theirs = {new_id(one): condition for one, condition in conditions.items()}
         view["conditions"] = theirs | dict(view.get("conditions", {}))
