@@ -7,6 +7,7 @@ from matplotlib import rcParams
 from npe2 import PluginManager
 
 import napari_hic as hic
+from napari_hic.cli.main import main
 from napari_hic.gui.contributions import get_reader
 from napari_hic.gui.napari_internals import readers_of
 from napari_hic.io.exports.figure import save_figure
@@ -76,3 +77,40 @@ def test_plots_leave_matplotlibs_settings_alone(on_coarse, monkeypatch, tmp_path
     assert user.plot.figure.axes[0].title.get_color() != rcParams["text.color"]
     save_figure(lambda figure: plot(figure.subplots(), None), tmp_path / "plot.pdf")
     assert dict(rcParams) == before | {"lines.linewidth": 7}
+
+
+def run_tads(folder, path, *words):
+    assert main(["tads", str(path), "-r", "chrB", "-o", str(folder), *words]) == 0
+    return folder / "project.hicproj"
+
+
+@pytest.fixture(scope="module")
+def topdom(coarse_path, tmp_path_factory):
+    return run_tads(tmp_path_factory.mktemp("topdom"), coarse_path)
+
+
+def test_runs_on_one_map_and_their_tracks_all_show(on_coarse, coarse_path, topdom, tmp_path):
+    user, other = on_coarse, run_tads(tmp_path, coarse_path, "--caller", "insulation")
+    user.drop(hic.sample_path("simulated_genes.bed"), coarse_path, topdom, other)
+    assert len(user.workspace.files) == 1
+    assert [e.name for e in user.workspace.own(hic.Domains)] == ["TopDom", "Insulation"]
+    assert len(user.workspace.here(hic.Annotation)) == 1
+
+
+def test_two_runs_of_one_caller_are_both_kept(user, coarse_path, topdom, tmp_path):
+    user.drop(topdom, run_tads(tmp_path, coarse_path, "--window", "7"))
+    assert user.result("TopDom 2").history.parameters["window"] == 7
+    assert user.result("TopDom").history.parameters["window"] != 7
+
+
+def test_two_maps_of_one_name_keep_their_own_results(user, coarse_path, topdom, tmp_path):
+    namesake = tmp_path / coarse_path.name
+    hic.export(hic.read(hic.sample_path(), region="chrB", bin_size=200_000), namesake)
+    user.drop(topdom, run_tads(tmp_path / "out", namesake))
+    workspace = user.workspace
+    sizes = [
+        [entry.value.bins.bin_size for entry in workspace.own(hic.Domains, of=one)]
+        for one in workspace.files.values()
+    ]
+    assert sizes == [[100_000], [200_000]]
+    assert not workspace.view.bin_size
