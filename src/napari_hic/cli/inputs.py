@@ -62,10 +62,8 @@ def add_inputs(parser: argparse.ArgumentParser, workflow: Workflow) -> None:
         text = "The condition that the others are compared with. (default: one that is named like "
         parser.add_argument("--reference", metavar="NAME", help=f"{text}a control, else the first)")
     else:
-        text = f"Contact maps, or a sample sheet: {_SHEET}" if workflow.maps == "all" else ""
-        parser.add_argument(
-            "files", nargs="+", metavar="FILE", help=text or "Contact maps or single cells."
-        )
+        text = f"Contact maps, single cells, or a sample sheet: {_SHEET}"
+        parser.add_argument("files", nargs="+", metavar="FILE", help=text)
     group = parser.add_argument_group("what to analyze")
     group.add_argument(
         "-r",
@@ -125,7 +123,7 @@ def open_pieces(arguments: argparse.Namespace, workflow: Workflow) -> list[list[
 def _samples(arguments: argparse.Namespace, workflow: Workflow) -> list[SheetRow]:
     """A sample sheet's rows, with the reference's first; or else a bare row for each file."""
     first, *others = paths = list(dict.fromkeys(arguments.files))
-    is_sheet = workflow.maps == "all" and not others and is_sample_sheet(first)
+    is_sheet = not others and is_sample_sheet(first)
     if not (is_sheet or workflow.maps == "conditions"):
         return [SheetRow("", "", path) for path in paths]
     rows = read_sample_sheet(first)

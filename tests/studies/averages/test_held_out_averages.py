@@ -112,3 +112,18 @@ def test_a_history_from_a_file_runs_nothing_but_analyses(tmp_path):
     found = pileup(balanced, hic.topdom(balanced).with_history(history))
     assert "cannot be repeated" in found.summary
     assert not target.exists()
+
+
+def test_features_of_a_conditions_sum_are_held_out_of_its_replicates():
+    sheet = hic.sample_path("conditions/samples.csv")
+    conditions = hic.read_conditions(sheet, region="chrA:0-20M")
+    own, others = ([*maps.values()] for maps in conditions.values())
+    paths = [one.history.parameters["path"] for one in own]
+    summed = hic.normalize(hic.composite(hic.open_cells(paths, region="chrA:0-20M")))
+    for average, called in ((pileup, hic.topdom(summed)), (saddle, hic.compartments(summed))):
+        found = average([*others, *own], called)
+        assert found.caution == ""
+        assert found.held_out.used == pytest.approx(found.all_reads.used, rel=0.3)
+        assert "too strong" in average(own[0], called).caution
+        assert (average(others, called).held_out, average(others, called).caution) == (None, "")
+    assert "too strong" in pileup(summed, hic.topdom(hic.normalize(own[0]))).caution

@@ -45,17 +45,23 @@ class Origin:
         The step of their history that gave the reads, and ``bins`` the bins that it gave them in.
     steps
         Each later step, with the name of its argument that takes the result of the one before.
+    maps
+        The numbers of the maps that hold those reads.
+    is_sum
+        Whether those maps were added up for the call. If not, each has all of the reads.
     """
 
     source: History
     bins: Bins
     steps: tuple[tuple[History, str], ...]
+    maps: tuple[int, ...]
+    is_sum: bool
 
-    def obstacle(self, contacts: ContactMap) -> str:
-        """A caution that says why the call cannot be repeated on half of this map, if it cannot."""
-        if not has_counts(contacts):
+    def obstacle(self, maps: Sequence[ContactMap]) -> str:
+        """A caution that says why the call cannot be repeated on half of the reads, if so."""
+        if not all(has_counts(maps[at]) for at in self.maps):
             return NO_COUNTS
-        if not fits_into(self.bins, contacts.bins):
+        if not fits_into(self.bins, maps[0].bins):
             return f"{SAME_READS} To hold reads out, give the map of {self.bins}."
         if any(step.function == "edit_domains" for step, _ in self.steps):
             return f"{SAME_READS} Edits by hand cannot be repeated on half of the reads."
@@ -63,9 +69,9 @@ class Origin:
             return f"{SAME_READS} Their call cannot be repeated on half of the reads."
         return ""
 
-    def called_on(self, counts: ContactMap) -> Any:
-        """The features that the same steps find in other ``counts``."""
-        found: Any = _in_bins(counts, self.bins)
+    def called_on(self, halves: Sequence[ContactMap]) -> Any:
+        """The features that the same steps find in half of the counts of its maps."""
+        found: Any = _in_bins(_added(halves) if self.is_sum else halves[0], self.bins)
         if self.source.function in _BALANCING or "weights" in self.source.parameters:
             found = normalize(found)
         for step, argument in self.steps:
@@ -80,15 +86,26 @@ class Origin:
         return found
 
 
-def origin_in(features: Result, contacts: ContactMap) -> Origin | None:
-    """None if the features come from a file, or from other reads than this map's."""
-    reads = _unbalanced(contacts.history)
+def origin_in(features: Result, maps: Sequence[ContactMap]) -> Origin | None:
+    """None unless the features come from the reads of one of the maps, or of a sum of them."""
+    reads = [_unbalanced(one.history) for one in maps]
+
+    def holding(step: History) -> tuple[int, ...]:
+        return tuple(
+            at
+            for at, one in enumerate(maps)
+            if _same_reads(step, reads[at]) or (step is one.history and step.function)
+        )
 
     def search(step: History, later: tuple[tuple[History, str], ...]) -> Origin | None:
-        if _same_reads(step, reads) or (step is contacts.history and step.function):
-            bins = bins_read(step) or contacts.bins
-            is_here = match_chrom(bins.chrom, [contacts.chrom])
-            return Origin(step, bins, later) if is_here else None
+        whole = holding(step)
+        if own := whole or _summands(step, reads):
+            bins = bins_read(step) or maps[0].bins
+            if not match_chrom(bins.chrom, [maps[0].chrom]):
+                return None
+            # A map that was balanced in its own way is found at a later step than its twin.
+            twins = {*own, *holding(_unbalanced(step))}
+            return Origin(step, bins, later, tuple(sorted(twins)), is_sum=not whole)
         found = (search(one, ((step, name), *later)) for name, one in _inputs(step))
         return next(filter(None, found), None)
 
@@ -103,7 +120,10 @@ def shares_reads(features: Result, contacts: ContactMap) -> bool:
     files = [step for step in theirs if step.function in (*_READING, "ContactMap.from_matrix")]
     cells = [[s.parameters for s in own if "CellStack" in s.function] for own in (theirs, ours)]
     is_other_cell = all(cells) and cells[0] != cells[1]
-    return not is_other_cell and any(_same_reads(one, other) for one in files for other in ours)
+    pairs = [(one, other) for one in files for other in ours]
+    if not any(cells) and any(_is_among(*pair) or _is_among(*pair[::-1]) for pair in pairs):
+        return True
+    return not is_other_cell and any(_same_reads(*pair) for pair in pairs)
 
 
 def bins_read(history: History) -> Bins | None:
@@ -162,6 +182,12 @@ def _halves(balanced: ContactMap, random: np.random.Generator) -> list[ContactMa
     return [ContactMap(balanced.bins, one, balanced.mask, reach=balanced.reach) for one in uppers]
 
 
+def _added(maps: Sequence[ContactMap]) -> ContactMap:
+    upper = sum((one.upper for one in maps[1:]), maps[0].upper)
+    missing = ~np.any([one.valid for one in maps], axis=0)
+    return replace(ContactMap.from_upper(maps[0].bins, upper, missing), reach=maps[0].reach)
+
+
 def _in_bins(counts: ContactMap, bins: Bins) -> ContactMap:
     if np.array_equal(bins.edges, counts.bins.edges):
         return counts
@@ -204,8 +230,31 @@ def _naming(step: History) -> object:
         return object() if step is _NO_HISTORY else step
     if step.function not in _READING:
         return step.function, step.parameters
-    path = re.sub(r"::/?resolutions/\d+$", "", step.parameters.get("path", ""))
-    return path, step.parameters.get("paths"), step.parameters.get("cell")
+    return _files(step), step.parameters.get("cell")
+
+
+def _files(step: History) -> list[str]:
+    """Those that the step itself reads."""
+    paths = step.parameters.get("paths") or [step.parameters.get("path", "")]
+    return [re.sub(r"::/?resolutions/\d+$", "", one) for one in paths if step.function in _READING]
+
+
+def _is_among(reading: History, stack: History) -> bool:
+    return stack.function == "open_cells" and bool({*_files(reading)} & {*_files(stack)})
+
+
+def _summands(step: History, reads: Sequence[History]) -> tuple[int, ...]:
+    """If the step adds up whole files that are all among the ``reads``, their numbers there."""
+    stack = step.inputs.get("cells")
+    if step.function != "composite" or not isinstance(stack, History):
+        return ()
+    whole = {
+        _files(one)[0]: at
+        for at, one in enumerate(reads)
+        if one.function == "read" and not one.parameters.get("cell")
+    }
+    paths = _files(stack)
+    return tuple(whole[path] for path in paths) if whole.keys() >= {*paths} else ()
 
 
 def _same_reads(first: History, second: History) -> bool:

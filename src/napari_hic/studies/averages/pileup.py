@@ -149,24 +149,23 @@ def pileup(
     kind = kind_of(features, kind)
     record(kind=kind)
     all_reads, held, caution = _sums(maps, features, kind, flank), None, ""
-    origins = {at: found for at, one in enumerate(maps) if (found := origin_in(features, one))}
-    if not origins:
+    origin = origin_in(features, maps)
+    if origin is None:
         record(held_out=False)
         caution = SAME_READS * any(shares_reads(features, one) for one in maps)
     elif not held_out:
         caution = SAME_READS
     elif all_reads.used:
-        at, origin = next(iter(origins.items()))
 
         def average(halves: list[ContactMap], judges: list[ContactMap]) -> Sums:
             try:
-                called = origin.called_on(halves[0])
+                called = origin.called_on(halves)
             except HicError:  # Half of the reads can be too few for a caller.
                 return Sums(0 * all_reads.totals, 0 * all_reads.pixels, 0, 0)
             return _sums(judges, called, kind, flank)
 
-        if not (caution := origin.obstacle(maps[at])):
-            held = on_held_out_reads(maps, list(origins), average, seed)
+        if not (caution := origin.obstacle(maps)):
+            held = on_held_out_reads(maps, origin.maps, average, seed)
             record(held_out_reads=METHOD)
     if not all_reads.used:
         caution = _why_none(kind, int(all_reads.skipped), maps[0], flank)

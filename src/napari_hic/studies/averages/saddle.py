@@ -159,7 +159,9 @@ def saddle(
     except _Unranked as error:
         return Saddle(**described, oriented=False, all_reads=nothing, caution=str(error))
 
-    split = [at for at, one in enumerate(maps) if track is None or origin_in(track, one)]
+    split: Sequence[int] = range(len(maps))
+    if track is not None:
+        split = origin.maps if (origin := origin_in(track, maps)) else ()
 
     def average(halves: list[ContactMap], judges: list[ContactMap]) -> Sums:
         balanced = [weighted_like(half, maps[at]) for half, at in zip(halves, split, strict=True)]
