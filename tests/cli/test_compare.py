@@ -91,3 +91,19 @@ def test_a_tiny_and_an_empty_chromosome_do_not_spoil_a_genome(sheet):
     for command in ("compare", "replicates"):
         assert main([command, str(sheet), "-o", command, "--figures", "none", "-q"]) == 0
     assert changes_in("compare").calls["kind"].tolist() == ["compartment", "boundary"]
+
+
+def test_a_sheet_stands_for_its_maps_in_an_analysis_of_each():
+    assert main(["tads", str(SHEET), "-r", "chrB", "-o", "out", "-q"]) == 0
+    project = hic.load("out/project.hicproj")
+    conditions = [project.view["conditions"][one.id] for one in project.maps]
+    assert conditions == ["control", "control", "knockout", "knockout"]
+    assert len(list(Path("out").glob("*TopDom.bed"))) == 4
+
+
+def test_the_methods_give_only_the_thresholds_that_were_used_last():
+    found = hic.compare_conditions(hic.read_conditions(SHEET, region="chrB"), kinds=["boundary"])
+    assert "min_change = 0.1" in hic.methods_text(found)
+    text = hic.methods_text(hic.call_changes(found, min_change=0.5))
+    assert "beyond 0.5 in log2" in text
+    assert "min_change" not in text

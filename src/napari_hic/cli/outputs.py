@@ -60,7 +60,7 @@ def add_force(group: Any) -> None:
 
 
 def project_of(made: Sequence[Made], maps: Sequence[MapFiles], pieces: Sequence[Piece]) -> Project:
-    """``pieces`` are those of any one run."""
+    """``pieces`` are those of all runs, with the reference condition first."""
     names = {files.id: files.name for files in maps}
     entries = named([entry for one in made for entry in one.entries], names)
     view: dict[str, Any] = {"map": next(iter(names), ""), "chrom": entries[0].chrom}

@@ -122,3 +122,33 @@ def test_a_second_comparison_takes_the_place_of_the_first(user):
     set_condition(user, 2, "CONTROL")
     user.click(tab.compare.button)
     assert "at least two conditions" in user.message
+
+
+def test_a_conditions_name_follows_its_maps_when_labels_are_corrected(user):
+    tab, workspace = user.panel.conditions_tab, user.workspace
+    user.drop(FOLDER / "samples.csv")
+    maps = list(user.session.samples.conditions)
+
+    def compare_as(*labels):
+        for one, label in zip(maps, labels, strict=True):
+            user.session.samples.assign(one, label)
+        assert tab.outdated.isVisibleTo(tab) == bool(user.named("Changes (4 maps)"))
+        user.click(tab.compare.button)
+        assert not tab.outdated.isVisible()
+        user.choose(tab.listing, "all that were tested")
+        click_cell(user, tab.table, 0)
+        return {
+            workspace.name_of(one): sorted(map(maps.index, one.files.replicates))
+            for one in workspace.files.values()
+            if one.files.replicates
+        }
+
+    assert compare_as("wt", "ko", "wt", "ko") == {"wt": [0, 2], "ko": [1, 3]}
+    user.click(user.panel.domains_tab.call_button)
+    aside = {"earlier wt": [0, 2]}
+    assert compare_as("ko", "ko", "wt", "wt") == {"wt": [2, 3], "ko": [0, 1]} | aside
+    assert compare_as("wt", "wt", "ko", "ko") == {"wt": [0, 1], "ko": [2, 3]} | aside
+
+    workspace.close(workspace.files[maps[0]])
+    click_cell(user, tab.table, 1)
+    assert [workspace.name_of(one) for one in workspace.shown.strips] == ["wt", "ko"]

@@ -13,6 +13,8 @@ from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 from napari_hic.studies.running.several_maps import on_same_bins
 
+_EARLIER = "earlier "
+
 
 class Samples:
     """A map's condition is guessed from the names until the user gives one. Maps go by id."""
@@ -86,10 +88,36 @@ class Samples:
     def sum_of(self, map_ids: Sequence[str], name: str) -> OpenMap:
         """The map that adds up some replicates, which need not be open yet."""
         files = self._workspace.files
+        if whole := next((one for one, own in self._sums() if own == {*map_ids}), None):
+            return whole
         if not (maps := [files[one] for one in map_ids if one in files]):
             raise HicError(f"The maps of {name} are no longer open.")
+        if len(maps) < len(map_ids):
+            name = f"{name} ({len(maps)} of {len(map_ids)} replicates)"
         summed = sum_of(maps, name) if maps[1:] else maps[0]
         return files.get(summed.id, summed)
+
+    def rename_sums(self, groups: Mapping[str, Collection[str]]) -> None:
+        """Leave a condition's name only on the sum of the maps that it has in ``groups``.
+
+        Any other sum is closed or, if it has results, set aside.
+        """
+        workspace, named = self._workspace, {frozenset(own): name for name, own in groups.items()}
+        for opened, own in self._sums():
+            name = workspace.name_of(opened)
+            if own not in named and not any(opened.id in e.maps for e in workspace.entries):
+                workspace.close(opened)
+            elif name != named.get(own) and not name.startswith(_EARLIER):
+                workspace.rename_map(opened, _EARLIER + name)
+        # Only now are the names free, since two sums may swap theirs.
+        for opened, own in self._sums():
+            if own in named:
+                workspace.rename_map(opened, named[own])
+
+    def _sums(self) -> list[tuple[OpenMap, frozenset[str]]]:
+        """Those that are open, each with the ids of its replicates."""
+        listed = ((one, one.files) for one in self._workspace.files.values())
+        return [(one, frozenset(own.replicates)) for one, own in listed if own and own.replicates]
 
     def _pieces(self, among: Collection[str] | None = None) -> list[Piece]:
         workspace = self._workspace

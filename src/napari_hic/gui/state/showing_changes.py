@@ -15,6 +15,15 @@ _COMPARTMENT_BP_ACROSS = 16_000_000
 _DEPTH_SHARE = 0.4
 
 
+def groups_of(entry: Entry) -> dict[str, list[str]]:
+    """By condition, the maps that a comparison had. The reference comes first."""
+    assert isinstance(entry.value, Differences)
+    groups: dict[str, list[str]] = {}
+    for one, condition in zip(entry.maps, entry.value.conditions, strict=True):
+        groups.setdefault(condition, []).append(one)
+    return groups
+
+
 def show_kind(workspace: Workspace, entry: Entry, kind: str = "", condition: str = "") -> None:
     """Draw the changes of one kind and condition, or of all, and the scores of one kind."""
     assert isinstance(entry.value, Differences)
@@ -27,11 +36,8 @@ def show_change(workspace: Workspace, samples: Samples, entry: Entry, change: An
     """Put a row's condition under the reference, and give the region to frame."""
     found = entry.value
     assert isinstance(found, Differences)
-    sampled = list(zip(entry.maps, found.conditions, strict=True))
-    upper, lower = (
-        samples.sum_of([one for one, own in sampled if own == name], name)
-        for name in (found.reference, change.condition)
-    )
+    groups = groups_of(entry)
+    upper, lower = (samples.sum_of(groups[n], n) for n in (found.reference, change.condition))
     across = _width_to_show(change, found.bin_size)
     middle = (change.start + change.end) // 2
     show_kind(workspace, entry, change.kind, change.condition)

@@ -10,7 +10,7 @@ from qtpy.QtWidgets import QWidget
 from napari_hic.gui.docks.plots import PlotPanel
 from napari_hic.gui.jobs.runner import Job
 from napari_hic.gui.session import Session
-from napari_hic.gui.state.showing_changes import show_change, show_kind
+from napari_hic.gui.state.showing_changes import groups_of, show_change, show_kind
 from napari_hic.gui.tabs.sample_table import SampleTable
 from napari_hic.gui.widgets.controls import (
     Chooser,
@@ -32,6 +32,7 @@ from napari_hic.studies.conditions.listing import description_of
 from napari_hic.studies.conditions.loci import PLURALS
 
 _HINT = "Drop the maps of all your samples on the window, or a sample sheet that lists them."
+_OUTDATED = "The samples or the reference have changed since this comparison. Press Compare again."
 _WARNING_STYLE = "border-left: 3px solid #e8892b; padding-left: 4px;"
 _FORMATS = {
     "fold": "{:.2f}".format,
@@ -56,6 +57,8 @@ class ConditionsTab(QWidget):
             lambda name: session.workspace.show(reference=name),
         )
         self.agreement, self.headline, self.caveats = text_label(), text_label(), text_label()
+        self.outdated = text_label(_OUTDATED)
+        self.outdated.setStyleSheet(_WARNING_STYLE)
         self.slider, self._slider_label = LiveSlider(guarded(self._recall)), text_label(wrap=False)
         self.table = ResultTable(_FORMATS)
         self.table.picked.connect(lambda at: guarded(self._go_to)(self._row(at)))
@@ -79,6 +82,7 @@ class ConditionsTab(QWidget):
                 self._hint,
                 self._sampling,
                 row(self.check.button, self.compare.button),
+                self.outdated,
                 self.agreement,
                 self._result,
                 Folded("Settings", *self.compare.input_rows(), self.compare.form),
@@ -94,6 +98,7 @@ class ConditionsTab(QWidget):
     def _run(self, controls: WorkflowControls) -> None:
         def present(entries: list[Entry]) -> None:
             if isinstance(entries[0].value, Differences):
+                self._session.samples.rename_sums(groups_of(entries[0]))
                 self._list()
 
         self._session.analyze(controls.call(), controls.pieces(), then=present)
@@ -144,6 +149,8 @@ class ConditionsTab(QWidget):
         changes, checked = self._newest(Differences), self._newest(Agreement)
         self._show_agreement(checked.value if checked else None, is_brief=changes is not None)
         self._result.setVisible(changes is not None)
+        is_outdated = changes and _design(groups_of(changes)) != _design(groups)
+        self.outdated.setVisible(bool(is_outdated) and len(groups) > 1)
         if self._had_result != (changes is not None):  # The results need the room.
             self._had_result = changes is not None
             self._sampling.open(changes is None)
@@ -177,6 +184,11 @@ class ConditionsTab(QWidget):
         rows = rows[rows["condition"] == condition]
         self._listed = found, rows
         self.table.show_frame(_columns(rows, found))
+
+
+def _design(groups: dict[str, list[str]]) -> object:
+    """The reference and each condition's maps, whatever their order."""
+    return next(iter(groups), None), {name: {*own} for name, own in groups.items()}
 
 
 def _columns(rows: Any, found: Differences) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def methods_text(result: Result) -> str:
     versions = " and ".join(sorted({step.version for step in steps}))
     # Inputs that were read twice are told once.
     told = dict(zip(map(str, dict.fromkeys(history.steps())), steps, strict=True))
-    sentences = map(_sentence, _with_reads_joined(told.values()))
+    sentences = map(_sentence, _with_reads_joined(_with_last_thresholds(told.values())))
     paragraph = " ".join([f"The analysis used napari-hic {versions}.", *sentences])
     named = {"normalize", *(name for step in steps for name in (step.function, *_callers(step)))}
     works = {work for name in named for work in _description(name).citations}
@@ -80,6 +80,16 @@ def _with_one_part(step: History) -> History:
             version=step.version,
         )
     return replace(step, inputs=inputs) if inputs != step.inputs else step
+
+
+def _with_last_thresholds(steps: Iterable[History]) -> list[History]:
+    """Where changes were called again, the comparison's own thresholds no longer hold."""
+    *earlier, last = steps
+    for at, step in enumerate(earlier):
+        if (step.function, last.function) == ("compare_conditions", "call_changes"):
+            kept = {k: v for k, v in step.parameters.items() if k not in last.parameters}
+            earlier[at] = replace(step, parameters=kept)
+    return [*earlier, last]
 
 
 def _with_reads_joined(steps: Iterable[History]) -> Iterator[History]:
