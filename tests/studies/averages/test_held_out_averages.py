@@ -127,3 +127,9 @@ def test_features_of_a_conditions_sum_are_held_out_of_its_replicates():
         assert "too strong" in average(own[0], called).caution
         assert (average(others, called).held_out, average(others, called).caution) == (None, "")
     assert "too strong" in pileup(summed, hic.topdom(hic.normalize(own[0]))).caution
+
+
+def test_the_same_file_is_known_by_another_path():
+    called = hic.topdom(hic.normalize(sample()))
+    roundabout = hic.sample_path().parent / "conditions" / ".." / hic.sample_path().name
+    assert pileup(sample(path=roundabout), called).held_out is not None

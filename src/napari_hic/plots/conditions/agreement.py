@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
@@ -29,7 +30,7 @@ def plot_agreement(agreement: Agreement, figure: Figure) -> Hotspots:
     np.fill_diagonal(similarity, np.nan)  # Its ones would take up the color scale.
     hotspots = plot_pairs(axes, similarity, agreement.samples, "HiCRep", (None, None), digits=3)
     depth, decay = panels[1].subplots(1, 2, width_ratios=(2, 3))
-    _plot_depths(agreement, depth)
+    _plot_depths(agreement, depth, [label.get_text() for label in axes.get_xticklabels()])
     _plot_decays(agreement, decay)
     for panel in panels:
         panel.set_facecolor("none")
@@ -38,10 +39,14 @@ def plot_agreement(agreement: Agreement, figure: Figure) -> Hotspots:
     return hotspots
 
 
-def _plot_depths(agreement: Agreement, axes: Axes) -> None:
+def _plot_depths(agreement: Agreement, axes: Axes, labels: list[str]) -> None:
+    """``labels`` are the samples' names or numbers, as under the heat map."""
     colors, numbers = condition_colors(agreement.conditions), np.arange(len(agreement.samples)) + 1
     axes.bar(numbers, agreement.reads, color=[colors[one] for one in agreement.conditions])
-    axes.set_xticks(numbers[:: len(numbers) // 7 + 1])
+    step = len(numbers) // 7 + 1
+    axes.set_xticks(numbers[::step], labels[::step])
+    if not all(map(str.isdecimal, labels)):
+        setp(axes.get_xticklabels(), rotation=30, ha="right", rotation_mode="anchor")
     axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_title("Reads", fontsize="medium")
 

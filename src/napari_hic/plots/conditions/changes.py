@@ -113,6 +113,10 @@ def plot_amplitudes(differences: Differences, axes: Axes) -> Hotspots:
     axes.axhline(1, color=rcParams["text.color"], linestyle=":", linewidth=0.8)
     labels = [PLURALS[kind].replace("compartments", "compart-\nments") for kind in amplitudes]
     axes.set_xticks(range(len(labels)), labels, fontsize="small")
+    axes.set_xlim(-0.5, max(len(labels), 1) - 0.5)
+    for at, values in enumerate(amplitudes.values()):
+        if not np.isfinite(values).any():
+            axes.text(at, 0.5, "too weak to measure", rotation=90, ha="center", va="center")
     axes.set_ylim(0, 1.15 * max([1, *(y for _, y in points if np.isfinite(y))]))
     axes.set_ylabel("Strength over\nthe reference's")
     axes.legend(frameon=False, fontsize="small", loc="best", handletextpad=0)

@@ -4,6 +4,7 @@ The features' history tells which map they were called on, and how. A balanced m
 weights, so its counts can be had back from it.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -234,9 +235,11 @@ def _naming(step: History) -> object:
 
 
 def _files(step: History) -> list[str]:
-    """Those that the step itself reads."""
+    """Those that the step itself reads, whichever links or ``..`` led to them."""
+    if step.function not in _READING:
+        return []
     paths = step.parameters.get("paths") or [step.parameters.get("path", "")]
-    return [re.sub(r"::/?resolutions/\d+$", "", one) for one in paths if step.function in _READING]
+    return [os.path.realpath(re.sub(r"::/?resolutions/\d+$", "", one)) for one in paths]
 
 
 def _is_among(reading: History, stack: History) -> bool:
