@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 import napari_hic as hic
 from napari_hic.plots.conditions.agreement import plot_agreement
-from napari_hic.plots.conditions.changes import plot_amplitudes
+from napari_hic.plots.conditions.changes import plot_amplitudes, plot_volcano
 
 
 def without_structure():
@@ -18,10 +18,12 @@ def without_structure():
     return {name: {f"{name}{k}": one() for k in (1, 2)} for name in ("wt", "ko")}
 
 
-def test_a_strength_that_cannot_be_measured_is_no_blank():
-    axes = Figure().subplots()
-    plot_amplitudes(hic.compare_conditions(without_structure(), kinds=["boundary"]), axes)
-    assert [text.get_text() for text in axes.texts] == ["too weak to measure"]
+def test_what_cannot_be_measured_is_no_blank():
+    found = hic.compare_conditions(without_structure(), kinds=["boundary"])
+    notes = {plot_amplitudes: "too weak to measure", plot_volcano: "Nothing could be tested."}
+    for plot, note in notes.items():
+        plot(found, axes := Figure().subplots())
+        assert [text.get_text() for text in axes.texts] == [note]
 
 
 def test_the_depths_are_labeled_like_the_heat_map():

@@ -80,6 +80,8 @@ def plot_volcano(
             "columnspacing": 0.4,
         }
         axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.45, 1), ncols=4, **style)
+    if rows.empty:
+        axes.text(0.5, 0.3, "Nothing could be tested.", ha="center", transform=axes.transAxes)
     notable = rows.sort_values("p", kind="stable")[:_MOST_HOTSPOTS]
     changes = list(notable.itertuples())
     points = notable[["change", "height"]].to_numpy(float)
