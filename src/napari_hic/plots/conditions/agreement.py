@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
@@ -46,7 +45,8 @@ def _plot_depths(agreement: Agreement, axes: Axes, labels: list[str]) -> None:
     step = len(numbers) // 7 + 1
     axes.set_xticks(numbers[::step], labels[::step])
     if not all(map(str.isdecimal, labels)):
-        setp(axes.get_xticklabels(), rotation=30, ha="right", rotation_mode="anchor")
+        for label in axes.get_xticklabels():
+            label.set(rotation=30, ha="right", rotation_mode="anchor")
     axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_title("Reads", fontsize="medium")
 
