@@ -20,7 +20,7 @@ def main() -> None:
     maps = (map_files("map", [hic.sample_path()], {}),)
     project = hic.Project(maps, tuple(entries), {"map": "map", "chrom": "chrA"})
     # The folders of the machine that makes the file mean nothing elsewhere.
-    bare_names = {str(path): path.name for path in hic.sample_path().parent.iterdir()}
+    bare_names = {str(path): path.name for path in hic.sample_path().parent.rglob("*")}
     hic.save(unpack(pack(project), bare_names), PATH)
     print(f"{PATH.name}: {PATH.stat().st_size:,} bytes")
 

@@ -6,7 +6,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {
+    path.name: path
+    for folder in ("", "docs", "docs/analyses")
+    for path in sorted((ROOT / folder).glob("*.md"))
+}
 
 
 def examples(page):

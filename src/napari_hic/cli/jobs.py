@@ -68,7 +68,8 @@ def run_all(
         try:
             done = _compute(call, tasks, arguments.workers, tell)
             if made := list(_made(call, [task for task in tasks if task.part in done], done, tell)):
-                project = project_of(made, maps, [piece for run in runs for piece in run])
+                pieces = [piece for run in runs for piece in run]
+                project = project_of(made, maps, pieces, chose_size=call.chooses_size)
                 written = folder.write(list(outputs_of(made, project, arguments, tell)), project)
                 tell(f"Wrote {written} files to {folder.path}.")
         except Cancelled:

@@ -59,14 +59,19 @@ def add_force(group: Any) -> None:
     )
 
 
-def project_of(made: Sequence[Made], maps: Sequence[MapFiles], pieces: Sequence[Piece]) -> Project:
-    """``pieces`` are those of all runs, with the reference condition first."""
+def project_of(
+    made: Sequence[Made], maps: Sequence[MapFiles], pieces: Sequence[Piece], *, chose_size: bool
+) -> Project:
+    """``pieces`` are those of all runs, with the reference condition first.
+
+    Where the analysis ``chose_size`` itself, the window leaves the next one to choose too.
+    """
     names = {files.id: files.name for files in maps}
     entries = named([entry for one in made for entry in one.entries], names)
     view: dict[str, Any] = {"map": next(iter(names), ""), "chrom": entries[0].chrom}
     if conditions := {piece.map.id: piece.condition for piece in pieces if piece.condition}:
         view |= {"conditions": conditions, "reference": pieces[0].condition}
-    if isinstance(first := entries[0].value, BinnedResult):
+    if not chose_size and isinstance(first := entries[0].value, BinnedResult):
         view["bin_size"] = first.bins.bin_size
     return Project(tuple(maps), tuple(entries), view)
 

@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 import napari_hic as hic
 from napari_hic.io.projects.moved_files import map_files
 from napari_hic.io.projects.records import all_types, pack, unpack
-from napari_hic.io.projects.store import is_saved_work
+from napari_hic.io.projects.store import FORMAT_VERSION, is_saved_work
 from napari_hic.io.safe_writing import replacing
 from napari_hic.model.history import Result
 from napari_hic.model.loops import Loops
 from napari_hic.model.work.assembly import Assembly
 from tests.every_result import assert_same, every_result
 
-VERSION_1 = Path(__file__).parents[1] / "saved" / "version_1.hicproj"
+SAVED = Path(__file__).parents[1] / "saved"
 BINS = hic.Bins("chr1", 0, 30, 10)
 TRACK = hic.Track(BINS, np.array([1.0, np.nan, 3.0]))
 
@@ -63,8 +63,10 @@ def test_every_kind_of_result_loads_in_a_process_that_has_imported_none(tmp_path
     assert int(subprocess.check_output([sys.executable, "-c", script, path])) == len(entries)
 
 
-def test_the_file_of_version_1_opens():
-    values = {entry.name: entry.value for entry in hic.load(VERSION_1).entries}
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_the_file_of_each_version_opens(version):
+    saved = hic.load(SAVED / f"version_{version}.hicproj")
+    values = {entry.name: entry.value for entry in saved.entries}
     edited = values["edited"].to_frame()
     assert edited[["start", "end"]].to_numpy().tolist() == [[0, 1_000_000], [1_200_000, 2_500_000]]
     assert [step.function for step in values["edited"].history.steps()] == [

@@ -11,7 +11,7 @@ import numpy as np
 from napari_hic.matrix.correlation import same_bins
 from napari_hic.matrix.decay import mean_by_distance
 from napari_hic.matrix.normalize import balances_first
-from napari_hic.model.arrays import FloatArray
+from napari_hic.model.arrays import FloatArray, ratio_or_zero
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.history import Result
@@ -286,7 +286,7 @@ def inverse_expected(contacts: ContactMap, nearest: int) -> FloatArray:
     """Per distance, 1 over the mean contact; 0 below ``nearest``, and where that mean is 0."""
     means = mean_by_distance(contacts)
     means[:nearest], means[contacts.reach or len(means) :] = 0, 0
-    return np.divide(1, means, out=np.zeros(len(means)), where=means > 0)
+    return ratio_or_zero(1, means)
 
 
 def ratio(above: Any, below: Any) -> FloatArray:

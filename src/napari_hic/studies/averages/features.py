@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from napari_hic.loops import orientation
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.arrays import BoolArray, IntArray
 from napari_hic.model.bins import Bins
@@ -65,7 +66,7 @@ def kind_of(features: Features, wanted: Kind | None) -> Kind:
 def has_strands(features: Features, kind: Kind) -> bool:
     if kind != "sites" or not isinstance(features, Annotation) or features.kind == "loops":
         return False
-    return "strand" in features.table and bool(features.table["strand"].isin(["+", "-"]).any())
+    return orientation.has_strands(features)
 
 
 def windows_of(features: Features, kind: Kind, bins: Bins, flank: int) -> tuple[Windows, int]:
