@@ -44,6 +44,19 @@ def sampling(name, counts, alpha, gamma):
     )
 
 
+def sampling_alone(name, counts, alpha, gamma):
+    """Release 0.1.0 had no checks to leave out."""
+    has_check = "'check' in inspect.signature(hic.louvain).parameters"
+    call = f"hic.louvain(balanced, alpha={alpha}, gamma={gamma}, runs={{}}, workers=1, **how)"
+    return against_earlier(
+        f"200 runs without the checks, {name}, α {alpha}, γ {gamma}",
+        f"import inspect; balanced = hic.normalize({counts}); "
+        f"how = dict(check=False) if {has_check} else dict()",
+        call.format(200),
+        warm_up=call.format(2),
+    )
+
+
 def large_run():
     """The default number of runs would take most of an hour, so a few stand for them.
 
@@ -65,6 +78,7 @@ def large_run():
 
 def rows():
     for name, (counts, alpha, gamma) in RUNS.items():
+        yield sampling_alone(name, counts, alpha, gamma)
         yield sampling(name, counts, alpha, gamma)
     yield large_run()
     for name, counts in {"chr10": CHR10, "chr3": CHR3}.items():

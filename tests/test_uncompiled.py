@@ -91,8 +91,9 @@ def numbers_of(result):
 
 
 def test_uncompiled_kernels_stay_in_bounds_and_agree(tmp_path):
-    command = [sys.executable, __file__, tmp_path / "found"]
-    subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True)
+    command = [sys.executable, "-m", "tests.test_uncompiled", tmp_path / "found"]
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    subprocess.run(command, env=environment, cwd=Path(__file__).parents[1], check=True)
     entered, uncompiled = pickle.loads((tmp_path / "found").read_bytes())
     kernels = {
         (path.stem, name)

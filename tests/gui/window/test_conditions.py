@@ -128,6 +128,7 @@ def test_a_conditions_name_follows_its_maps_when_labels_are_corrected(user):
     tab, workspace = user.panel.conditions_tab, user.workspace
     user.drop(FOLDER / "samples.csv")
     maps = list(user.session.samples.conditions)
+    tab.compare.form.set_values({"kinds": ["boundary"]})
 
     def compare_as(*labels):
         for one, label in zip(maps, labels, strict=True):

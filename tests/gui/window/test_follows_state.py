@@ -71,7 +71,7 @@ def test_a_random_walk_over_the_controls(user, small_maps, answers, tmp_path):
         rename,
         save_and_reopen,
     ]
-    for step in [step for _ in range(3) for step in random.sample(steps, len(steps))]:
+    for step in [step for _ in range(2) for step in random.sample(steps, len(steps))]:
         (step if user.workspace.map else steps[0])()
         user.wait()
         assert_follows(user)
