@@ -1,3 +1,4 @@
+import gc
 import importlib
 import os
 import pkgutil
@@ -13,6 +14,9 @@ settings.load_profile("quick")
 # Hypothesis draws on the constants of the modules that are loaded, so which are must not vary.
 for module in pkgutil.walk_packages(hic.__path__, "napari_hic."):
     importlib.import_module(module.name)
+
+# The libraries make millions of objects that stay, and searching them takes a tenth of the time.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

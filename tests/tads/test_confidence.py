@@ -157,7 +157,8 @@ def deep_samples(shared):
     return [trust.disjoint_samples(trust.real_map(name), 1_000, most=9) for name in trust.MAPS]
 
 
-@pytest.mark.parametrize("caller", CALLERS)
+# The other two callers take too long on all maps, and `scripts.trust_domains` measures them.
+@pytest.mark.parametrize("caller", ["topdom", "insulation"])
 def test_calibration_meets_its_goal_at_1000_reads_per_bin(deep_samples, caller):
     pairs = [trust.stated_and_found(own, caller) for own in deep_samples if len(own) > 1]
     assert trust.calibration_error(*np.hstack(pairs)) <= 0.03

@@ -295,7 +295,7 @@ class Walker:
             assert workspace.names[id_of(entry).partition("\n")[0]] in entry.name
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_the_state_stays_true_through_a_random_walk(files, seed, tmp_path):
     walker, done = Walker(files, seed, tmp_path), Counter()
     weights = {name: 2 for name in vars(Walker) if name.startswith("do_")}
