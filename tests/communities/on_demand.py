@@ -5,7 +5,7 @@ from unittest.mock import patch
 import numpy as np
 
 import napari_hic as hic
-from napari_hic.communities import sampling
+from napari_hic.communities.sampler import sampling
 from tests.shared_data import as_map
 
 

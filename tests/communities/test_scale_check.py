@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import napari_hic as hic
-from napari_hic.communities.network import Network
 from napari_hic.communities.redrawing import _Reads
 from napari_hic.matrix.excess import DistanceBaseline
 from tests import controls
@@ -121,13 +120,13 @@ def test_redrawn_reads_are_poisson_under_the_same_weights_and_mask(added):
     counts = np.triu(np.add.outer(np.arange(12), np.arange(12)) ** 2 // 3 + 1)
     counts[4], counts[:, 4] = 0, 0
     balanced = hic.normalize(as_map(counts), mad_max=0, add_to_diagonal=added)
-    reads, random = _Reads.of(Network.of(balanced)), np.random.default_rng(0)
-    np.testing.assert_array_equal(reads.counts, counts[counts > 0])
+    reads, random = _Reads.of(balanced), np.random.default_rng(0)
+    np.testing.assert_array_equal(reads.counts[reads.counts > 0], counts[counts > 0])
     weights = np.nan_to_num(np.outer(balanced.weights, balanced.weights), nan=1)
-    drawn = np.array([reads.redrawn(random).matrix.toarray() for _ in range(1000)])
-    np.testing.assert_array_equal(drawn, drawn.transpose(0, 2, 1))
+    drawn = np.array([reads.redrawn(random).upper.toarray() for _ in range(1000)])
     assert not drawn[:, 4].any()
-    drawn = (drawn * balanced.to_dense().sum() / weights)[:, counts > 0]
+    assert not drawn[:, :, 4].any()
+    drawn = (drawn / weights)[:, counts > 0]
     expected = (counts + added * np.eye(12))[counts > 0]
     np.testing.assert_allclose(drawn.mean(axis=0), expected, rtol=0.1)
     assert np.median(drawn.var(axis=0) / counts[counts > 0]) == pytest.approx(1, abs=0.05)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_hic.communities.louvain_kernels import ALONE, MASKED, number_by_position
 from napari_hic.communities.network import Network, NullModel
-from napari_hic.communities.sampling import sample
+from napari_hic.communities.sampler.kernels import ALONE, MASKED, number_by_position
+from napari_hic.communities.sampler.sampling import sample
 from napari_hic.communities.scale_check import ScaleCheck
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.bins import Bins
@@ -171,14 +171,14 @@ def run_louvain(
     """The runs ``first`` to ``stop`` of a seed. A run is the same whichever call makes it."""
     bins, runs = network.contacts.bins, stop - first
     require_memory(4 * runs * len(bins), f"An ensemble of {runs:,} runs", bins, growth=1)
-    gains = network.gains(alpha, gamma, null_model)
+    gains, scale = network.gains(alpha, gamma, null_model)
     partitions = np.empty((runs, len(bins)), np.int32)
     partitions[:] = np.where(network.contacts.valid, ALONE, MASKED)
     totals = np.zeros(runs, np.int64)
     streams = random_stream(seed).bit_generator.random_raw(stop)[first:]
 
     sample(gains, bins, streams, partitions, totals, workers)
-    quality = totals / gains.scale
+    quality = totals / scale
     return Ensemble(bins, partitions, quality, alpha, gamma, null_model, network.diagonal_share)
 
 

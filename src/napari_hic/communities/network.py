@@ -7,19 +7,20 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from napari_hic.communities.louvain_kernels import LARGEST_SUM, Gains
+from napari_hic.communities.sampler.kernels import LARGEST_SUM, Gains
+from napari_hic.communities.sampler.layouts import upper_gains
 from napari_hic.matrix.decay import autocorrelation, mean_by_distance
 from napari_hic.matrix.excess import DistanceBaseline
 from napari_hic.matrix.normalize import balances_first
+from napari_hic.matrix.symmetric import main_diagonal, row_sums
 from napari_hic.model.arrays import FloatArray, IntArray, kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.memory import require_memory
-from napari_hic.model.runtime.progress import check_cancelled
 
 NullModel = Literal["power-law", "observed"]
 
-_BYTES_PER_PIXEL = 60
+_BYTES_PER_PIXEL = 24
 # Larger values are no reads: they are whole only because floats that large all are.
 _MOST_READS_PER_BIN = 1e12
 
@@ -30,16 +31,15 @@ class Network:
 
     Attributes
     ----------
-    matrix
-        A, with both triangles and the diagonal, divided by its sum 2m.
-    strength
-        k, the row sums of ``matrix``.
-    diagonal
-        That of ``matrix``.
+    upper, total
+        The upper triangle of A, and the sum 2m of both triangles and the diagonal.
+    strength, diagonal
+        The row sums k and the diagonal, as shares of ``total``.
     """
 
     contacts: ContactMap
-    matrix: sparse.csr_array
+    upper: sparse.csr_array
+    total: float
     strength: FloatArray
     diagonal: FloatArray
 
@@ -51,16 +51,18 @@ class Network:
                 "contacts; use the map before smoothing."
             )
         require_memory(_BYTES_PER_PIXEL * contacts.upper.nnz, "A network", contacts.bins)
-        if np.count_nonzero(contacts.upper.data) == np.count_nonzero(contacts.upper.diagonal()):
+        if not links_bins(contacts.upper):
             raise HicError(
                 f"The map of {contacts.bins.chrom} has no contacts between different bins, "
                 "so it has no communities."
             )
-        matrix = contacts.to_sparse()
-        check_cancelled()
-        matrix.sort_indices()
-        matrix.data /= matrix.data.sum()
-        return cls(contacts, matrix, matrix.sum(axis=1), matrix.diagonal())
+        return cls.with_cells(contacts, contacts.upper)
+
+    @classmethod
+    def with_cells(cls, contacts: ContactMap, upper: sparse.csr_array) -> "Network":
+        """On the map's bins and mask, with ``upper`` in place of its own cells."""
+        total = float((sums := row_sums(upper)).sum())
+        return cls(contacts, upper, total, sums / total, main_diagonal(upper) / total)
 
     @property
     def nodes(self) -> int:
@@ -92,26 +94,21 @@ class Network:
             decay[1:] = np.arange(1.0, len(decay)) ** -alpha
         return np.asarray(decay / (2 * (decay * self._pairs_by_distance).sum()))
 
-    def gains(self, alpha: float, gamma: float, null_model: NullModel) -> Gains:
-        """``A − γP`` for the sampler, at the finest scale at which its sums fit 32 bits."""
+    def gains(self, alpha: float, gamma: float, null_model: NullModel) -> tuple[Gains, float]:
+        """``A − γP`` for the sampler, and its scale: the finest at which its sums fit 32 bits."""
         decay = self.expected(alpha, null_model)
         reached = np.cumsum(decay)
         most_expected = (self.strength * (reached + reached[::-1])).max() * self.strength.max()
         most_observed = (self.strength - self.diagonal).max()
         scale = LARGEST_SUM / max(most_observed, gamma * most_expected)
-        return Gains(
-            self.matrix.indptr.astype(np.int64),
-            self.matrix.indices.astype(np.int32, copy=False),
-            self.matrix.data,
-            scale,
-            self.strength * np.sqrt(gamma * scale),
-            np.concatenate([decay[:0:-1], decay]),
-        )
+        null = self.strength * np.sqrt(gamma * scale), np.concatenate([decay[:0:-1], decay])
+        return upper_gains(self.upper, scale / self.total, *null), scale
 
     def quality(self, labels: IntArray, alpha: float, gamma: float, null_model: NullModel) -> float:
         """Q of one partition, in floating point."""
-        matrix, decay = self.matrix, gamma * self.expected(alpha, null_model)
-        return _quality(matrix.indptr, matrix.indices, matrix.data, self.strength, decay, labels)
+        upper, decay = self.upper, gamma * self.expected(alpha, null_model)
+        cells = upper.indptr, upper.indices, upper.data / self.total
+        return _quality(*cells, self.strength, decay, labels)
 
     @cached_property
     def _mean_by_distance(self) -> FloatArray:
@@ -120,6 +117,11 @@ class Network:
     @cached_property
     def _pairs_by_distance(self) -> FloatArray:
         return autocorrelation(self.strength)
+
+
+def links_bins(upper: sparse.csr_array) -> bool:
+    """Whether any contact lies off the diagonal."""
+    return bool(np.count_nonzero(upper.data > 0) > np.count_nonzero(main_diagonal(upper)))
 
 
 @kernel
@@ -134,7 +136,7 @@ def _quality(
     total = 0.0
     for i in range(len(labels)):
         for at in range(starts[i], starts[i + 1]):
-            if columns[at] < i and labels[columns[at]] == labels[i]:
+            if columns[at] > i and labels[columns[at]] == labels[i]:
                 total += contacts[at]
         for j in range(i):
             if labels[j] == labels[i]:

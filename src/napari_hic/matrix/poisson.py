@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.arrays import FloatArray, IntArray, kernel, lean_subkernel
 from napari_hic.model.runtime.progress import check_cancelled
 
 _BASE = 64
@@ -121,7 +121,7 @@ def _toss(tosses: FloatArray, state: np.uint64, heads: FloatArray) -> None:
         heads[at] = bits % np.uint64(255)
 
 
-@kernel
+@lean_subkernel
 def _counted_up(mean: float, uniform: float) -> int:
     """The outcome at which the chances, for a mean below 1, first add up to over ``uniform``."""
     outcome, chance = 0, math.exp(-mean)
@@ -132,7 +132,7 @@ def _counted_up(mean: float, uniform: float) -> int:
     return outcome
 
 
-@kernel
+@lean_subkernel
 def _next(state: np.uint64) -> tuple[np.uint64, np.uint64]:
     """The next state of the generator SplitMix64, and 53 random bits."""
     state += np.uint64(0x9E3779B97F4A7C15)

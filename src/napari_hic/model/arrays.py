@@ -29,7 +29,8 @@ def _can_cache() -> bool:
 replace_unwritable_home()
 
 # Numba's cache misses edits to a callee in another file, so kernels call only their own file's.
-_OPTIONS = {"cache": _can_cache(), "nogil": True, "error_model": "numpy"}
+_OPTIONS = {"cache": _can_cache(), "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = {"cache": False, "no_cpython_wrapper": True}
 
 
 def kernel(function: _Function) -> _Function:
@@ -40,6 +41,16 @@ def kernel(function: _Function) -> _Function:
 def vector_kernel(function: _Function) -> _Function:
     """Like `kernel`, but sums may be reordered, which lets them vectorize. NaN still works."""
     return cast(_Function, njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})(function))
+
+
+def subkernel(function: _Function) -> _Function:
+    """For a function that only kernels call. With no entry from Python, it compiles sooner."""
+    return cast(_Function, njit(**_OPTIONS | _INNER)(function))
+
+
+def lean_subkernel(function: _Function) -> _Function:
+    """A `subkernel` that makes no array, so that Numba need not count references in it."""
+    return cast(_Function, njit(**_OPTIONS | _INNER, _nrt=False)(function))
 
 
 def ratio_or_zero(values: FloatArray | float, divisors: FloatArray) -> FloatArray:

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from napari_hic.communities.prefetch import prefetch
-from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.communities.sampler.prefetch import prefetch
+from napari_hic.model.arrays import FloatArray, IntArray, kernel, lean_subkernel, subkernel
 
 _Whole = int | np.integer[Any]
 
@@ -43,9 +43,9 @@ class Gains(NamedTuple):
     """What makes a row of ``A − γP``, whose diagonal is zero."""
 
     starts: IntArray
+    """Per tile and node, where its contacts with that tile are stored; last, where they all end."""
     columns: IntArray
-    contacts: FloatArray
-    scale: float
+    contacts: IntArray
     strength: FloatArray
     """Scaled so that a cell of γP is two of these times a ``decay``."""
     decay: FloatArray
@@ -113,7 +113,7 @@ def sample_runs(
     return 0
 
 
-@kernel
+@subkernel
 def _settle(
     gains: Gains | None,
     dense: IntArray,
@@ -179,7 +179,7 @@ def number_by_position(labels: IntArray) -> IntArray:
     return old[:count]
 
 
-@kernel
+@subkernel
 def _count_up(size: int) -> IntArray:
     """Like ``np.arange``, which is slower to compile."""
     numbers = np.empty(size, np.int32)
@@ -191,7 +191,7 @@ def _count_up(size: int) -> IntArray:
 # Drawing a move
 
 
-@kernel
+@lean_subkernel
 def _set_subtotals(
     likes: IntArray, start: _Whole, stop: int, own: _Whole, floor: _Whole, subtotals: IntArray
 ) -> None:
@@ -207,7 +207,7 @@ def _set_subtotals(
         subtotals[low // BLOCK] = total - count * own
 
 
-@kernel
+@lean_subkernel
 def _choose(
     likes: IntArray, subtotals: IntArray, blocks: int, own: _Whole, floor: _Whole, random: IntArray
 ) -> int:
@@ -240,7 +240,7 @@ def _choose(
 # A pass by the table
 
 
-@kernel
+@subkernel
 def _pass_by_table(
     gains: Gains | None,
     dense: IntArray,
@@ -320,7 +320,7 @@ def _pass_by_table(
     return moves
 
 
-@kernel
+@lean_subkernel
 def _found_the_rest(table: Table, labels: IntArray, sizes: IntArray, lone: IntArray) -> None:
     """Give each node that is still alone a community of its own."""
     for index in range(len(lone)):
@@ -331,7 +331,7 @@ def _found_the_rest(table: Table, labels: IntArray, sizes: IntArray, lone: IntAr
             node += 1
 
 
-@kernel
+@subkernel
 def _head_counts(labels: IntArray) -> tuple[IntArray, IntArray]:
     """The members of each community, and the nodes of each `BLOCK` that are alone."""
     sizes = np.zeros(len(labels), np.int32)
@@ -344,7 +344,7 @@ def _head_counts(labels: IntArray) -> tuple[IntArray, IntArray]:
     return sizes, lone
 
 
-@kernel
+@lean_subkernel
 def _move(
     table: Table, labels: IntArray, sizes: IntArray, lone: IntArray, node: _Whole, new: _Whole
 ) -> None:
@@ -364,7 +364,7 @@ def _move(
         lone[node // BLOCK] -= 1
 
 
-@kernel
+@lean_subkernel
 def _offer_lone(
     dense: IntArray,
     node: int,
@@ -389,7 +389,7 @@ def _offer_lone(
             _set_subtotals(likes, start, start + width, own, floor, subtotals)
 
 
-@kernel
+@lean_subkernel
 def _select(labels: IntArray, count: int, wanted: IntArray, out: IntArray) -> int:
     """List those of the first ``count`` labels whose ``wanted`` is not 0, and count them."""
     found = 0
@@ -400,7 +400,7 @@ def _select(labels: IntArray, count: int, wanted: IntArray, out: IntArray) -> in
     return found
 
 
-@kernel
+@lean_subkernel
 def _renew_rivals(
     rivals: IntArray, labels: IntArray, tile: IntArray, alive: IntArray, is_liked: IntArray
 ) -> None:
@@ -410,7 +410,7 @@ def _renew_rivals(
         is_liked[np.uint32(label)] = _raise_rivals(rivals, labels, tile, np.uint32(label)) > 0
 
 
-@kernel
+@lean_subkernel
 def _raise_by_moves(
     rivals: IntArray, labels: IntArray, tile: IntArray, table: Table, since: int
 ) -> None:
@@ -419,7 +419,7 @@ def _raise_by_moves(
             _raise_rivals(rivals, labels, tile, np.uint32(table.log[move % len(table.log), side]))
 
 
-@kernel
+@lean_subkernel
 def _raise_rivals(rivals: IntArray, labels: IntArray, tile: IntArray, label: _Whole) -> _Whole:
     """Make a community a rival for all but its members. Returns the most that any node likes it."""
     most = np.int32(_LOWEST)
@@ -430,7 +430,7 @@ def _raise_rivals(rivals: IntArray, labels: IntArray, tile: IntArray, label: _Wh
     return most
 
 
-@kernel
+@lean_subkernel
 def _best_rival(likes: IntArray, labels: IntArray, count: int, own_label: _Whole) -> _Whole:
     best = np.int32(_LOWEST)
     for at in range(count):
@@ -438,14 +438,14 @@ def _best_rival(likes: IntArray, labels: IntArray, count: int, own_label: _Whole
     return best
 
 
-@kernel
+@subkernel
 def _empty_table(tiles: IntArray, size: int) -> Table:
     # A tile is behind by at most a pass, in which each node can found a community and move.
     log = np.empty((4 * size, 3), np.int32)
     return Table(tiles, np.empty(size, np.int32), log, np.zeros(len(tiles) + 1, np.int64))
 
 
-@kernel
+@subkernel
 def _start_table(table: Table, labels: IntArray) -> None:
     """Log every node's move into its community."""
     joined = np.full(len(labels), ALONE, np.int32)
@@ -455,7 +455,7 @@ def _start_table(table: Table, labels: IntArray) -> None:
             _move(table, joined, sizes, lone, node, np.int64(labels[node]))
 
 
-@kernel
+@lean_subkernel
 def _catch_up(gains: Gains | None, rows: IntArray, table: Table, index: int) -> None:
     """Make the logged moves in a tile. ``rows`` has its gains, or room to compute one node's.
 
@@ -474,7 +474,13 @@ def _catch_up(gains: Gains | None, rows: IntArray, table: Table, index: int) -> 
         row, old, new = np.uint32(log[at, 0]), log[at, 1], np.uint32(log[at, 2])
         at = at + 1 if at + 1 < len(log) else 0
         if gains is not None:
-            _compute_row(gains, np.int64(row), index * (tile.shape[1] - PADDING), rows[0])
+            if left > _MOVES_AHEAD:
+                ahead = gains.starts[index, log[(at + _MOVES_AHEAD - 1) % len(log), 0]]
+                prefetch(gains.columns, ahead, 1)
+                prefetch(gains.contacts, ahead, 1)
+            first, stop = gains.starts[index, row], gains.starts[index + 1, row]
+            low = index * (tile.shape[1] - PADDING)
+            _compute_gains(gains, np.int64(row), low, first, stop, rows[0])
             row = np.uint32(0)
         if old == _FOUNDER:
             for j in range(width):
@@ -491,7 +497,7 @@ def _catch_up(gains: Gains | None, rows: IntArray, table: Table, index: int) -> 
 # A pass by the contacts
 
 
-@kernel
+@subkernel
 def _pass_by_contacts(
     gains: Gains,
     labels: IntArray,
@@ -555,21 +561,19 @@ def _pass_by_contacts(
     return moves
 
 
-@kernel
+@lean_subkernel
 def _touch(gains: Gains, node: int, places: IntArray, likes: IntArray, touched: IntArray) -> int:
     """Add a node's contacts to its likes. Lists and counts the communities that it touches."""
     count = np.uint64(0)
-    for at in range(np.uint64(gains.starts[node]), np.uint64(gains.starts[node + 1])):
-        column = np.uint32(gains.columns[at])
-        if column != node:
-            place, contact = places[column], _observed(gains, at)
-            touched[count] = place
-            count += np.uint64((likes[place] == 0) & (contact > 0))
-            likes[place] += contact
+    for at in range(np.uint64(gains.starts[0, node]), np.uint64(gains.starts[-1, node])):
+        place, contact = places[np.uint32(gains.columns[at])], gains.contacts[at]
+        touched[count] = place
+        count += np.uint64((likes[place] == 0) & (contact > 0))
+        likes[place] += contact
     return np.int64(count)  # type: ignore[return-value]
 
 
-@kernel
+@lean_subkernel
 def _weigh_touched(
     gains: Gains,
     node: int,
@@ -605,19 +609,19 @@ def _weigh_touched(
         subtotals[place // np.uint32(BLOCK)] += (likes[place] - own) * (likes[place] > floor)
 
 
-@kernel
+@lean_subkernel
 def _weigh_all(
     gains: Gains, node: int, places: IntArray, heads: IntArray, row: IntArray, likes: IntArray
 ) -> None:
     """Set the likes for all communities."""
     for place in range(len(likes)):
         likes[place] = _LOWEST if heads[place] < 0 else 0
-    _compute_row(gains, node, np.int64(0), row)
+    _compute_row(gains, node, row)
     for j in range(len(row)):
         likes[places[j]] += row[j]
 
 
-@kernel
+@lean_subkernel
 def _clear(likes: IntArray, touched: IntArray, floor: _Whole) -> None:
     """Zero the likes again. Only a floor below 0 has set more than the touched ones."""
     for place in range(len(likes) if floor < 0 else 0):
@@ -626,12 +630,12 @@ def _clear(likes: IntArray, touched: IntArray, floor: _Whole) -> None:
         likes[place] = 0
 
 
-@kernel
+@lean_subkernel
 def _enter(places: IntArray, heads: IntArray, links: IntArray, node: int, place: _Whole) -> None:
     places[node], links[node], heads[place] = place, heads[place], node
 
 
-@kernel
+@lean_subkernel
 def _leave(heads: IntArray, links: IntArray, node: int, place: _Whole) -> None:
     if heads[place] == node:
         heads[place] = links[node]
@@ -642,7 +646,7 @@ def _leave(heads: IntArray, links: IntArray, node: int, place: _Whole) -> None:
     links[member] = links[node]
 
 
-@kernel
+@lean_subkernel
 def _rename(places: IntArray, heads: IntArray, links: IntArray, old: _Whole, new: _Whole) -> None:
     member = heads[new] = heads[old]
     heads[old] = -1
@@ -654,45 +658,42 @@ def _rename(places: IntArray, heads: IntArray, links: IntArray, old: _Whole, new
 
 
 @kernel
-def store_rows(gains: Gains, start: int, stop: int, dense: IntArray) -> None:
-    """Fill these rows of ``dense``, which is tiles × nodes × `BLOCK`."""
-    row = np.zeros(len(dense) * BLOCK, np.int32)
-    for node in range(start, stop):
-        _compute_row(gains, node, np.int64(0), row[: len(gains.strength)])
-        _store_row(row, node, dense)
+def store_rows(upper: Gains, index: int, row: IntArray, dense: IntArray) -> None:
+    """Fill the rows of a tile's nodes above the diagonal. ``dense`` is tiles × nodes × `BLOCK`.
+
+    ``row`` is room for a row, and 0 beyond the last node.
+    """
+    size, low = len(upper.strength), index * BLOCK
+    for node in range(low, min(low + BLOCK, size)):
+        first, stop = upper.starts[0, node], upper.starts[1, node]
+        _compute_gains(upper, node, low, first, stop, row[low:size])
+        _store_row(row[low:], node, dense[index:])
 
 
-@kernel
+@lean_subkernel
 def _store_row(row: IntArray, node: int, dense: IntArray) -> None:
     for index in range(len(dense)):
         for j in range(np.uint64(dense.shape[2])):
             dense[index, node, j] = row[np.uint64(index * BLOCK) + j]
 
 
-@kernel
-def _compute_row(gains: Gains, node: _Whole, low: _Whole, out: IntArray) -> None:
-    """Fill ``out`` with a node's gains from column ``low`` on."""
+@lean_subkernel
+def _compute_row(gains: Gains, node: int, row: IntArray) -> None:
+    _compute_gains(gains, node, np.int64(0), gains.starts[0, node], gains.starts[-1, node], row)
+
+
+@lean_subkernel
+def _compute_gains(
+    gains: Gains, node: _Whole, low: _Whole, first: int, stop: int, out: IntArray
+) -> None:
+    """A node's gains from column ``low`` on, whose contacts are stored from ``first``."""
     for j in range(np.uint64(len(out))):
         out[j] = -_expected(gains, node, np.uint64(low) + j)
-    first, stop = _find_column(gains, node, low), _find_column(gains, node, low + len(out))
     for at in range(np.uint64(first), np.uint64(stop)):
-        if gains.columns[at] != node:
-            out[np.uint32(gains.columns[at] - low)] += _observed(gains, at)
+        out[np.uint32(gains.columns[at] - low)] += gains.contacts[at]
 
 
-@kernel
-def _find_column(gains: Gains, node: _Whole, column: _Whole) -> _Whole:
-    """Where a node's contacts from this column on are stored."""
-    start = gains.starts[node]
-    return start + np.searchsorted(gains.columns[start : gains.starts[node + 1]], column)  # type: ignore[no-any-return]
-
-
-@kernel
-def _observed(gains: Gains, at: _Whole) -> _Whole:
-    return np.int32(gains.contacts[at] * gains.scale + 0.5)
-
-
-@kernel
+@lean_subkernel
 def _expected(gains: Gains, node: _Whole, other: _Whole) -> _Whole:
     decay = gains.decay[np.uint64(len(gains.strength) - 1 - node) + other]
     return np.int32(gains.strength[np.uint32(node)] * gains.strength[other] * decay + 0.5)
@@ -701,7 +702,7 @@ def _expected(gains: Gains, node: _Whole, other: _Whole) -> _Whole:
 # Merging communities
 
 
-@kernel
+@lean_subkernel
 def _sum_by_table(table: Table, numbers: IntArray, rows: IntArray, between: IntArray) -> None:
     """Sum the gains within and between communities, as a lower triangle."""
     width = table.tiles.shape[2] - PADDING
@@ -711,7 +712,7 @@ def _sum_by_table(table: Table, numbers: IntArray, rows: IntArray, between: IntA
             between[np.uint32(number), other] += table.tiles[index, np.uint32(rows[other]), column]
 
 
-@kernel
+@subkernel
 def _sum_by_contacts(
     gains: Gains, numbers: IntArray, between: IntArray, cancelled: IntArray
 ) -> None:
@@ -719,13 +720,13 @@ def _sum_by_contacts(
     row = np.empty(len(numbers), np.int32)
     for node in range(len(numbers)):
         if numbers[node] >= 0 and not cancelled[0]:
-            _compute_row(gains, node, np.int64(0), row)
+            _compute_row(gains, node, row)
             for j in range(len(row)):
                 if 0 <= numbers[j] <= numbers[node]:
                     between[numbers[node], numbers[j]] += row[j]
 
 
-@kernel
+@subkernel
 def _merge(between: IntArray, random: IntArray, cancelled: IntArray) -> tuple[IntArray, int]:
     """Move whole communities, level by level. Returns the group of each, and the summed gains."""
     groups = _count_up(len(between))
@@ -746,7 +747,7 @@ def _merge(between: IntArray, random: IntArray, cancelled: IntArray) -> tuple[In
     return groups, total
 
 
-@kernel
+@subkernel
 def _coarsen(between: IntArray, labels: IntArray, count: int) -> IntArray:
     """The lower triangle of the sums between groups. Its diagonal counts each pair twice."""
     coarser = np.zeros((count, count), np.int64)
@@ -762,7 +763,7 @@ def _coarsen(between: IntArray, labels: IntArray, count: int) -> IntArray:
     return coarser
 
 
-@kernel
+@subkernel
 def _narrow(between: IntArray) -> IntArray:
     """Dense gains from a lower triangle, halved until every row's sums fit 32 bits."""
     size, shift = len(between), 0
@@ -787,7 +788,7 @@ def _narrow(between: IntArray) -> IntArray:
     return dense
 
 
-@kernel
+@subkernel
 def _join(
     labels: IntArray, numbers: IntArray, rows: IntArray, groups: IntArray, tiles: IntArray
 ) -> bool:

@@ -5,7 +5,7 @@ from threading import local
 
 import numpy as np
 
-from napari_hic.communities.louvain_kernels import (
+from napari_hic.communities.sampler.kernels import (
     BLOCK,
     PADDING,
     Gains,
@@ -13,6 +13,7 @@ from napari_hic.communities.louvain_kernels import (
     sample_runs,
     store_rows,
 )
+from napari_hic.communities.sampler.layouts import in_whole_rows, mirror
 from napari_hic.model.arrays import IntArray
 from napari_hic.model.bins import Bins
 from napari_hic.model.errors import TooLargeError
@@ -21,7 +22,7 @@ from napari_hic.model.runtime.parallel import parallel_map, workers_that_fit
 from napari_hic.model.runtime.progress import check_cancelled, current_monitor
 
 _ALWAYS_DENSE_BINS = 4096
-# Rows that are computed as needed come in wide pieces, since each piece costs a search.
+# Rows that are computed as needed come in wide pieces, since each has its contacts to fetch.
 _COMPUTED_TILE_WIDTH = 8 * BLOCK
 _CELLS_PER_TASK = 50_000_000
 _BYTES_PER_COMMUNITY_PAIR = 24
@@ -29,7 +30,7 @@ _CACHE_LINE = 64
 
 
 def sample(
-    gains: Gains,
+    upper: Gains,
     bins: Bins,
     streams: IntArray,
     partitions: IntArray,
@@ -38,15 +39,15 @@ def sample(
 ) -> None:
     """Fill a partition and its summed gains per random stream. ``partitions`` marks the masked."""
     size, runs = len(bins), len(streams)
-    is_dense = _is_dense(size, len(gains.contacts))
-    dense = _stored(gains, bins) if is_dense else np.empty((0, 0, 0), np.int32)
+    is_dense = _is_dense(size, len(upper.contacts))
+    dense = _stored(upper, bins) if is_dense else np.empty((0, 0, 0), np.int32)
     shape = _table_shape(size, is_dense)
     table_bytes = 4 * math.prod(shape)
     require_memory(2 * table_bytes, "Louvain sampling", bins, growth=1 + is_dense)
     free = available_bytes()
     workers = min(workers_that_fit(workers, 4 * table_bytes), max(runs, 1))
     most = int((max(free / workers - table_bytes, table_bytes) / _BYTES_PER_COMMUNITY_PAIR) ** 0.5)
-    computed, own = None if is_dense else gains, local()
+    computed, own = None if is_dense else in_whole_rows(upper, _COMPUTED_TILE_WIDTH), local()
 
     def work(batch: slice) -> None:
         if not hasattr(own, "tiles"):
@@ -72,8 +73,8 @@ def bytes_per_run(size: int, pixels: int) -> int:
 
 
 def _is_dense(size: int, pixels: int) -> bool:
-    """Beyond small maps, rows are stored only where that takes no more than the contacts do."""
-    return size <= _ALWAYS_DENSE_BINS or size**2 <= 3 * pixels
+    """Beyond small maps, rows are stored only where a third of the cells have contacts."""
+    return size <= _ALWAYS_DENSE_BINS or size**2 <= 6 * pixels
 
 
 def _table_shape(size: int, is_dense: bool) -> tuple[int, int, int]:
@@ -81,13 +82,15 @@ def _table_shape(size: int, is_dense: bool) -> tuple[int, int, int]:
     return math.ceil(size / width), rows, width + PADDING
 
 
-def _stored(gains: Gains, bins: Bins) -> IntArray:
+def _stored(upper: Gains, bins: Bins) -> IntArray:
     size = len(bins)
     require_memory(4 * size**2, "A network", bins)
     dense = _aligned((math.ceil(size / BLOCK), size, BLOCK))
-    for start in range(0, size, BLOCK):
+    row = np.zeros(len(dense) * BLOCK, np.int32)
+    for index in range(len(dense)):
         check_cancelled()
-        store_rows(gains, start, min(start + BLOCK, size), dense)
+        store_rows(upper, index, row, dense)
+        mirror(dense, index)
     return dense
 
 

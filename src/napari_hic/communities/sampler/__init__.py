@@ -1,0 +1,1 @@
+"""The Louvain sampler: its kernels, and the memory and workers that they are given."""
