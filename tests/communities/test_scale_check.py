@@ -121,7 +121,7 @@ def test_redrawn_reads_are_poisson_under_the_same_weights_and_mask(added):
     counts[4], counts[:, 4] = 0, 0
     balanced = hic.normalize(as_map(counts), mad_max=0, add_to_diagonal=added)
     reads, random = _Reads.of(balanced), np.random.default_rng(0)
-    np.testing.assert_array_equal(reads.counts[reads.counts > 0], counts[counts > 0])
+    np.testing.assert_array_equal(reads.counts.data, counts[counts > 0])
     weights = np.nan_to_num(np.outer(balanced.weights, balanced.weights), nan=1)
     drawn = np.array([reads.redrawn(random).upper.toarray() for _ in range(1000)])
     assert not drawn[:, 4].any()

@@ -16,7 +16,7 @@ from napari_hic.communities.scale_check import (
     missing_checks,
     survival_word,
 )
-from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel
+from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, lean_subkernel
 from napari_hic.model.partition import Partition
 from napari_hic.model.runtime.analysis import analysis
 from napari_hic.model.runtime.citations import HOLMGREN
@@ -281,7 +281,7 @@ def _search(
     return best
 
 
-@kernel
+@lean_subkernel
 def _next_group(
     missing: IntArray,
     weights: IntArray,

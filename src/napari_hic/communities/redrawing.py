@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from napari_hic.communities.distances import mean_of_pairs, partition_distances
 from napari_hic.communities.ensemble import run_louvain
@@ -52,14 +53,14 @@ def run_on_redrawn_reads(
 
 @dataclass(frozen=True, eq=False)
 class _Reads:
-    """A balanced map's stored cells as ``counts`` times the ``weights`` of two bins.
+    """A balanced map's cells as ``counts`` times the ``weights`` of two bins.
 
     ``added`` is the part of a read that balancing put on each row's first cell, at ``firsts``, if
     that lies on the diagonal.
     """
 
     contacts: ContactMap
-    counts: FloatArray
+    counts: sparse.csr_array
     weights: FloatArray
     firsts: IntArray
     added: FloatArray
@@ -67,17 +68,18 @@ class _Reads:
     @classmethod
     def of(cls, contacts: ContactMap) -> "_Reads":
         assert contacts.weights is not None
-        upper, weights = contacts.upper, np.nan_to_num(contacts.weights)
-        reads = scaled(upper, ratio_or_zero(1, weights)).data
-        counts, rows = np.floor(reads + 1e-3), np.flatnonzero(np.diff(upper.indptr))
-        firsts = upper.indptr[rows]
-        added = (reads[firsts] - counts[firsts]) * (upper.indices[firsts] == rows)
-        return cls(contacts, counts, weights, firsts, added)
+        weights = np.nan_to_num(contacts.weights)
+        reads = scaled(contacts.upper, ratio_or_zero(1, weights)).copy()
+        reads.eliminate_zeros()
+        counts, rows = np.floor(reads.data + 1e-3), np.flatnonzero(np.diff(reads.indptr))
+        firsts = reads.indptr[rows]
+        added = (reads.data[firsts] - counts[firsts]) * (reads.indices[firsts] == rows)
+        return cls(contacts, with_values(reads, counts), weights, firsts, added)
 
     def redrawn(self, random: np.random.Generator) -> Network:
         """Poisson counts under the same weights and mask."""
         while True:
-            drawn = with_values(self.contacts.upper, poisson_draws(self.counts, random))
+            drawn = with_values(self.counts, poisson_draws(self.counts.data, random))
             if links_bins(drawn):  # A map of a few reads can lose them all.
                 drawn.data[self.firsts] += self.added
                 return Network.with_cells(self.contacts, scaled(drawn, self.weights))

@@ -11,7 +11,7 @@ import numpy as np
 
 from napari_hic.loops.expected import Expected
 from napari_hic.loops.geometry import NEAREST_DIAGONAL, Geometry
-from napari_hic.model.arrays import FloatArray, IntArray, kernel, vector_kernel
+from napari_hic.model.arrays import FloatArray, IntArray, kernel, lean_subkernel, vector_kernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.progress import report
@@ -153,7 +153,7 @@ def _local_peaks(
     return rows[:found].astype(np.int64), columns[:found].astype(np.int64)
 
 
-@kernel
+@lean_subkernel
 def _is_exceeded(
     core: FloatArray, usual: FloatArray, expected: FloatArray, row: int, column: int, radius: int
 ) -> bool:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_hic.matrix.symmetric import main_diagonal, row_sums
-from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.arrays import FloatArray, IntArray, kernel, lean_subkernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.memory import require_memory
 from napari_hic.model.runtime.progress import report
@@ -91,14 +90,15 @@ def _rows_of(contacts: ContactMap, kept: IntArray) -> _Rows:
     require_memory(8 * upper.nnz, "CaTCH on a map", contacts.bins, growth=1)
     sums, by_distance = np.empty(upper.nnz), np.zeros(size + 1)
     ranks = np.searchsorted(kept, np.arange(len(contacts))).astype(np.uint32)
-    _accumulate(upper.indptr, upper.indices, upper.data, kept, ranks, sums, by_distance)
+    by_bin = np.zeros(size + 1)
+    _accumulate(upper.indptr, upper.indices, upper.data, kept, ranks, sums, by_distance, by_bin)
     distances = np.arange(size)
     known = (distances > 0) & (distances < (contacts.reach or size))
     cells, expected = (
         np.append(0.0, np.cumsum(np.cumsum(per_cell)))
         for per_cell in (known, by_distance[:size] / (size - distances))
     )
-    coverage = np.append(0.0, np.cumsum((row_sums(upper) - main_diagonal(upper))[kept]))
+    coverage = np.append(0.0, np.cumsum(by_bin[:size]))
     coverage *= size / (coverage[-1] or 1)
     longest = max(_LONGEST_DOMAIN_BP // contacts.bins.bin_size, _LONGEST_DOMAIN_BINS)
     return _Rows(upper.indptr, upper.indices, sums, kept, cells, expected, coverage, longest)
@@ -113,7 +113,9 @@ def _accumulate(
     ranks: IntArray,
     sums: FloatArray,
     by_distance: FloatArray,
+    by_bin: FloatArray,
 ) -> None:
+    """Fill the last three in one pass, since reading the pixels is what takes the time."""
     for row in kept:
         first, stop = starts[row], starts[row + 1]
         if first < stop and columns[first] == row:
@@ -124,10 +126,13 @@ def _accumulate(
         for at in range(len(values)):
             total += values[at]
             row_sums[at] = total
-            by_distance[np.uint32(ranks[np.uint32(row_columns[at])] - own)] += values[at]
+            other = ranks[np.uint32(row_columns[at])]
+            by_distance[np.uint32(other - own)] += values[at]
+            by_bin[other] += values[at]
+        by_bin[own] += total
 
 
-@kernel
+@lean_subkernel
 def _triangle(rows: _Rows, a: int, b: int) -> float:
     """The sum above the diagonal of the segment from ``a`` to before ``b``."""
     starts, columns, sums, kept = rows.starts, rows.columns, rows.sums, rows.kept
@@ -149,21 +154,21 @@ def _triangle(rows: _Rows, a: int, b: int) -> float:
     return total
 
 
-@kernel
+@lean_subkernel
 def _own_sum(rows: _Rows, a: int, b: int, known: IntArray, values: FloatArray) -> float:
     if known[a, _END] != b:
         known[a, _END], values[a, _OWN] = b, _triangle(rows, a, b)
     return float(values[a, _OWN])
 
 
-@kernel
+@lean_subkernel
 def _ratio(cells: FloatArray, p: int, q: int, inside: float, both: float) -> float:
     """ρ of segments of p and q bins. Their triangles sum to ``inside``, the joint one ``both``."""
     within = cells[p] + cells[q]
     return float(max(both - inside, 0.0) / (cells[p + q] - within - 1) / (inside / within))
 
 
-@kernel
+@lean_subkernel
 def _refresh(rows: _Rows, a: int, b: int, c: int, known: IntArray, values: FloatArray) -> None:
     inside = _own_sum(rows, a, b, known, values) + _own_sum(rows, b, c, known, values)
     values[b, _BOTH] = _triangle(rows, a, c)
@@ -171,7 +176,7 @@ def _refresh(rows: _Rows, a: int, b: int, c: int, known: IntArray, values: Float
     known[b, _LEFT], known[b, _RIGHT], known[b, _SETTLED] = a, c, 0
 
 
-@kernel
+@lean_subkernel
 def _adjusted(rows: _Rows, a: int, b: int, c: int, ratio: float, both: float) -> int:
     for shift in (1, -1, 2, -2):
         to = b + shift
@@ -232,7 +237,7 @@ def _climb(
     return count, logged
 
 
-@kernel
+@lean_subkernel
 def _excess(rows: _Rows, edges: IntArray, known: IntArray, values: FloatArray) -> float:
     total, expected, coverage = 0.0, rows.expected, rows.coverage
     for k in range(len(edges) - 1):

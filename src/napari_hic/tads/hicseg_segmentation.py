@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_hic.model.arrays import FloatArray, IntArray, kernel
+from napari_hic.model.arrays import FloatArray, IntArray, kernel, lean_subkernel
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.runtime.progress import report
 
@@ -177,7 +177,7 @@ def _extend(
         _add_rows(pixels, a, a + 1, model.diagonal, columns[_SUM_ABOVE], columns[_CELLS_ABOVE])
 
 
-@kernel
+@lean_subkernel
 def _score_segments(model: SegmentModel, columns: FloatArray, a: int, scores: FloatArray) -> None:
     """``scores[k]`` becomes the score of the segment of k + 1 bins that starts at ``a``."""
     sum_above, cells_above = columns[_SUM_ABOVE, a:-1], columns[_CELLS_ABOVE, a:-1]
@@ -193,7 +193,7 @@ def _score_segments(model: SegmentModel, columns: FloatArray, a: int, scores: Fl
         scores[k] = _fit(model, triangle, triangle_cells, math.nan) + outside
 
 
-@kernel
+@lean_subkernel
 def _fit(model: SegmentModel, total: float, cells: float, mean: float) -> float:
     """The log-likelihood of a set of cells, but for a constant. A ``mean`` of NaN is their own."""
     if cells == 0:

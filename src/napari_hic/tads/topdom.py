@@ -8,7 +8,14 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge
 
-from napari_hic.model.arrays import BoolArray, FloatArray, IntArray, kernel, true_runs
+from napari_hic.model.arrays import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    kernel,
+    lean_subkernel,
+    true_runs,
+)
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.domains import Domains
 from napari_hic.model.errors import HicError
@@ -236,7 +243,7 @@ def _mark_candidates(signal: FloatArray, step: float, is_candidate: BoolArray) -
         is_candidate[:] = False
 
 
-@kernel
+@lean_subkernel
 def _next_knot(y: FloatArray, a: int) -> int:
     """The end of the chord from ``a`` beyond which the fit first gets worse."""
     previous = -np.inf

@@ -36,6 +36,7 @@ _TOLERANCE = 16
 _FOUNDER = -3  # In place of an old community: the node is the first in its new one's row.
 _MOVES_AHEAD, _NODES_AHEAD = 6, 2  # How early the rows that they need are fetched.
 _BUSY_SHARE = 0.7
+_STRANDS = 4
 _TABLE_CELLS, _FEWEST_TABLE_ROWS = 2**26, 2576
 
 
@@ -617,7 +618,12 @@ def _weigh_all(
     for place in range(len(likes)):
         likes[place] = _LOWEST if heads[place] < 0 else 0
     _compute_row(gains, node, row)
-    for j in range(len(row)):
+    # Neighbors share communities, so taken in order each sum would wait for the one before.
+    part = np.uint64(len(row) // _STRANDS)
+    for j in range(part):
+        for strand in range(np.uint64(_STRANDS)):
+            likes[places[strand * part + j]] += row[strand * part + j]
+    for j in range(part * np.uint64(_STRANDS), np.uint64(len(row))):
         likes[places[j]] += row[j]
 
 

@@ -126,7 +126,7 @@ def _search_quickly(
         scheduler.redraw([scale for scale in scales if scale.runs == runs])
         if (scale := next((one for one in scales if one.runs < runs), None)) is None:
             return
-        wanted = min(runs, _SECOND_LOOK_RUNS) if scale.runs < _SECOND_LOOK_RUNS else runs
+        wanted = min(runs, max(_SECOND_LOOK_RUNS, 2 * scale.runs))
         point = scale.alpha, scale.gamma
         scheduler.measure([point], wanted, "Confirming a scale", final=wanted == runs)
 
