@@ -9,12 +9,12 @@ from statistics import median
 import numpy as np
 import psutil
 from napari.settings import get_settings
-from qtpy.QtCore import QTimer
+from qtpy.QtCore import QEventLoop, QTimer
 from qtpy.QtWidgets import QApplication
 
 import napari_hic as hic
 from benchmarks.support.large_map import PATH
-from napari_hic.gui.launch import freeze_libraries
+from napari_hic.gui.launch import keep_responsive
 from napari_hic.gui.napari_internals import canvas_widget
 from tests.gui.user import User
 from tests.shared_data import SHARED
@@ -27,7 +27,7 @@ def start():
     """As the command does."""
     user = User()
     assert user.panel
-    freeze_libraries()
+    keep_responsive()
     return user
 
 
@@ -48,17 +48,22 @@ def until_drawn(user, action):
     return time.perf_counter() - before
 
 
+def run_window(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def timed(user, action):
     """How long an action's work takes, and the longest that the window stalls meanwhile."""
-    beats, heart = [time.perf_counter()], QTimer(interval=2)
+    beats, heart = [time.perf_counter()], QTimer(interval=5)
     heart.timeout.connect(lambda: beats.append(time.perf_counter()))
     heart.start()
     action()
-    while user.is_busy:
-        QApplication.processEvents()
-        time.sleep(0.001)
+    while user.is_busy:  # Asking takes time, so it is seldom done.
+        run_window(25)
     seconds = time.perf_counter() - beats[0]
-    user.wait(0.3)
+    run_window(300)
     heart.stop()
     return seconds, float(np.diff(beats).max())
 
@@ -142,6 +147,7 @@ def many_domains():
 
 def features():
     user, found = start(), {}
+    run_window(3000)  # A user takes as long to find a file.
     panel = user.panel
     domains, communities = panel.domains_tab, panel.communities_tab
     for path in (hic.sample_path(), GM12878 / "GM12878_replicate_chr20_25kb.cool"):

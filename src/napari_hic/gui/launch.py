@@ -32,7 +32,7 @@ def launch(paths: Sequence[str], *, sample: bool = False) -> None:
     viewer = napari.Viewer(title="napari-hic")
     make_room(viewer)
     panel = show_panel(viewer)
-    freeze_libraries()
+    keep_responsive()
     if sample:
         viewer.open_sample("napari-hic", "genome")
     panel.opener.open_each(paths)
@@ -51,6 +51,11 @@ def make_room(viewer: Any) -> None:
         window.showMaximized()
 
 
-def freeze_libraries() -> None:
-    """Searching the libraries' objects for garbage would stall the window, and they all stay."""
-    gc.freeze()
+def keep_responsive() -> None:
+    """Settings of the whole process, which is why a plugin in another's napari makes none."""
+    from napari_hic.gui.napari_internals import load_units
+
+    load_units()
+    gc.freeze()  # Searching the libraries' objects for garbage is slow, and they all stay.
+    # After each call into Qt or OpenGL, the window waits this long for a worker to yield.
+    sys.setswitchinterval(0.0005)

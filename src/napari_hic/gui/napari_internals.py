@@ -7,6 +7,7 @@ import napari.layers
 import numpy as np
 from napari import Viewer
 from napari.utils.theme import get_theme
+from napari.utils.transforms._units import get_unit_from_name
 from npe2 import PluginManager
 from qtpy.QtWidgets import QMainWindow, QWidget
 
@@ -33,6 +34,15 @@ def world_node(viewer: Viewer) -> Any:
 
 def layer_node(viewer: Viewer, layer: Any) -> Any:
     return viewer.window._qt_viewer.canvas.layer_to_visual[layer].node
+
+
+def add_unselected(viewer: Viewer, layer: Any) -> None:
+    """Selecting the new layer, and the old one again, would make napari rebuild its controls."""
+    viewer.layers._activate_on_insert = False
+    try:
+        viewer.add_layer(layer)
+    finally:
+        viewer.layers._activate_on_insert = True
 
 
 def redraw_canvas(viewer: Viewer, *, reordered: bool = False) -> None:
@@ -83,6 +93,11 @@ def open_as_napari_does(viewer: Viewer, paths: list[str]) -> None:
 def readers_of(path: str) -> set[str]:
     """The plugins that offer to read a file."""
     return {one.plugin_name for one in PluginManager.instance().iter_compatible_readers([path])}
+
+
+def load_units() -> None:
+    """What the first layer of any kind would wait for. It is not safe on another thread."""
+    get_unit_from_name(None)
 
 
 def load_shape_code() -> None:

@@ -9,7 +9,7 @@ from napari.settings import get_settings
 import napari_hic as hic
 from napari_hic.gui import panel
 from napari_hic.gui.files import layout_dialog
-from napari_hic.gui.launch import freeze_libraries
+from napari_hic.gui.launch import keep_responsive
 from napari_hic.gui.widgets import dialogs
 from napari_hic.gui.widgets.figure_dialog import FigureDialog
 from napari_hic.io.opening_maps import open_map
@@ -90,7 +90,7 @@ def user(windows, qtbot, answers, caplog):
         windows.append(User())
         assert windows[0].panel
         gc.collect()
-    freeze_libraries()  # As the command does: napari collects garbage for each layer it removes.
+    keep_responsive()  # As the command does: napari collects garbage for each layer it removes.
     windows[0].start_afresh()
     yield windows[0]
     if not windows[0].is_open:

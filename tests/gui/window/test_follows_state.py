@@ -144,6 +144,7 @@ def test_cancelling_costs_no_finished_result(on_coarse, qtbot):
     before = list(user.workspace.entries)
     tab.confidence_form.set_values({"resamples": 100_000})
     user.click(tab.confidence_button, wait=False)
+    qtbot.waitUntil(user.panel.status.cancel_button.isVisible)
     user.click(user.panel.status.cancel_button)
     assert user.workspace.entries == before
     assert len(user.workspace.everywhere(user.named("TopDom confidence"))) == 2

@@ -43,9 +43,23 @@ def test_undo_brings_deleted_edits_back(on_coarse):
     user.session.result_layers.reshaped.emit(
         user.workspace.shown.scene.domains, np.array([[0, 1_000_000], [1_000_000, 3_000_000]])
     )
+    user.wait()
     edited = user.result("TopDom, edited")
     user.viewer.layers.remove("TopDom, edited")
     assert len(user.workspace.entries) == 1
     user.click(tab.editor.undo_button)
     assert user.result("TopDom, edited") is edited
     assert "TopDom, edited" in user.viewer.layers
+
+
+def test_shapes_that_are_yet_to_be_redrawn_edit_nothing(on_coarse):
+    user = on_coarse
+    user.choose(user.panel.scope, "all chromosomes")
+    user.click(user.panel.domains_tab.call_button)
+    layer, before = user.viewer.layers["TopDom"], list(user.workspace.entries)
+    other = next(entry for entry in before if entry.chrom != user.workspace.view.chrom)
+    user.session.go_to(other.value.bins.region)
+    layer.data = layer.data[1:]
+    user.wait()
+    assert user.workspace.entries == before
+    assert layer.nshapes == len(other.value)

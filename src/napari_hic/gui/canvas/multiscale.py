@@ -1,7 +1,7 @@
 """Pictures as the lazy levels of a napari multiscale image."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import napari.layers
@@ -32,6 +32,8 @@ class Level:
     picture: Picture
     bin_size: int
     scale: ColorScale
+    _last_tile: dict[tuple[range, range], FloatArray] = field(default_factory=dict, init=False)
+    """napari reads the same window again whenever another layer changes the world's extent."""
 
     dtype, ndim = np.dtype(np.float32), 2
     chunks = (256, 256)
@@ -59,6 +61,8 @@ class Level:
         return self._tile(*ranges).reshape([len(at) for at in picked if isinstance(at, range)])
 
     def _tile(self, rows: range, columns: range) -> FloatArray:
+        if (known := self._last_tile.get((rows, columns))) is not None:
+            return known
         picture = self.picture
         tile = np.full((rows.stop - rows.start, columns.stop - columns.start), np.nan, np.float32)
         all_rows, all_columns = picture.level(self.bin_size)
@@ -70,7 +74,8 @@ class Level:
                 show_warning(str(error))
                 return tile[:: rows.step, :: columns.step]
             tile[: shown.shape[0], : shown.shape[1]] = shown
-        return tile[:: rows.step, :: columns.step]
+        self._last_tile.clear()
+        return self._last_tile.setdefault((rows, columns), tile[:: rows.step, :: columns.step])
 
 
 class Image(SteerableImage):

@@ -71,6 +71,7 @@ class PlotPanel(QWidget):
         self.canvas.clicked.connect(self.clicked)
         self.canvas.runner.failed.connect(session.complain)
         session.workspace.changed.connect(self._list_plots)
+        session.result_layers.finished.connect(self._draw)
         session.viewer.events.theme.connect(self._restyle)
 
     def _list_plots(self) -> None:
@@ -121,6 +122,8 @@ class PlotPanel(QWidget):
         self._draw()
 
     def _draw(self) -> None:
+        if self._session.result_layers.is_drawing:
+            return  # Plotting is Python's work too, and would slow each step of that to a stall.
         plot: Plot | None = self.chooser.value
         if plot is not None and (plot.entry.value, plot.title, plot.about) != self._drawn:
             self._drawn = plot.entry.value, plot.title, plot.about

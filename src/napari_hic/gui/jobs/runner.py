@@ -13,9 +13,10 @@ from qtpy.QtCore import QObject, Qt, QTimer, Signal
 from napari_hic.model.errors import Cancelled, HicError
 from napari_hic.model.runtime.progress import Monitor
 
-_POLL_MILLISECONDS = 100
+_POLL_MILLISECONDS = 200
 _SECONDS_TO_TELL = 0.5
-_SECONDS_BETWEEN_PARTIALS = 1.0
+# Drawing one, with its plot, takes most of a second from the job.
+_SECONDS_BETWEEN_PARTIALS = 3.0
 # Jobs mostly wait for their own pools, so this only has to exceed the number of slots.
 _MOST_JOBS = 16
 

@@ -3,6 +3,7 @@
 import math
 import time
 
+from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QProgressBar, QWidget
 
 from napari_hic.gui.session import Session
@@ -27,7 +28,10 @@ class StatusBar(QWidget):
         self._progress.hide()
         self.setLayout(column(self.message, self._progress))
         session.told.connect(self._tell)
-        self._runner.progressed.connect(self._show_progress)
+        # A progress bar paints at once, and the map with it, which must not prolong another job.
+        self._soon = QTimer(self, interval=0, singleShot=True)
+        self._soon.timeout.connect(self._show_progress)
+        self._runner.progressed.connect(self._soon.start)
         self._tell("Drop a Hi-C file on the window, or press Open.", False)
 
     def _tell(self, sentence: str, is_failure: bool) -> None:
