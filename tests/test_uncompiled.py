@@ -98,9 +98,7 @@ def test_uncompiled_kernels_stay_in_bounds_and_agree(tmp_path):
     kernels = {
         (path.stem, name)
         for path in PACKAGE.rglob("*.py")
-        for name in re.findall(
-            r"^@(?:vector_)?kernel\b.*\ndef (\w+)", path.read_text("utf-8"), re.M
-        )
+        for name in re.findall(r"^@\w*kernel\b.*\ndef (\w+)", path.read_text("utf-8"), re.M)
     }
     assert entered == kernels, f"tiny_results never enters {sorted(kernels - entered)}"
     for name, result in tiny_results().items():
@@ -120,6 +118,6 @@ if __name__ == "__main__":
 
         return noted
 
-    arrays.kernel = arrays.vector_kernel = noting
+    arrays.kernel = arrays.vector_kernel = arrays.subkernel = arrays.lean_subkernel = noting
     found = {name: numbers_of(result) for name, result in tiny_results().items()}
     Path(sys.argv[1]).write_bytes(pickle.dumps((entered, found)))

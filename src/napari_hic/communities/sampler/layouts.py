@@ -37,7 +37,8 @@ def mirror(dense: IntArray, index: int) -> None:
     for first in range(low, min(low + BLOCK, size), _ROWS_PER_LINE):
         for node in range(np.uint64(first + 1), np.uint64(size)):
             source = dense[node // np.uint64(BLOCK), :, node % np.uint64(BLOCK)]
-            for other in range(np.uint64(first), min(np.uint64(first + _ROWS_PER_LINE), node)):
+            stop = np.minimum(np.uint64(first + _ROWS_PER_LINE), node)
+            for other in range(np.uint64(first), stop):
                 dense[index, node, other - np.uint64(low)] = source[other]
 
 
