@@ -12,7 +12,8 @@ from napari_hic.model.runtime.parallel import available_cores
 
 MEGABASES = {"chr1": 90, "chr2": 70, "chr3": 50, "chr4": 40}
 CONTACTS_PER_MB, MOST_GB = 250_000, 2
-OURS = (
+SURVEY = ("napari-hic survey genome.cool -f -o survey",)
+SEPARATE = (
     "napari-hic tads genome.cool -f -o tads",
     "napari-hic compartments genome.cool -f -o compartments --figures none",
     "napari-hic loops genome.cool -f -o loops",
@@ -33,13 +34,18 @@ THEIRS = (
 def rows():
     with tempfile.TemporaryDirectory() as folder:
         shutil.copyfile(genome(), Path(folder, "genome.cool"))
-        ours = min((run_commands(OURS, folder) for _ in range(3)), key=lambda run: run.seconds)
+        ours, separate = (
+            min((run_commands(lines, folder) for _ in range(3)), key=lambda run: run.seconds)
+            for lines in (SURVEY, SEPARATE)
+        )
         theirs = run_commands([one.format(cores=available_cores()) for one in THEIRS], folder)
     job = (
         f"Balancing, TADs, compartments, loops and a pile-up, {sum(MEGABASES.values())} Mb at 10 kb"
     )
-    note = f"{ours.peak_gb:.2f} GB (limit {MOST_GB}); steps {ours.steps}, against {theirs.steps}"
-    yield Row(job, ours.seconds, "cooler and cooltools", theirs.seconds, 30, note)
+    peer = "cooler and cooltools", theirs.seconds
+    note = f"{ours.peak_gb:.2f} GB (limit {MOST_GB}); their steps {theirs.steps}"
+    yield Row(job, ours.seconds, *peer, 30, note)
+    yield Row("The same by four subcommands", separate.seconds, *peer, note=separate.steps)
 
 
 def genome():

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from napari_hic.cli.folder import Folder
-from napari_hic.cli.outputs import Made, outputs_of, project_of
+from napari_hic.cli.outputs import Made, methods_output, outputs_of, project_of
 from napari_hic.cli.terminal import FAILED, OK, PARTLY_FAILED, complain, say
 from napari_hic.io.projects.moved_files import fingerprint, fingerprints_of, input_paths
 from napari_hic.io.projects.store import SUFFIX, load, save
@@ -19,6 +20,7 @@ from napari_hic.model.version import __version__
 from napari_hic.model.work.project import Entry, MapFiles, Project
 from napari_hic.studies.running.call import Call, Results
 from napari_hic.studies.running.filing import entries_of
+from napari_hic.studies.running.in_turn import Attempt, run_in_turn
 from napari_hic.studies.running.piece import Piece
 
 # Options that change no result, or whose effect a piece's key holds in another form.
@@ -30,12 +32,15 @@ _NOT_IN_KEY = (
 
 @dataclass(frozen=True)
 class _Task:
-    """A piece of each map, what tells it from the others, and where it is kept meanwhile."""
+    """A piece of each map, and what tells it from the others.
+
+    ``parts`` are where the results of each call are kept meanwhile.
+    """
 
     pieces: tuple[Piece, ...]
     region: str
     label: tuple[str, ...]
-    part: Path
+    parts: tuple[Path, ...]
 
     def __str__(self) -> str:
         return ", ".join((*self.label, *(piece.bins.chrom for piece in self.pieces[:1]))) or "Done"
@@ -51,12 +56,15 @@ def add_job_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run_all(
-    call: Call, runs: Sequence[tuple[Piece, ...]], folder: Folder, arguments: argparse.Namespace
+    calls: Sequence[Call],
+    runs: Sequence[tuple[Piece, ...]],
+    folder: Folder,
+    arguments: argparse.Namespace,
 ) -> int:
     """Compute what an earlier run has not, write it all, and give the exit code."""
     tell = (lambda _: None) if arguments.quiet else say
     maps = [one.files for one in dict.fromkeys(p.map for run in runs for p in run) if one.files]
-    tasks = list(_tasks(runs, maps, arguments, folder))
+    tasks = list(_tasks(len(calls), runs, maps, arguments, folder))
     read = [*folder.inputs, *(path for files in maps for path in input_paths(files))]
     with ExitStack() as stack:
         if arguments.scheduler is not None:
@@ -66,68 +74,86 @@ def run_all(
         folder = stack.enter_context(replace(folder, inputs=read).held())
         folder.earlier_files()  # It refuses now, rather than after all the work.
         try:
-            done = _compute(call, tasks, arguments.workers, tell)
-            if made := list(_made(call, [task for task in tasks if task.part in done], done, tell)):
+            done, failed = _compute(calls, tasks, arguments.workers, tell)
+            of_calls = [list(_made(one, at, tasks, done, tell)) for at, one in enumerate(calls)]
+            if made := [one for own in of_calls for one in own]:
                 pieces = [piece for run in runs for piece in run]
-                project = project_of(made, maps, pieces, chose_size=call.chooses_size)
-                written = folder.write(list(outputs_of(made, project, arguments, tell)), project)
-                tell(f"Wrote {written} files to {folder.path}.")
+                project = project_of(made, maps, pieces, chose_size=calls[0].chooses_size)
+                # One chromosome stands for all. The project has each one's own choices of settings.
+                methods = methods_output([own[0].entries[0].value for own in of_calls if own])
+                outputs = [methods, *outputs_of(made, project, arguments, tell)]
+                tell(f"Wrote {folder.write(outputs, project)} files to {folder.path}.")
         except Cancelled:
             complain("The same command picks up where this run stopped.")
             raise
-        if failed := len(tasks) - len(done):
+        if failed:
             again = " The same command with --force tries only those again." if done else ""
-            complain(f"{failed} of {len(tasks)} failed.{again}")
+            partly = ", at least in part" * (len(calls) > 1)
+            complain(f"{failed} of {len(tasks)} failed{partly}.{again}")
             return PARTLY_FAILED if done else FAILED
         folder.drop_parts()
     return OK
 
 
 def _compute(
-    call: Call, tasks: Sequence[_Task], workers: int | None, tell: Callable[[str], object]
-) -> dict[Path, Results]:
+    calls: Sequence[Call],
+    tasks: Sequence[_Task],
+    workers: int | None,
+    tell: Callable[[str], object],
+) -> tuple[dict[Path, Results], int]:
+    """The results by their parts, and the number of tasks in which something failed."""
     done: dict[Path, Results] = {}
-    for task in (task for task in tasks if task.part.exists()):
+    for part in (part for task in tasks for part in task.parts if part.exists()):
         with suppress(HicError):  # It is damaged.
-            done[task.part] = {entry.name: entry.value for entry in load(task.part).entries}
-    if done:
-        tell(f"Continuing: {len(done)} of {len(tasks)} are done.")
-    waiting, split = [task for task in tasks if task.part not in done], call.split
-    runs = [task.pieces for task in waiting]
-    outcomes = run_each(call, runs, stage="Analyzing", split=split, workers=workers)
+            done[part] = {entry.name: entry.value for entry in load(part).entries}
+    waiting, failed = [task for task in tasks if not done.keys() >= {*task.parts}], 0
+    if len(waiting) < len(tasks):
+        tell(f"Continuing: {len(tasks) - len(waiting)} of {len(tasks)} are done.")
+    runs = [(task.pieces, [done.get(part) for part in task.parts]) for task in waiting]
+    job, split = partial(run_in_turn, calls), calls[0].split
+    outcomes = run_each(job, runs, stage="Analyzing", split=split, workers=workers)
     for task, outcome in zip(waiting, outcomes, strict=True):
-        if outcome.error:
-            complain(f"{task}: {outcome.error}")
-            continue
-        results = done[task.part] = outcome.value
-        save(Project(entries=tuple(Entry(*named) for named in results.items())), task.part)
-        # A chromosome's own figures would contradict those of the genome that follow.
-        is_final = not (call.workflow.combine and tasks[1:])
-        said = " ".join(value.summary for value in results.values()) if is_final else "Done."
-        tell(f"{task}: {said}")
-    return done
+        attempts: list[Attempt] = outcome.value or [Attempt(None, outcome.error)]
+        failed += any(attempt.error for attempt in attempts)
+        for call, part, (results, error) in zip(calls, task.parts, attempts, strict=False):
+            name = f"{task}, {call.workflow.label}" if calls[1:] else str(task)
+            if error:
+                complain(f"{name}: {error}")
+            elif results and part not in done:
+                done[part] = results
+                save(Project(entries=tuple(Entry(*named) for named in results.items())), part)
+                # A chromosome's own figures would contradict those of the genome that follow.
+                is_final = not (call.workflow.combine and tasks[1:])
+                said = " ".join(one.summary for one in results.values()) if is_final else "Done."
+                tell(f"{name}: {said}")
+    return done, failed
 
 
 def _made(
-    call: Call, tasks: Sequence[_Task], done: dict[Path, Results], tell: Callable[[str], object]
+    call: Call,
+    at: int,
+    tasks: Sequence[_Task],
+    done: dict[Path, Results],
+    tell: Callable[[str], object],
 ) -> Iterator[Made]:
-    """The chromosomes of each map or cell are combined, if the workflow does that."""
+    """Of the call with this number. Each map's chromosomes are combined, if it does that."""
     alike: dict[tuple[str, ...], list[_Task]] = {}
-    for task in tasks:
+    for task in (task for task in tasks if task.parts[at] in done):
         alike.setdefault(task.label, []).append(task)
     for label, own in alike.items():
         if not (call.workflow.combine and own[1:]):
             for task in own:
-                entries = entries_of(done[task.part], task.pieces, region=task.region)
+                entries = entries_of(done[task.parts[at]], task.pieces, region=task.region)
                 yield Made(entries, label, next(iter(task.pieces), None))
             continue
-        whole = call.combined([done[task.part] for task in own])
+        whole = call.combined([done[task.parts[at]] for task in own])
         for title, value in whole.items():
             tell(f"{', '.join((*label, title))}: {value.summary}")
         yield Made(entries_of(whole, own[0].pieces, chrom=""), label, None)
 
 
 def _tasks(
+    calls: int,
     runs: Sequence[tuple[Piece, ...]],
     maps: Sequence[MapFiles],
     arguments: argparse.Namespace,
@@ -154,8 +180,8 @@ def _tasks(
             (of_map[p.map.id], p.bins, p.cell or list(p.map.cells), p.name, p.condition)
             for p in run
         ]
-        part = folder.parts / f"{_digest(shared, key)}{SUFFIX}"
-        yield _Task(run, region, tuple(filter(None, label)), part)
+        parts = tuple(folder.parts / f"{_digest(shared, key, at)}{SUFFIX}" for at in range(calls))
+        yield _Task(run, region, tuple(filter(None, label)), parts)
 
 
 def _digest(*facts: object) -> str:

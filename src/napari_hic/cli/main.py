@@ -17,6 +17,7 @@ from napari_hic.studies.workflows import WORKFLOWS
 _OWN_MODULES = {
     "info": "Tell what a map, an annotation or a saved project holds.",
     "plot": "Draw a region with its domains and tracks, or the plots of a saved project.",
+    "survey": "Call TADs, compartments and loops, and pile up the loops, with the usual settings.",
 }
 """Each is a module of ``cli.commands`` with ``add_arguments(parser)`` and ``run(arguments)``."""
 COMMANDS = _OWN_MODULES | {name: workflow.summary for name, workflow in WORKFLOWS.items()}

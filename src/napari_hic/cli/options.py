@@ -66,10 +66,15 @@ class Options:
         choice = picked or self._default
         return partial(self.functions[choice], **self.values(arguments, choice))
 
+    def usual(self, arguments: argparse.Namespace) -> partial[Any]:
+        """The function that is chosen by default, with its default settings."""
+        function = self.functions[self._default]
+        return partial(function, **_cores(function, arguments))
+
     def values(self, arguments: argparse.Namespace, choice: str = "") -> dict[str, Any]:
         """The checked settings for one of the functions. Those not given keep its defaults."""
         own = parameters_of(self.functions[choice])
-        values = {"workers": arguments.workers} if "workers" in own else {}
+        values = _cores(self.functions[choice], arguments)
         for name, typed in self.given(arguments).items():
             if name not in own:
                 users = " or ".join(self._users()[name])
@@ -109,6 +114,10 @@ class Options:
             text if len(choices) == len(self.functions) else f"{', '.join(choices)}: {text}"
             for text, choices in choices_by_text.items()
         )
+
+
+def _cores(function: Callable[..., Any], arguments: argparse.Namespace) -> dict[str, Any]:
+    return {"workers": arguments.workers} if "workers" in parameters_of(function) else {}
 
 
 def _metavar(parameter: Parameter) -> str:

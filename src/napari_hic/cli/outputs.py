@@ -76,15 +76,19 @@ def project_of(
     return Project(tuple(maps), tuple(entries), view)
 
 
+def methods_output(results: Sequence[Result]) -> Output:
+    """A paragraph with its references for each result."""
+    return Output(
+        ("methods",), ".txt", lambda path: write_text("\n".join(map(methods_text, results)), path)
+    )
+
+
 def outputs_of(
     made: Sequence[Made],
     project: Project,
     arguments: argparse.Namespace,
     tell: Callable[[str], object],
 ) -> Iterator[Output]:
-    first = project.entries[0].value
-    # One chromosome stands for all. The project has each one's own choices of settings.
-    yield Output(("methods",), ".txt", lambda path: write_text(methods_text(first), path))
     namesakes: dict[tuple[str, ...], list[tuple[Result, Piece | None]]] = {}
     for one in made:
         for entry in one.entries:

@@ -26,17 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     workflow = WORKFLOWS[name]
     for options in _options(workflow).values():
         options.add_to(parser)
-    group = parser.add_argument_group("further inputs")
-    for argument, wanted in inputs_of(workflow.place).items():
-        group.add_argument(
-            f"--{argument.replace('_', '-')}",
-            action="append",
-            required=wanted.required,
-            metavar="FILE",
-            help=f"{wanted.help or title_of(argument) + '.'} A track, a list or saved work"
-            + ", more than once if need be" * wanted.many
-            + ".",
-        )
+    add_further_inputs(parser, workflow)
     if workflow.values != "counts":
         inputs.add_normalization(parser, _normalizing(name), counts=workflow.values == "either")
     if workflow.maps != 0:
@@ -54,25 +44,56 @@ def run(arguments: Namespace) -> int:
         if call.needs_counts:
             inputs.NORMALIZATION.refuse(arguments, "does not go with a method that works on counts")
         normalization = dict(inputs.normalization_of(arguments, _normalizing(arguments.command)))
-    given = {name: vars(arguments)[name] or [] for name in inputs_of(workflow.place)}
+    given = given_inputs(arguments, workflow)
+    folder = free_folder(arguments, given)
+    with watched(bars=not arguments.quiet):
+        of_maps = inputs.open_pieces(arguments, workflow) if workflow.maps != 0 else []
+        of_maps = [[replace(one, normalization=normalization) for one in own] for own in of_maps]
+        call = with_inputs(call, arguments, given, [own[0].map for own in of_maps])
+        if workflow.narrow:
+            of_maps = [found_at(workflow.narrow)(call, own) for own in of_maps]
+        return run_all([call], _matched(of_maps, workflow, arguments), folder, arguments)
+
+
+def add_further_inputs(parser: ArgumentParser, workflow: Workflow) -> None:
+    group = parser.add_argument_group("further inputs")
+    for argument, wanted in inputs_of(workflow.place).items():
+        group.add_argument(
+            f"--{argument.replace('_', '-')}",
+            action="append",
+            required=wanted.required,
+            metavar="FILE",
+            help=f"{wanted.help or title_of(argument) + '.'} A track, a list or saved work"
+            + ", more than once if need be" * wanted.many
+            + ".",
+        )
+
+
+def given_inputs(arguments: Namespace, workflow: Workflow) -> dict[str, list[str]]:
+    """By argument, the files that were given as further inputs."""
+    return {name: vars(arguments)[name] or [] for name in inputs_of(workflow.place)}
+
+
+def free_folder(arguments: Namespace, given: dict[str, list[str]]) -> Folder:
+    """The folder to write in. One that is taken is refused before any reading."""
     files = vars(arguments).get("files", [])
     name = arguments.output or "_".join([*map(file_title, files[:1]), arguments.command])
     folder = Folder(
         Path(name).expanduser(), arguments.force, [p for ps in given.values() for p in ps]
     )
     folder.check_free()
-    with watched(bars=not arguments.quiet):
-        of_maps = inputs.open_pieces(arguments, workflow) if files else []
-        of_maps = [[replace(one, normalization=normalization) for one in own] for own in of_maps]
-        maps = [own[0].map for own in of_maps]
-        call = replace(
-            call,
-            inputs={name: _entries(paths, maps) for name, paths in given.items()},
-            chooses_size=any(one.source.resolutions[1:] for one in maps) and not arguments.bin_size,
-        )
-        if workflow.narrow:
-            of_maps = [found_at(workflow.narrow)(call, own) for own in of_maps]
-        return run_all(call, _matched(of_maps, workflow, arguments), folder, arguments)
+    return folder
+
+
+def with_inputs(
+    call: Call, arguments: Namespace, given: dict[str, list[str]], maps: list[OpenMap]
+) -> Call:
+    """With the ``given`` files read, and free to choose its bin size if the user has not."""
+    return replace(
+        call,
+        inputs={name: _entries(paths, maps) for name, paths in given.items()},
+        chooses_size=any(one.source.resolutions[1:] for one in maps) and not arguments.bin_size,
+    )
 
 
 def _options(workflow: Workflow) -> dict[str, Options]:

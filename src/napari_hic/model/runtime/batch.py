@@ -67,9 +67,14 @@ def _in_turn(
         outer = current_monitor()
         numbered = partial(_report_inside, outer.on_progress, f"{done + 1} of {len(pieces)}")
         with replace(outer, on_progress=numbered, on_partial=None).watching():
-            found = rescued(partial(_attempt, job, piece), _failure)
+            found = attempted(job, piece)
         yield found
     report(stage, len(pieces), len(pieces))
+
+
+def attempted(job: Callable[[_Piece], Any], piece: _Piece) -> tuple[Any, str]:
+    """The job's value, or else None and a sentence on why it failed."""
+    return rescued(partial(_attempt, job, piece), _failure)
 
 
 def _report_inside(tell: Any, number: str, stage: str, done: int, total: int) -> None:

@@ -83,13 +83,15 @@ def _hints(function: Callable[..., Any]) -> dict[str, Any]:
 class Call:
     """``steps`` lacks those that are switched off. ``inputs`` has entries of any chromosomes.
 
-    With ``chooses_size``, a workflow that has a bin size of its own uses that.
+    With ``chooses_size``, a workflow that has a bin size of its own uses that. Among calls that
+    run in turn, ``fed`` names the input that gets the results of the call before.
     """
 
     workflow: Workflow
     steps: Mapping[str, Bound]
     inputs: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
     chooses_size: bool = False
+    fed: str = ""
 
     @property
     def needs_counts(self) -> bool:
