@@ -102,17 +102,23 @@ def every_result():
     }
 
 
-def assert_same(first, second, *, histories=True, where="result"):
-    """Equal in every array and parameter. The number of workers is no part of a result."""
+def assert_same(first, second, *, histories=True, rounding=0, where="result"):
+    """Equal in every array and parameter. The number of workers is no part of a result.
+
+    Floats may differ by ``rounding``.
+    """
 
     def compare(pairs):
         for name, (one, other) in pairs:
             if name != "workers" and (histories or name != "history"):
-                assert_same(one, other, histories=histories, where=f"{where}.{name}")
+                how = {"histories": histories, "rounding": rounding}
+                assert_same(one, other, **how, where=f"{where}.{name}")
 
     if isinstance(first, hic.Source):
         for field in fields(hic.Source):
             assert getattr(first, field.name) == getattr(second, field.name), where
+    elif rounding and (isinstance(first, float) or getattr(first, "dtype", None) == np.float64):
+        np.testing.assert_allclose(first, second, rtol=0, atol=rounding, err_msg=where, strict=True)
     elif isinstance(first, np.generic | float) or isinstance(second, np.generic):
         np.testing.assert_equal(first, second, where)
     elif isinstance(first, Mapping):

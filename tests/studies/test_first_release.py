@@ -19,7 +19,9 @@ def saved():
 @pytest.mark.parametrize("name", [*COMMUNITIES, "assessment", "depths"])
 def test_a_replay_gives_the_saved_result(saved, name, monkeypatch):
     monkeypatch.chdir(Path(hic.sample_path()).parent)
-    assert_same(replayed(hic.replay_script(saved[name])), saved[name], histories=False)
+    again = replayed(hic.replay_script(saved[name]))
+    # Modularity's last digit follows the order of its sums. The partitions are exactly the same.
+    assert_same(again, saved[name], histories=False, rounding=1e-15 * (name in COMMUNITIES))
 
 
 def test_a_replay_gives_the_saved_boundary_frequency(saved, monkeypatch):
