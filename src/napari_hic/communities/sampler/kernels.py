@@ -32,9 +32,11 @@ PADDING = 16
 """Gives a table's rows an odd number of cache lines, so that a column spreads over the cache."""
 
 _LOWEST = -(2**31)
+# With `_LOWEST`, the compiler would skip members by a masked store, which is slow on AMD's cores.
+_NO_RIVAL = _LOWEST + 1
 _TOLERANCE = 16
 _FOUNDER = -3  # In place of an old community: the node is the first in its new one's row.
-_MOVES_AHEAD, _NODES_AHEAD = 6, 2  # How early the rows that they need are fetched.
+_ROWS_AHEAD, _NODES_AHEAD = 6, 2  # How early their cells are fetched.
 _BUSY_SHARE = 0.7
 _STRANDS = 4
 _TABLE_CELLS, _FEWEST_TABLE_ROWS = 2**26, 2576
@@ -287,6 +289,7 @@ def _pass_by_table(
             floor = np.int32(own + tolerance)
             if old == MASKED or (rivals[column] <= floor and not first):
                 continue
+            prefetch(rows, node * BLOCK, BLOCK)
             if floor < 0:  # An emptied community, whose likes are 0, would seem better.
                 count = _select(alive, count, sizes, alive)
             offered, offers = (liked, liked_count) if renew and floor >= 0 else (alive, count)
@@ -407,8 +410,10 @@ def _renew_rivals(
 ) -> None:
     for j in range(len(rivals)):
         rivals[j] = _LOWEST
-    for label in alive:
-        is_liked[np.uint32(label)] = _raise_rivals(rivals, labels, tile, np.uint32(label)) > 0
+    for at in range(len(alive)):
+        prefetch(tile, alive[min(at + _ROWS_AHEAD, len(alive) - 1)] * tile.shape[1], BLOCK)
+        label = np.uint32(alive[at])
+        is_liked[label] = _raise_rivals(rivals, labels, tile, label) > 0
 
 
 @lean_subkernel
@@ -426,7 +431,7 @@ def _raise_rivals(rivals: IntArray, labels: IntArray, tile: IntArray, label: _Wh
     most = np.int32(_LOWEST)
     for j in range(len(labels)):
         like = tile[label, j]
-        rivals[j] = max(rivals[j], np.int32(_LOWEST) if labels[j] == np.int32(label) else like)
+        rivals[j] = max(rivals[j], np.int32(_NO_RIVAL) if labels[j] == np.int32(label) else like)
         most = max(most, like)
     return most
 
@@ -467,16 +472,16 @@ def _catch_up(gains: Gains | None, rows: IntArray, table: Table, index: int) -> 
         width = rows.shape[1]
     at = table.seen[index] % len(log)
     for left in range(table.seen[-1] - table.seen[index], 0, -1):
-        if gains is None and left > _MOVES_AHEAD:
-            later = at + _MOVES_AHEAD - len(log) * (at + _MOVES_AHEAD >= len(log))
+        if gains is None and left > _ROWS_AHEAD:
+            later = at + _ROWS_AHEAD - len(log) * (at + _ROWS_AHEAD >= len(log))
             prefetch(rows, log[later, 0] * BLOCK, BLOCK)
             prefetch(tile, max(log[later, 1], 0) * (BLOCK + PADDING), BLOCK)
             prefetch(tile, log[later, 2] * (BLOCK + PADDING), BLOCK)
         row, old, new = np.uint32(log[at, 0]), log[at, 1], np.uint32(log[at, 2])
         at = at + 1 if at + 1 < len(log) else 0
         if gains is not None:
-            if left > _MOVES_AHEAD:
-                ahead = gains.starts[index, log[(at + _MOVES_AHEAD - 1) % len(log), 0]]
+            if left > _ROWS_AHEAD:
+                ahead = gains.starts[index, log[(at + _ROWS_AHEAD - 1) % len(log), 0]]
                 prefetch(gains.columns, ahead, 1)
                 prefetch(gains.contacts, ahead, 1)
             first, stop = gains.starts[index, row], gains.starts[index + 1, row]

@@ -22,9 +22,11 @@ def prefetch(cells: IntArray, first: Any, count: int) -> None:
 
 @overload(prefetch, inline="always")  # type: ignore[untyped-decorator]
 def _compiled(cells: Any, first: Any, count: Any) -> Any:
+    size = cells.dtype.bitwidth // 8  # As a constant, it lets the loop unroll.
+
     def each_line(cells: Any, first: Any, count: Any) -> None:
-        start = np.int64(cells.ctypes.data) + np.int64(first) * cells.itemsize
-        for offset in range(0, count * cells.itemsize, _CACHE_LINE):
+        start = np.int64(cells.ctypes.data) + np.int64(first) * size
+        for offset in range(0, count * size, _CACHE_LINE):
             _fetch_line(start + offset)
 
     return each_line
