@@ -9,20 +9,22 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from io import FileIO
+from itertools import pairwise
 from os import SEEK_CUR
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
+from isal import isal_zlib
 
 from napari_hic.io.safe_writing import SPARE_BYTES
 from napari_hic.model.runtime.progress import check_cancelled
 
-_COMPRESSION = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
+# Each compressed chunk ends in a checksum of its own, so damage shows without another.
+_COMPRESSION = {"compression": "gzip", "compression_opts": 1, "shuffle": True}
 # A compressed dataset has an index of about this size.
 _LEAST_BYTES_TO_COMPRESS = 2500
-_BYTES_AT_ONCE = 2**21
 _VALUES_PER_CHUNK = 2**15
 
 
@@ -95,17 +97,27 @@ class Hdf5Writer:
         self._fill(dataset, len(dataset) - len(values), values)
 
     def _fill(self, dataset: h5py.Dataset, first: int, array: np.ndarray[Any, Any]) -> None:
-        rows = dataset.chunks[0]
-        rows *= max(_BYTES_AT_ONCE // max(array[:rows].nbytes, 1), 1)
-        for at in range(0, len(array), rows):
-            part = np.ascontiguousarray(array[at : at + rows], dataset.dtype)
+        chunk, dtype, end = dataset.chunks, dataset.dtype, first + len(array)
+        cuts = range(first - first % chunk[0] + chunk[0], end, chunk[0])
+        for start, stop in pairwise([first, *cuts, end]):
+            part = np.ascontiguousarray(array[start - first : stop - first], dtype)
+            packed = _packed(part) if part.shape == chunk else None
             self._check()
-            dataset[first + at : first + at + len(part)] = part
+            if packed is None:
+                dataset[start:stop] = part
+            else:
+                dataset.id.write_direct_chunk((start, *[0] * (part.ndim - 1)), packed)
 
     def _check(self) -> None:
         check_cancelled()
         self._disk.check()
         np.empty(SPARE_BYTES, np.uint8)  # Raises MemoryError here, where that is safe.
+
+
+def _packed(chunk: np.ndarray[Any, Any]) -> bytes:
+    """As `_COMPRESSION` says, but by ISA-L, which is several times as fast as HDF5's zlib."""
+    shuffled = chunk.reshape(-1, 1).view(np.uint8).T
+    return isal_zlib.compress(shuffled.tobytes(), level=1)
 
 
 @contextmanager
