@@ -19,6 +19,7 @@ from napari_hic.plots.tracks import draw_track_rows, row_heights
 
 _ROW_PIXELS, _LEAST_ROW_PIXELS = 44, 33
 _SHARE_OF_HEIGHT = 0.19
+_MILLISECONDS_BEHIND_LAYERS = 20
 
 
 class TrackPanel(QWidget):
@@ -38,6 +39,8 @@ class TrackPanel(QWidget):
         # It gathers a burst of events into one update.
         self._redraw = QTimer(self, interval=0, singleShot=True)
         self._redraw.timeout.connect(self._draw)
+        self._retry = QTimer(self, interval=_MILLISECONDS_BEHIND_LAYERS, singleShot=True)
+        self._retry.timeout.connect(self._redraw.start)
         session.viewport.moved.connect(self._redraw.start)
         session.workspace.changed.connect(self._draw_if_changed)
         self.canvas.mpl_connect("resize_event", lambda _: self._redraw.start())
@@ -55,6 +58,9 @@ class TrackPanel(QWidget):
             self._redraw.start()
 
     def _draw(self) -> None:
+        if self._session.result_layers.is_drawing:
+            self._retry.start()  # Both at once would be a stall.
+            return
         session, regions, shown = (
             self._session,
             self._session.regions,
