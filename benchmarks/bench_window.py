@@ -9,7 +9,7 @@ import tempfile
 from benchmarks.support.harness import Row
 from benchmarks.support.large_map import large_map
 
-LONGEST_STALL = 0.2
+LONGEST_STALL, LONGEST_START = 0.2, 12
 # As the command does, it starts the compiling before it loads napari.
 _TRIAL = """
 import sys
@@ -37,7 +37,8 @@ def rows():
         for start in ("first", "second"):
             found = trial("first_landscape", NUMBA_CACHE_DIR=cache)
             note = f"map after {found['map']:.1f} s; longest stall {found['stall']:.2f} s"
-            yield Row(f"From the {start} start to chr10's landscape", found["landscape"], note=note)
+            job = f"From the {start} start to chr10's landscape"
+            yield Row(job, found["landscape"], "the limit", LONGEST_START, 1, note)
             warm = [sys.executable, "-m", "napari_hic.gui.jobs.precompile"]
             subprocess.run(
                 warm,
@@ -66,3 +67,7 @@ def rows():
         note = f"stall {stall:.2f} s; first use, on the sample: {first_seconds:.2f} s, "
         note += f"stall {first_stall:.2f} s"
         yield Row(f"{name}, chr20 at 25 kb", seconds, note=note)
+    stalls = [(stall, name) for own in (small, large) for name, (_, stall) in own.items()]
+    note = f"{sum(stall > LONGEST_STALL for stall, _ in stalls)} of {len(stalls)} are over"
+    stall, name = max(stalls)
+    yield Row(f"The longest of these stalls ({name})", stall, "the limit", LONGEST_STALL, 1, note)
