@@ -34,7 +34,6 @@ def main_job():
 
 def conditions():
     user, panel = start("conditions")
-    user.drop(hic.sample_path("simulated_genes.bed"))
     tab = panel.conditions_tab
     user.click(tab.compare.button)
     boundary = tab.table.model().index(1, 0)

@@ -89,6 +89,7 @@ class ResultTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
         self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().sortIndicatorChanged.connect(self._fit_columns)
         self.setFixedHeight(_HEIGHT_PIXELS)
         self.setToolTip(tooltip("Click a heading to sort, and a row to go there."))
         self.clicked.connect(lambda index: self.picked.emit(int(self._columns.order[index.row()])))
@@ -96,8 +97,13 @@ class ResultTable(QTableView):
     def show_frame(self, frame: Any) -> None:
         """Show a pandas frame, or arrays by name, sorted as the table is now."""
         self._columns.show({str(name): np.asarray(values) for name, values in frame.items()})
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        sorted_by = self.horizontalHeader().sortIndicatorSection()
         order, width_of = self._columns.order, self.fontMetrics().horizontalAdvance
         spread = [*order[:: len(order) // _ROWS_MEASURED + 1], *order[-1:]]
         for at, name in enumerate(self._columns.columns):
-            texts = [f"{name}{_ROOM_FOR_ARROW}", *(self._columns.text(name, row) for row in spread)]
+            title = name + _ROOM_FOR_ARROW * (at == sorted_by)
+            texts = [title, *(self._columns.text(name, row) for row in spread)]
             self.setColumnWidth(at, max(map(width_of, texts)) + _PADDING_PIXELS)
