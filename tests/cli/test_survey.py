@@ -36,15 +36,47 @@ def test_a_chromosome_is_balanced_once(monkeypatch):
 
 
 def test_an_analysis_that_fails_costs_no_other_and_alone_is_tried_again(capsys, monkeypatch):
-    words = ["survey", SAMPLE, "-b", "100kb", "-o", "out", "-f"]
+    hic.export(hic.read(SAMPLE, region="chrB", bin_size=100_000), "coarse.cool")
+    words = ["survey", "coarse.cool", SAMPLE, "-r", "chrB", "-o", "out", "-f"]
     for _ in range(2):
         assert main(words) == 3
         said = capsys.readouterr().err
         assert "chrB, Loops: Bins of 100 kb are too coarse" in said
         assert "Pile-up" not in said
         entries = hic.load("out/project.hicproj").entries
-        assert {entry.title for entry in entries} == {"TopDom", "Compartments"}
+        coarse = {entry.title for entry in entries if entry.maps == entries[0].maps}
+        assert coarse == {"TopDom", "Compartments"}
         monkeypatch.delattr(piece, "normalize", raising=False)
+
+
+def test_bins_too_coarse_for_loops_are_no_failure(capsys):
+    assert main(["survey", SAMPLE, "-b", "100kb", "-o", "out"]) == 0
+    assert capsys.readouterr().out.count("Loops and their pile-up are left out") == 1
+    entries = hic.load("out/project.hicproj").entries
+    assert {entry.title for entry in entries} == {"TopDom", "Compartments"}
+
+
+def test_each_of_two_maps_gets_its_figures_and_its_methods(capsys):
+    hic.export(hic.read(SAMPLE, region="chrB", bin_size=25_000), "second.cool")
+    assert main(["survey", SAMPLE, "second.cool", "-r", "chrB", "-o", "out"]) == 0
+    said, methods = capsys.readouterr().out, Path("out/methods.txt").read_text("utf-8")
+    piled = [one.value for one in hic.load("out/project.hicproj").entries if "Pile" in one.title]
+    for name, pileup in zip(("simulated", "second"), piled, strict=True):
+        assert f"{name}, Pile-up of Loops: {pileup.summary}" in said
+    assert methods.count("second.cool") == methods.count("simulated.mcool") >= 4
+
+
+def test_another_subcommand_takes_one_result_of_its_project(capsys):
+    chr_b = SAMPLE, "-r", "chrB"
+    found = run("survey", *chr_b)
+    words = ["pileup", *chr_b, "--figures", "none", "--features"]
+    assert main([*words, "out/project.hicproj", "-o", "unsure"]) == 1
+    assert "as in project.hicproj::Loops." in capsys.readouterr().err
+    assert main([*words, "out/project.hicproj::Dots", "-o", "wrong"]) == 1
+    assert "no result called “Dots”; it has TopDom, Compartments, Loops" in capsys.readouterr().err
+    again = run(*words, "out/project.hicproj::loops", output="pile")
+    assert len(again) == 1
+    assert_same(again, {key: found[key] for key in again})
 
 
 def test_a_map_without_loops_gets_no_pile_up(capsys):

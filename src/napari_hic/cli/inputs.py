@@ -16,6 +16,7 @@ from napari_hic.io.text.layouts import LAYOUTS
 from napari_hic.model.annotation import Annotation
 from napari_hic.model.errors import HicError, MissingArgumentError
 from napari_hic.model.names import distinct_titles, file_title
+from napari_hic.model.paths import split_path
 from napari_hic.model.region import list_names, parse_length
 from napari_hic.model.runtime.parameters import help_of
 from napari_hic.model.source import Source
@@ -155,14 +156,18 @@ def _regions_in(text: str, sources: Sequence[Source]) -> list[str]:
 
 
 def entries_in(path: str, maps: Sequence[OpenMap]) -> list[Entry]:
-    """A track, or the results of saved work. Those that came from one of the maps know that."""
+    """A track, or the results of saved work. Those that came from one of the maps know that.
+
+    ``project.hicproj::Loops`` gives only the results of that name.
+    """
     from napari_hic.io.annotations.read import read_annotation  # It needs pandas, which is slow.
 
-    found = load(path) if is_saved_work(path) else read_annotation(path)
+    file, name = split_path(path)
+    found = load(file) if is_saved_work(file) else read_annotation(path)
     if not isinstance(found, Project):
         for opened in maps if isinstance(found, Annotation) else ():
             opened.check_fits(found)
-        return loaded_entries(file_title(path), found, next(iter(maps), None))
+        return loaded_entries(file_title(file), found, next(iter(maps), None))
     entries, opened_as = (
         identified(found, ()),
         {one.files.paths: one.id for one in maps if one.files},
@@ -170,7 +175,15 @@ def entries_in(path: str, maps: Sequence[OpenMap]) -> list[Entry]:
     for files in found.maps:
         if files.paths in opened_as:
             entries = [moved(e, files.id or files.name, opened_as[files.paths]) for e in entries]
-    return entries
+    return _called(name, entries, file) if name else entries
+
+
+def _called(name: str, entries: Sequence[Entry], file: str) -> list[Entry]:
+    chosen = [one for one in entries if name.lower() in (one.title.lower(), one.name.lower())]
+    if not chosen:
+        titles = list_names(dict.fromkeys(one.title or one.name for one in entries))
+        raise HicError(f"{file} has no result called “{name}”; it has {titles}.")
+    return chosen
 
 
 def add_normalization(

@@ -15,6 +15,7 @@ from napari_hic.cli.terminal import FAILED, OK, PARTLY_FAILED, complain, say
 from napari_hic.io.projects.moved_files import fingerprint, fingerprints_of, input_paths
 from napari_hic.io.projects.store import SUFFIX, load, save
 from napari_hic.model.errors import Cancelled, HicError
+from napari_hic.model.history import Result
 from napari_hic.model.runtime.batch import run_each
 from napari_hic.model.version import __version__
 from napari_hic.model.work.project import Entry, MapFiles, Project
@@ -79,8 +80,7 @@ def run_all(
             if made := [one for own in of_calls for one in own]:
                 pieces = [piece for run in runs for piece in run]
                 project = project_of(made, maps, pieces, chose_size=calls[0].chooses_size)
-                # One chromosome stands for all. The project has each one's own choices of settings.
-                methods = methods_output([own[0].entries[0].value for own in of_calls if own])
+                methods = methods_output([one for own in of_calls for one in _first_per_map(own)])
                 outputs = [methods, *outputs_of(made, project, arguments, tell)]
                 tell(f"Wrote {folder.write(outputs, project)} files to {folder.path}.")
         except Cancelled:
@@ -123,7 +123,7 @@ def _compute(
                 done[part] = results
                 save(Project(entries=tuple(Entry(*named) for named in results.items())), part)
                 # A chromosome's own figures would contradict those of the genome that follow.
-                is_final = not (call.workflow.combine and tasks[1:])
+                is_final = not _is_combined(call, tasks)
                 said = " ".join(one.summary for one in results.values()) if is_final else "Done."
                 tell(f"{name}: {said}")
     return done, failed
@@ -141,15 +141,30 @@ def _made(
     for task in (task for task in tasks if task.parts[at] in done):
         alike.setdefault(task.label, []).append(task)
     for label, own in alike.items():
-        if not (call.workflow.combine and own[1:]):
-            for task in own:
-                entries = entries_of(done[task.parts[at]], task.pieces, region=task.region)
+        found = [done[task.parts[at]] for task in own]
+        if _is_combined(call, own):
+            whole = call.combined(found)
+            yield Made(entries_of(whole, own[0].pieces, chrom=""), label, None)
+        else:
+            whole = found[0]
+            for task, results in zip(own, found, strict=True):
+                entries = entries_of(results, task.pieces, region=task.region)
                 yield Made(entries, label, next(iter(task.pieces), None))
-            continue
-        whole = call.combined([done[task.parts[at]] for task in own])
-        for title, value in whole.items():
-            tell(f"{', '.join((*label, title))}: {value.summary}")
-        yield Made(entries_of(whole, own[0].pieces, chrom=""), label, None)
+        if _is_combined(call, tasks):  # Their figures were held back until now.
+            for title, value in whole.items():
+                tell(f"{', '.join((*label, title))}: {value.summary}")
+
+
+def _is_combined(call: Call, tasks: Sequence[_Task]) -> bool:
+    return bool(call.workflow.combine and tasks[1:])
+
+
+def _first_per_map(made: Sequence[Made]) -> list[Result]:
+    """One chromosome stands for all. The project has each one's own choices of settings."""
+    firsts: dict[tuple[str, ...], Result] = {}
+    for one in made:
+        firsts.setdefault(one.entries[0].maps, one.entries[0].value)
+    return list(firsts.values())
 
 
 def _tasks(

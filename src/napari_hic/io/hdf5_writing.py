@@ -117,7 +117,7 @@ class Hdf5Writer:
 def _packed(chunk: np.ndarray[Any, Any]) -> bytes:
     """As `_COMPRESSION` says, but by ISA-L, which is several times as fast as HDF5's zlib."""
     shuffled = chunk.reshape(-1, 1).view(np.uint8).T
-    return isal_zlib.compress(shuffled.tobytes(), level=1)
+    return bytes(isal_zlib.compress(shuffled.tobytes(), level=1))
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.parameters import BASE_PAIRS, parameters_of
 from napari_hic.model.source import Source
 
-_FINEST_BP, _USUAL_BP, _COARSEST_BP = 1_000, 10_000, 25_000
+_FINEST_BP, _USUAL_BP, COARSEST_BP = 1_000, 10_000, 25_000
 _DEPTH_AT_BP = 250_000
 _VERDICTS = (
     (10, "The map is deep enough for loops"),
@@ -147,10 +147,10 @@ def call_loops(
 def geometry_for(bins: Bins, reach_bp: int) -> Geometry:
     """That of a call, or a `HicError` if loops cannot be called on these bins."""
     size = format_length(bins.bin_size)
-    if bins.bin_size > _COARSEST_BP:
+    if bins.bin_size > COARSEST_BP:
         raise HicError(
             f"Bins of {size} are too coarse to show loops, which need bins of "
-            f"{format_length(_COARSEST_BP)} or finer."
+            f"{format_length(COARSEST_BP)} or finer."
         )
     if bins.bin_size < _FINEST_BP:
         raise HicError(f"Bins of {size} are too fine for calling loops; use 5 or 10 kb.")
@@ -162,7 +162,7 @@ def bin_size_for_loops(source: Source, sizes: Sequence[int], cell: str | None = 
 
     The caller pools the reads of the same area at any bin size, so depth has no bearing on it.
     """
-    fitting = [size for size in sizes if _FINEST_BP <= size <= _COARSEST_BP] or sizes
+    fitting = [size for size in sizes if _FINEST_BP <= size <= COARSEST_BP] or sizes
     return min(sorted(fitting, reverse=True), key=lambda size: abs(np.log(size / _USUAL_BP)))
 
 

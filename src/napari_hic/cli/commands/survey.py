@@ -14,7 +14,9 @@ from napari_hic.cli.commands.workflow import (
 from napari_hic.cli.jobs import add_job_options, run_all
 from napari_hic.cli.options import Options
 from napari_hic.cli.outputs import add_outputs
-from napari_hic.cli.terminal import watched
+from napari_hic.cli.terminal import say, watched
+from napari_hic.loops.calling import COARSEST_BP
+from napari_hic.model.region import format_length
 from napari_hic.studies.running.call import Call
 from napari_hic.studies.workflows import WORKFLOWS
 
@@ -40,9 +42,14 @@ def run(arguments: Namespace) -> int:
         calls = [
             prepared(_usual_call("tads", arguments), given={}),
             prepared(_usual_call("compartments", arguments), given=given),
-            prepared(_usual_call("loops", arguments), given={}),
-            replace(prepared(_usual_call("pileup", arguments), given={}), fed="features"),
         ]
+        loops = prepared(_usual_call("loops", arguments), given={})
+        if any(loops.at_one_size(own[:1])[0].bins.bin_size <= COARSEST_BP for own in of_maps):
+            pileup = prepared(_usual_call("pileup", arguments), given={})
+            calls += [loops, replace(pileup, fed="features")]
+        elif not arguments.quiet:
+            needed = format_length(COARSEST_BP)
+            say(f"Loops and their pile-up are left out, since they need bins of {needed} or finer.")
         return run_all(calls, runs, folder, arguments)
 
 

@@ -192,7 +192,10 @@ class Call:
             return next(iter(fitting.items()))
         label = self.workflow.inputs.get(name, (title_of(name),))[0]
         if fitting:
-            raise HicError(f"“{label}” could be any of {list_names(fitting)}; give only one.")
+            raise HicError(
+                f"“{label}” could be any of {list_names(fitting)}; give only one. To take one "
+                f"from a project, add its name, as in project.hicproj::{(own or shown)[-1].title}."
+            )
         raise HicError(
             f"Nothing that was given as “{label}” belongs on {piece.bins.chrom} of this map."
         )
