@@ -14,5 +14,8 @@ python -m tests.compile_kernels &
 compiling=$!
 mypy && sphinx-build --quiet --fail-on-warning --fresh-env docs build/site || { kill $compiling; exit 1; }
 wait $compiling
-xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" \
-  pytest --numprocesses=logical --dist=worksteal --durations=5 "$@"
+on_screen() { xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" "$@"; }
+# The reader of bigWig files has no wheels for newer Pythons, where its tests skip.
+install_environment build/python-3.13 3.13 hypothesis pybigwig pytest pytest-qt
+on_screen build/python-3.13/bin/pytest -m pybigtools $(grep -rl --include="*.py" mark.pybigtools tests)
+on_screen pytest --numprocesses=logical --dist=worksteal --durations=5 "$@"

@@ -17,14 +17,25 @@ install_system_packages() {
   "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-PYTHON=${PYTHON:-python3}
 # Debian's own Python comes without the means to make an environment.
-"$PYTHON" -c 'import ensurepip' 2>/dev/null || DEBIAN_PACKAGES+=(python3-venv)
+python3 -c 'import ensurepip' 2>/dev/null || DEBIAN_PACKAGES+=(python3-venv)
 install_system_packages "${DEBIAN_PACKAGES[@]}" \
   libgl1 libegl1 libopengl0 libgl1-mesa-dri libglib2.0-0 libdbus-1-3 libfontconfig1 \
   fonts-dejavu-core libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0
 
-[ -x .venv/bin/uv ] || { "$PYTHON" -m venv .venv && .venv/bin/pip install --quiet uv; }
+[ -x build/uv/bin/uv ] || { python3 -m venv build/uv && build/uv/bin/pip install --quiet uv; }
+
+# Takes a folder, a version of Python, and what to install there beside the package.
+install_environment() {
+  local folder=$1 version=$2
+  shift 2
+  # uv finds that Python or fetches it. pyenv shows it only the version that it is asked for.
+  [ -x "$folder/bin/python$version" ] ||
+    PYENV_VERSION=$version build/uv/bin/uv venv --quiet --clear --python "$version" "$folder"
+  # The environment holds copies of napari.yaml and sample_data/, so the package is always reinstalled.
+  build/uv/bin/uv pip install --quiet --python "$folder" --reinstall-package napari-hic \
+    --editable ".[all]" "$@"
+}
+
+install_environment .venv "$(<.python-version)" "${PIP_ARGUMENTS[@]}"
 source .venv/bin/activate
-# The environment holds copies of napari.yaml and sample_data/, so the package is always reinstalled.
-uv pip install --quiet --reinstall-package napari-hic --editable ".[all]" "${PIP_ARGUMENTS[@]}"

@@ -9,7 +9,7 @@ trap 'chmod -R u+w "$folder"; rm -rf "$folder"' EXIT
 install=$folder/install
 
 uv build --quiet --wheel --out-dir "$folder" "$repository"
-uv venv --quiet --python "${PYTHON:-/usr/bin/python3}" "$install"
+uv venv --quiet --python "${PYTHON:-3.13}" "$install"
 cd "$folder"
 # Only what is named here counts as direct, so the wheel alone would get the newest of everything.
 # Files are copied, because links would make uv's own cache read-only too.

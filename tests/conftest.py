@@ -2,6 +2,7 @@ import gc
 import importlib
 import os
 import pkgutil
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -9,14 +10,22 @@ from hypothesis import settings
 import napari_hic as hic
 from tests.shared_data import SHARED
 
+HAS_PYBIGTOOLS = find_spec("pybigtools") is not None
+
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
 # Hypothesis draws on the constants of the modules that are loaded, so which are must not vary.
 for module in pkgutil.walk_packages(hic.__path__, "napari_hic."):
-    importlib.import_module(module.name)
+    if HAS_PYBIGTOOLS or module.name != "napari_hic.io.annotations.bigwig":
+        importlib.import_module(module.name)
 
 # The libraries make millions of objects that stay, and searching them takes a tenth of the time.
 gc.set_threshold(50_000)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("pybigtools") and not HAS_PYBIGTOOLS:
+        pytest.skip("needs pybigtools, so scripts/check.sh runs it under Python 3.13")
 
 
 @pytest.fixture(scope="session")

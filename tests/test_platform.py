@@ -7,6 +7,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from packaging.requirements import Requirement
 
@@ -73,7 +74,7 @@ def test_every_dependency_has_a_floor():
     ],
 )
 def test_a_library_is_left_out_only_where_it_has_no_wheel(system, left_out):
-    linux = {"python_version": "3.11", "sys_platform": "linux", "platform_version": "#1 SMP"}
+    linux = {"python_version": "3.13", "sys_platform": "linux", "platform_version": "#1 SMP"}
     marked = [need for need in NEEDS if need.marker]
     assert [need.name for need in marked if not need.marker.evaluate(linux | system)] == left_out
 
@@ -85,6 +86,14 @@ def test_a_missing_library_gets_a_sentence(monkeypatch):
         needing("hictkpy", "Reading"),
     ):
         import hictkpy  # noqa: F401
+
+
+def test_a_bigwig_without_its_library_names_the_python_that_has_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pybigtools", None)
+    monkeypatch.delitem(sys.modules, "napari_hic.io.annotations.bigwig", raising=False)
+    hic.export(hic.Track(hic.Bins("chr1", 0, 10, 5), np.ones(2)), tmp_path / "a.bw")
+    with pytest.raises(hic.HicError, match=r"needs the library pybigtools.*under Python 3\.13"):
+        hic.read_annotation(tmp_path / "a.bw")
 
 
 def test_the_reader_of_hic_files_leaves_no_thread_running():

@@ -1,7 +1,6 @@
 """The rows under a map, as the window draws them."""
 
 import numpy as np
-import pybigtools
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
@@ -84,7 +83,10 @@ def test_a_redraw_leaves_nothing_behind(annotation):
     assert words(drawn([], 1000, axes=axes)) == []
 
 
+@pytest.mark.pybigtools
 def test_a_large_bigwig_shows_its_detail_while_its_file_is_unchanged(tmp_path, monkeypatch):
+    import pybigtools
+
     def write(height):
         intervals = [("chr1", 0, 4, height), ("chr1", 4, 12, 6.0)]
         pybigtools.open(str(tmp_path / "a.bw"), "w").write({"chr1": 45}, iter(intervals))

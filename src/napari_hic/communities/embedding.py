@@ -71,7 +71,7 @@ def _classical_scaling(distances: FloatArray, seed: int) -> FloatArray:
     """
     means = distances.mean(axis=0)
     gram = (means[:, None] + means - means.mean() - distances) / 2
-    basis = random_stream(seed).standard_normal((len(gram), _SUBSPACE), np.float32)
+    basis: FloatArray = random_stream(seed).standard_normal((len(gram), _SUBSPACE), np.float32)
     for _ in range(_ITERATIONS):
         basis = np.linalg.qr(gram @ basis).Q
     spreads, axes = np.linalg.eigh(basis.T @ gram @ basis)

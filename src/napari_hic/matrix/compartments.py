@@ -221,7 +221,7 @@ def _above_noise(values: FloatArray, lowest: float, must_stand_out: bool) -> Int
     Noise gives eigenvalues of both signs alike, and many that are close together. A very regular
     pattern gives a large negative one too, but leaves the next positive ones behind.
     """
-    noise, order = min(-lowest, 2 * values.min()), np.argsort(-values)[:_CANDIDATES]
+    noise, order = min(-lowest, 2 * float(values.min())), np.argsort(-values)[:_CANDIDATES]
     kept = values[order] > max(_LEAST_OVER_NOISE * noise, _LEAST_EIGENVALUE)
     kept[0] |= not must_stand_out and values.max() > _LEAST_EIGENVALUE
     return order[kept]

@@ -42,7 +42,7 @@ class DistanceBaseline:
     def noise(self, labels: IntArray) -> float:
         """The sd of a bin's contact with its group if each diagonal were shuffled, as a share."""
         labels = self._unmasked(labels)
-        variance = 2 * (_pairs_within(labels) @ self.variances) / max((labels >= 0).sum(), 1)
+        variance = 2 * (_pairs_within(labels) @ self.variances) / ((labels >= 0).sum() or 1)
         return self._share(np.sqrt(variance))
 
     def _unmasked(self, labels: IntArray) -> IntArray:

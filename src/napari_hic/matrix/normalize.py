@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from typing import Annotated, Any, Literal, TypeVar, cast
+from typing import Annotated, Any, Literal, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,8 +20,6 @@ from napari_hic.model.history import History
 from napari_hic.model.runtime.analysis import analysis, record
 from napari_hic.model.runtime.citations import LIEBERMAN_AIDEN, Citation
 from napari_hic.model.runtime.memory import require_memory
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _normalized: WeakKeyDictionary[ContactMap, ContactMap] = WeakKeyDictionary()
 
@@ -143,7 +141,7 @@ def apply_weights(contacts: ContactMap, weights: FloatArray) -> ContactMap:
     return _weighted(contacts, np.where(mask == 0, weights, 0), mask).with_history(history)
 
 
-def balances_first(function: _Function) -> _Function:
+def balances_first[Function: Callable[..., Any]](function: Function) -> Function:
     """Make an analysis normalize its map with the defaults, if it is given counts or stored values.
 
     Put it outside `analysis`, so that the history shows the step.
@@ -157,7 +155,7 @@ def balances_first(function: _Function) -> _Function:
             kwargs["contacts"] = _balanced(kwargs["contacts"])
         return function(*args, **kwargs)
 
-    return cast(_Function, balancing)
+    return cast(Function, balancing)
 
 
 def describe_balancing(contacts: ContactMap) -> str:

@@ -65,7 +65,7 @@ class OtherSamples:
         # Redrawing adds noise just like the map's own, which shows how much each scale holds.
         noise = self._details(random_stream(0).poisson(self._band) - self._band)
         gains, noise_shares = self._gains(details, noise)
-        depth = reads[coverage > 0].sum() / max(np.count_nonzero(coverage), 1)
+        depth = reads[coverage > 0].sum() / (np.count_nonzero(coverage) or 1)
         least = np.interp(depth, _SPARSE_DEPTHS, (_SPARSE_BOOST, 0)) * noise_shares
         boosts = np.maximum(_BOOST * noise_shares**_FADING, least)
         self._structure = (gains * (1 + boosts) * details).sum(axis=0)

@@ -1,7 +1,7 @@
 """Array type names, two small helpers, and the Numba options that every kernel shares."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
@@ -12,8 +12,6 @@ from napari_hic.model.runtime.home import replace_unwritable_home
 FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
 BoolArray = NDArray[np.bool_]
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def _can_cache() -> bool:
@@ -33,24 +31,24 @@ _OPTIONS = {"cache": _can_cache(), "nogil": True, "error_model": "numpy", "no_cf
 _INNER = {"cache": False, "no_cpython_wrapper": True}
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile ``function`` on first use. It releases the GIL and keeps IEEE arithmetic."""
-    return cast(_Function, njit(**_OPTIONS)(function))
+    return cast(Function, njit(**_OPTIONS)(function))
 
 
-def vector_kernel(function: _Function) -> _Function:
+def vector_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `kernel`, but sums may be reordered, which lets them vectorize. NaN still works."""
-    return cast(_Function, njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})(function))
+    return cast(Function, njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})(function))
 
 
-def subkernel(function: _Function) -> _Function:
+def subkernel[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function that only kernels call. With no entry from Python, it compiles sooner."""
-    return cast(_Function, njit(**_OPTIONS | _INNER)(function))
+    return cast(Function, njit(**_OPTIONS | _INNER)(function))
 
 
-def lean_subkernel(function: _Function) -> _Function:
+def lean_subkernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `subkernel` that makes no array, so that Numba need not count references in it."""
-    return cast(_Function, njit(**_OPTIONS | _INNER, _nrt=False)(function))
+    return cast(Function, njit(**_OPTIONS | _INNER, _nrt=False)(function))
 
 
 def ratio_or_zero(values: FloatArray | float, divisors: FloatArray) -> FloatArray:

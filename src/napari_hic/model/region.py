@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import TypeVar
 
 from napari_hic.model.errors import HicError
 
@@ -18,7 +17,6 @@ _LENGTH = re.compile(r"((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e\+?\d\d?)?)([kmg
 _UNIT_BP = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _MOST_NAMES_LISTED = 12
 _CHROM_NAME = re.compile(r"([a-z]+\d+_(?=chr))?(?:chr)?0*(\d+(?=\.0$)|.+|$)", re.DOTALL)
-_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ def _assembly_and_key(name: str) -> tuple[str, str]:
     return match[1] or "", "m" if match[2] == "mt" else match[2]
 
 
-class ByChrom(dict[str, _Value]):
+class ByChrom[Value](dict[str, Value]):
     """A table by chromosome, in which `match_chrom` takes constant time. It must not be edited."""
 
     @cached_property

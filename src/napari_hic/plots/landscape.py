@@ -36,8 +36,9 @@ def plot_landscape(axes: Axes, land: Landscape) -> Hotspots:
     xy, blur = _to_scale(land if isinstance(land, Embedding) else embed(land)), land.d_max / 2
     reach = np.maximum(abs(xy).max(axis=0) + _MARGIN_BLURS * blur, _LEAST_REACH)
     quality, sizes = land.ensemble.quality, land.cluster_sizes
-    spread = max(float(np.ptp(quality)), 1e-4 * abs(quality.max()), 1e-12)
-    scale = ScalarMappable(Normalize(quality.max() - spread, quality.max()), colormaps["viridis"])
+    best = float(quality.max())
+    spread = max(float(np.ptp(quality)), 1e-4 * abs(best), 1e-12)
+    scale = ScalarMappable(Normalize(best - spread, best), colormaps["viridis"])
     _draw_contours(axes, xy, np.asarray(scale.norm(quality)), blur, reach.max())
     shares, centers = sizes / sizes.sum(), xy[land.centers]
     # Large markers go underneath, so that none hides another.

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from napari_hic.model.arrays import FloatArray
+from napari_hic.model.arrays import FloatArray, IntArray
 from napari_hic.model.bins import Bins, level_sizes
 from napari_hic.model.contacts import ContactMap
 from napari_hic.model.region import Region
@@ -199,7 +199,9 @@ class MapPicture(Picture):
         last = min(int(distance_bp // self.counts.overview[0].bin_size), len(sums) - 1)
         near = slice((last + 1) // 2, last + 1)
         return (
-            float(max(sums[near].sum(), 1) / areas[near].sum()) if areas[near].any() else math.inf
+            float(np.maximum(sums[near].sum(), 1) / areas[near].sum())
+            if areas[near].any()
+            else math.inf
         )
 
     @cached_property
@@ -325,7 +327,7 @@ def picture_of(contacts: ContactMap, source: Source) -> MapPicture:
     )
 
 
-def distances(rows: Bins, columns: Bins) -> FloatArray:
+def distances(rows: Bins, columns: Bins) -> IntArray:
     """Rows × columns: how far above the diagonal each cell lies, in bp."""
     return np.asarray(columns.edges[:-1] - rows.edges[:-1, None])
 

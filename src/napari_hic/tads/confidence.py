@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -31,7 +31,6 @@ from napari_hic.tads.sliding_window import usual_window, widest_window
 if TYPE_CHECKING:
     import pandas as pd
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _CONFIDENT = 0.8
 _BYTES_PER_PIXEL_AND_WORKER = 40
@@ -87,7 +86,7 @@ class Confidence(BinnedResult):
         )
 
 
-def _stating_options(function: _Function) -> _Function:
+def _stating_options[Function: Callable[..., Any]](function: Function) -> Function:
     """Make the history tell the caller's settings that were given from those left to choose.
 
     It always names ``refine``, which a replay otherwise takes to be older than that setting.
@@ -99,7 +98,7 @@ def _stating_options(function: _Function) -> _Function:
         given = {name: value for name, value in kwargs.items() if value is not None or name in own}
         return function(*args, **given, refine=refine)
 
-    return cast(_Function, stating)
+    return cast(Function, stating)
 
 
 @_stating_options

@@ -7,7 +7,7 @@ A caller is decorated with `caller`, takes the settings of `Finish`, and hands i
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any, ParamSpec, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Gt, Le
@@ -24,8 +24,6 @@ from napari_hic.tads.sliding_window import usual_window, widest_window
 
 MaxQ = Annotated[float, Gt(0), Le(1)]
 
-_Arguments = ParamSpec("_Arguments")
-_Called = TypeVar("_Called", bound=Domains)
 
 _LEAST_STRENGTH = 0.2
 _RULE = (
@@ -168,9 +166,9 @@ class Finish:
         return "No boundary is stronger than noise and distance alone explain."
 
 
-def caller(
+def caller[**Arguments, Called: Domains](
     sentence: str, *citations: Citation, **formerly: Any
-) -> Callable[[Callable[_Arguments, _Called]], Callable[_Arguments, _Called]]:
+) -> Callable[[Callable[Arguments, Called]], Callable[Arguments, Called]]:
     """`analysis` for a domain caller, with the help and the history of the settings of `Finish`."""
     formerly["refine"] = False
     described = analysis(sentence, *citations, findings=("boundaries",), formerly=formerly)

@@ -110,7 +110,7 @@ def _log_ratios(sums: FloatArray, cells: FloatArray) -> FloatArray:
 
 def _with_empty_squares(score: FloatArray, usable: BoolArray) -> FloatArray:
     """The ``usable`` scores. A square without contacts has no log, and counts as the lowest."""
-    lowest = score[usable & ~np.isnan(score)].min(initial=0)
+    lowest = float(score[usable & ~np.isnan(score)].min(initial=0))
     return np.where(usable, np.nan_to_num(score, nan=lowest), np.nan)
 
 

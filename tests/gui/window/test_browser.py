@@ -125,6 +125,7 @@ def test_two_maps_share_a_scale_and_keep_their_own_domains(on_coarse):
     assert user.result(f"HiCRep (10% of the reads, {deep}, {deep})").score > 0.8
 
 
+@pytest.mark.pybigtools
 def test_real_tracks_and_lists_load_and_go_into_a_figure(
     user, five_chromosomes, shared, answers, tmp_path
 ):

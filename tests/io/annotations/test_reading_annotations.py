@@ -1,5 +1,4 @@
 import numpy as np
-import pybigtools
 import pytest
 
 import napari_hic as hic
@@ -115,11 +114,14 @@ def test_refusals(tmp_path, more, kind, message):
 
 @pytest.fixture
 def bigwig(tmp_path):
+    import pybigtools
+
     intervals = [("chr1", 0, 4, 1.0), ("chr1", 4, 12, 6.0), ("chr1", 40, 45, -2.0)]
     pybigtools.open(str(tmp_path / "a.bw"), "w").write({"chr1": 45, "chr2": 9}, iter(intervals))
     return (tmp_path / "a.bw").rename(tmp_path / "signal é")
 
 
+@pytest.mark.pybigtools
 def test_a_large_bigwig_is_averaged_in_steps(bigwig, monkeypatch):
     assert hic.read_annotation(bigwig).table["value"].tolist() == [1, 6, -2]
     monkeypatch.setattr("napari_hic.io.annotations.bigwig._LARGEST_EXACT_BYTES", 0)
@@ -130,12 +132,14 @@ def test_a_large_bigwig_is_averaged_in_steps(bigwig, monkeypatch):
     assert means.table.to_dict("records") == expected
 
 
+@pytest.mark.pybigtools
 def test_a_truncated_bigwig(bigwig):
     bigwig.write_bytes(bigwig.read_bytes()[:400])
     with pytest.raises(hic.HicError, match="cut short"):
         hic.read_annotation(bigwig)
 
 
+@pytest.mark.pybigtools
 def test_our_own_exports(tmp_path):
     bins = hic.Bins("chr1", 20_000, 115_000, 10_000)
     domains = hic.Domains.between(bins, np.array([2, 5]), np.ones(10, bool))

@@ -3,7 +3,6 @@
 import struct
 
 import numpy as np
-import pybigtools
 import pyBigWig
 import pytest
 
@@ -46,13 +45,20 @@ def path(request, tmp_path, monkeypatch):
     return tmp_path / "signal.bw"
 
 
+def second_reader(path):
+    import pybigtools
+
+    return pybigtools.open(str(path))
+
+
 def zoom_widths(path):
     content = path.read_bytes()
     return [struct.unpack_from("<I", content, 64 + 24 * level)[0] for level in range(content[6])]
 
 
+@pytest.mark.pybigtools
 def test_the_values_and_the_totals(path):
-    with pyBigWig.open(str(path)) as file, pybigtools.open(str(path)) as second:
+    with pyBigWig.open(str(path)) as file, second_reader(path) as second:
         assert file.chroms() == second.chroms() == {"chr10": 9000, "chr2": 40_955, "chrM": 20}
         for track in TRACKS:
             assert list(file.intervals(track.chrom) or ()) == intervals(track)
@@ -63,9 +69,10 @@ def test_the_values_and_the_totals(path):
     assert len(hic.read_annotation(path).table) == sum(len(intervals(one)) for one in TRACKS)
 
 
+@pytest.mark.pybigtools
 def test_each_zoom_record_sums_up_the_values_under_it(path):
     assert zoom_widths(path) == [10 * 4**level for level in range(1, 7)]
-    with pybigtools.open(str(path)) as file:
+    with second_reader(path) as file:
         for width in zoom_widths(path):
             for track in TRACKS[:2]:
                 values, covered = per_bp(track), 0
@@ -92,6 +99,7 @@ def test_a_browser_sees_the_true_signal_and_the_gaps_at_every_zoom(path):
                 np.testing.assert_allclose(np.array(found, float), wanted, atol=1e-5)
 
 
+@pytest.mark.pybigtools
 def test_the_last_position_and_many_scaffolds(tmp_path):
     tracks = [hic.Track(hic.Bins(f"s{n}", 0, 5, 5), np.array([n], float)) for n in range(600)]
     long = hic.Track(hic.Bins("long", 0, 2**32 - 1, 2**31), np.array([1.0, 2]))
@@ -99,5 +107,5 @@ def test_the_last_position_and_many_scaffolds(tmp_path):
     with pyBigWig.open(str(tmp_path / "many.bw")) as file:
         assert [list(file.intervals(one.chrom)) for one in tracks] == list(map(intervals, tracks))
     hic.export(long, tmp_path / "long.bw")
-    with pybigtools.open(str(tmp_path / "long.bw")) as file:  # pyBigWig shows these as negative.
+    with second_reader(tmp_path / "long.bw") as file:  # pyBigWig shows these as negative.
         assert list(file.records("long")) == intervals(long)

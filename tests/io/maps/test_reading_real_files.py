@@ -232,6 +232,7 @@ def test_annotations_under_a_name_that_says_nothing(shared, tmp_path, name, kind
     assert (annotation.kind, len(annotation.table)) == (kind, rows)
 
 
+@pytest.mark.pybigtools
 def test_values_of_tracks(formats):
     table = hic.read_annotation(formats / "GM12878_Stat1.chr22_1-18000000.bigWig").table
     bases = table["end"] - table["start"]

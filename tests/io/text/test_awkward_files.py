@@ -53,7 +53,7 @@ def test_maps(awkward, name, given, bins, pixels, total):
         ("insulation_leading_nan.tsv", "signal", 110, [0, 100_000], 1.25),
         ("loops_own_header.tsv", "loops", 3, [100_000, 110_000, 400_000, 410_000], None),
         ("steps.wig", "signal", 3, [0, 10_000], 4.5),
-        ("peaks.bigBed", "peaks", 3, [1000, 1400], None),
+        pytest.param("peaks.bigBed", "peaks", 3, [1000, 1400], None, marks=pytest.mark.pybigtools),
         ("cpg_per_bin.txt", "signal", 6, [1_000_000, 2_000_000], 0.081),
         ("isoforms.bed", "genes", 6, [100_000, 120_000], None),
         ("boundaries.gff", "intervals", 3, [474_999, 525_000], -1.5),

@@ -122,7 +122,7 @@ class MapLayers(QObject):
         return self._affordable(picture, max(one.size_for_view(width, pixels) for one in drawn))
 
     def _affordable(self, picture: Picture, size: int) -> int:
-        widest = min(np.ptp(self._viewport.corners, axis=0).max(), picture.longest_bp)
+        widest = min(float(np.ptp(self._viewport.corners, axis=0).max()), picture.longest_bp)
         return picture.size_for(max(size, widest / _MOST_BINS_ACROSS))
 
     @property

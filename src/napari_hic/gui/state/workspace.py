@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from psygnal import Signal
 
@@ -23,7 +23,6 @@ from napari_hic.plots.scene import Outlined, free_color, outlined_part
 from napari_hic.studies.running.open_map import OpenMap
 from napari_hic.studies.running.piece import Piece
 
-_Value = TypeVar("_Value", bound=Result)
 _LASTING_STYLES = ("color", "rows")
 
 
@@ -108,7 +107,7 @@ class Workspace:
     def newest(self, kind: type[Result], of: OpenMap | None = None) -> Entry | None:
         return next(reversed(self.own(kind, of)), None)
 
-    def latest(self, kind: type[_Value], of: OpenMap | None = None) -> _Value | None:
+    def latest[Value: Result](self, kind: type[Value], of: OpenMap | None = None) -> Value | None:
         """The value of the `newest` entry."""
         entry = self.newest(kind, of)
         return entry.value if entry and isinstance(entry.value, kind) else None

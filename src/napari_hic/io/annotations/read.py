@@ -100,7 +100,8 @@ def _features(file: Path, stated: Mapping[str, str], kind: AnnotationKind | None
 
     signature = first_bytes(file)
     if signature.startswith(BIGWIG_SIGNATURES + BIGBED_SIGNATURES):
-        with needing("pybigtools", "Reading a bigWig or bigBed file"):
+        remedy = ", or install napari-hic under Python 3.13"
+        with needing("pybigtools", "Reading a bigWig or bigBed file", remedy):
             from napari_hic.io.annotations.bigwig import read_bigwig, unpack_bigbed
 
         if stated:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import numpy as np
 
@@ -13,9 +13,6 @@ from napari_hic.model.errors import HicError
 from napari_hic.model.history import History, Result
 from napari_hic.model.runtime.citations import Citation
 from napari_hic.model.runtime.parameters import data_types, parameters_of
-
-_Arguments = ParamSpec("_Arguments")
-_Outcome = TypeVar("_Outcome", bound=Result)
 
 _recorded: ContextVar[dict[str, Any]] = ContextVar("recorded")
 
@@ -35,13 +32,13 @@ DESCRIPTIONS: dict[str, Description] = {}
 """By name, those of the analyses whose modules are imported."""
 
 
-def analysis(
+def analysis[**Arguments, Outcome: Result](
     sentence: str,
     *citations: Citation,
     words: Mapping[str, str] | None = None,
     findings: tuple[str, ...] = (),
     formerly: Mapping[str, Any] | None = None,
-) -> Callable[[Callable[_Arguments, _Outcome]], Callable[_Arguments, _Outcome]]:
+) -> Callable[[Callable[Arguments, Outcome]], Callable[Arguments, Outcome]]:
     """Check the arguments against the signature, and give the result its history.
 
     Parameters
@@ -60,7 +57,7 @@ def analysis(
         result. A replay of a history without the setting uses it.
     """
 
-    def decorate(function: Callable[_Arguments, _Outcome]) -> Callable[_Arguments, _Outcome]:
+    def decorate(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
         description = Description(sentence, citations, words or {}, findings, formerly or {})
         DESCRIPTIONS[function.__name__] = description
         return _checked(function)
@@ -68,11 +65,13 @@ def analysis(
     return decorate
 
 
-def _checked(function: Callable[_Arguments, _Outcome]) -> Callable[_Arguments, _Outcome]:
+def _checked[**Arguments, Outcome: Result](
+    function: Callable[Arguments, Outcome],
+) -> Callable[Arguments, Outcome]:
     signature = inspect.signature(function)
 
     @wraps(function)
-    def checked(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Outcome:
+    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
         try:
             call = signature.bind(*args, **kwargs)
         except TypeError as error:

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from napari_hic.model.errors import HicError
 from napari_hic.model.runtime.parallel import is_on_cluster, parallel_map, portable, rescued
 from napari_hic.model.runtime.progress import current_monitor, report
-
-_Piece = TypeVar("_Piece")
 
 Split = Literal["chromosome", "run", "setting"]
 """The finest part of a job that is worth a core: the whole of a chromosome or cell, one of its
@@ -20,7 +18,7 @@ _PIECES_AT_ONCE_FOR_CLUSTER = 8
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[_Piece]):
+class Outcome[Piece]:
     """What a job gave for one ``piece``: its ``value``, or else an ``error`` as a sentence.
 
     Attributes
@@ -33,19 +31,19 @@ class Outcome(Generic[_Piece]):
         Why it failed. It is empty if the job succeeded.
     """
 
-    piece: _Piece
+    piece: Piece
     value: Any = None
     error: str = ""
 
 
-def run_each(
-    job: Callable[[_Piece], Any],
-    pieces: Sequence[_Piece],
+def run_each[Piece](
+    job: Callable[[Piece], Any],
+    pieces: Sequence[Piece],
     *,
     stage: str,
     split: Split = "chromosome",
     workers: int | None = None,
-) -> Iterator[Outcome[_Piece]]:
+) -> Iterator[Outcome[Piece]]:
     """Yield the outcome of each piece in order, computed on threads or on the cluster in use."""
     spread = partial(parallel_map, items=pieces, stage=stage, rescue=_failure)
     if is_on_cluster() and split == "setting":
@@ -58,8 +56,8 @@ def run_each(
         yield Outcome(piece, value, error)
 
 
-def _in_turn(
-    job: Callable[[_Piece], Any], pieces: Sequence[_Piece], stage: str
+def _in_turn[Piece](
+    job: Callable[[Piece], Any], pieces: Sequence[Piece], stage: str
 ) -> Iterator[tuple[Any, str]]:
     """Each piece has all cores, and its own stages are reported under its number."""
     for done, piece in enumerate(pieces):
@@ -72,7 +70,7 @@ def _in_turn(
     report(stage, len(pieces), len(pieces))
 
 
-def attempted(job: Callable[[_Piece], Any], piece: _Piece) -> tuple[Any, str]:
+def attempted[Piece](job: Callable[[Piece], Any], piece: Piece) -> tuple[Any, str]:
     """The job's value, or else None and a sentence on why it failed."""
     return rescued(partial(_attempt, job, piece), _failure)
 
@@ -83,7 +81,7 @@ def _report_inside(tell: Any, number: str, stage: str, done: int, total: int) ->
 
 
 @portable
-def _attempt(job: Callable[[_Piece], Any], piece: _Piece) -> tuple[Any, str]:
+def _attempt[Piece](job: Callable[[Piece], Any], piece: Piece) -> tuple[Any, str]:
     # A refusal is sent back as a value, which Dask's workers do not log as a crash.
     try:
         return job(piece), ""

@@ -7,8 +7,11 @@ from napari_hic.model.errors import HicError
 
 
 @contextmanager
-def needing(library: str, job: str) -> Iterator[None]:
-    """Raise `HicError` if the block cannot import ``library``. ``job`` starts the sentence."""
+def needing(library: str, job: str, remedy: str = "") -> Iterator[None]:
+    """Raise `HicError` if the block cannot import ``library``.
+
+    ``job`` starts the message, and another ``remedy`` than building may end it.
+    """
     try:
         yield
     except ModuleNotFoundError as error:
@@ -16,5 +19,5 @@ def needing(library: str, job: str) -> Iterator[None]:
             raise
         raise HicError(
             f"{job} needs the library {library}, which is not installed, as it comes ready-made "
-            f"only for some systems. Try to build it with 'pip install {library}'."
+            f"only for some systems. Try to build it with 'pip install {library}'{remedy}."
         ) from None

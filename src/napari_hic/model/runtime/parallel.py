@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import partial
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,9 +18,6 @@ from napari_hic.model.errors import Cancelled
 from napari_hic.model.runtime.memory import available_bytes
 from napari_hic.model.runtime.progress import check_cancelled, muted, report
 
-_Item = TypeVar("_Item")
-_Value = TypeVar("_Value")
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _Submit = Callable[[Any], Future[Any]]
 
 _TASKS_AHEAD_PER_WORKER = 4
@@ -52,7 +49,7 @@ def derived_seed(seed: int, *index: int) -> int:
     return int(random_stream(seed, *index).integers(2**62))
 
 
-def portable(function: _Function) -> _Function:
+def portable[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a task that may run in another process: it returns its work and changes no argument."""
     _PORTABLE.add(function)
     return function
@@ -72,14 +69,14 @@ def is_on_cluster() -> bool:
     return _client.get() is not None
 
 
-def parallel_map(
-    function: Callable[[_Item], _Value],
-    items: Sequence[_Item],
+def parallel_map[Item, Value](
+    function: Callable[[Item], Value],
+    items: Sequence[Item],
     *,
     stage: str,
     workers: int | None = None,
-    rescue: Callable[[Exception], _Value] | None = None,
-) -> Iterator[_Value]:
+    rescue: Callable[[Exception], Value] | None = None,
+) -> Iterator[Value]:
     """Yield ``function(item)`` in order, computed on ``workers`` threads (None: all cores).
 
     Only a few results wait at a time. A call from inside a task runs on that task's thread. A
@@ -109,7 +106,9 @@ def parallel_map(
             report(stage, done + 1, len(items))
 
 
-def rescued(compute: Callable[[], _Value], rescue: Callable[[Exception], _Value] | None) -> _Value:
+def rescued[Value](
+    compute: Callable[[], Value], rescue: Callable[[Exception], Value] | None
+) -> Value:
     """``compute()``, or what ``rescue`` makes of its failure. Being cancelled is none."""
     try:
         return compute()
@@ -146,12 +145,12 @@ def _cluster(function: Callable[[Any], Any]) -> Iterator[_Submit]:
         shared.release()
 
 
-def _run_remote_task(function: Callable[[Any], _Value], item: bytes) -> _Value:
+def _run_remote_task[Value](function: Callable[[Any], Value], item: bytes) -> Value:
     with _BLAS.single_threaded():
         return copy_context().run(_run_task, function, pickle.loads(item))
 
 
-def _run_task(function: Callable[[_Item], _Value], item: _Item) -> _Value:
+def _run_task[Item, Value](function: Callable[[Item], Value], item: Item) -> Value:
     _inside_task.set(True)
     check_cancelled()
     with muted():

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import docstring_parser
 import numpy as np
@@ -26,7 +26,6 @@ BASE_PAIRS = "base pairs"
 Length = Annotated[int, Ge(1), BASE_PAIRS]
 Seed = Annotated[int, Ge(0)]
 Workers = Annotated[int, Ge(1)] | None
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -98,10 +97,12 @@ def help_of(function: Callable[..., Any]) -> dict[str, str]:
     return {one.arg_name: " ".join((one.description or "").split()) for one in docstring.params}
 
 
-def documented_like(other: Callable[..., Any]) -> Callable[[_Function], _Function]:
+def documented_like[Function: Callable[..., Any]](
+    other: Callable[..., Any],
+) -> Callable[[Function], Function]:
     """Give the settings that a function's docstring leaves out the help that ``other`` has."""
 
-    def complete(function: _Function) -> _Function:
+    def complete(function: Function) -> Function:
         text, heading, rest = (inspect.getdoc(function) or "").partition("\n\nReturns\n")
         text += "" if "\nParameters\n" in text else "\n\nParameters\n----------"
         for name, lent in help_of(other).items():

@@ -61,7 +61,7 @@ def draw_signal(sheet: Sheet, row: TrackRow, top: float, bottom: float, note: st
             has_gap = np.append(starts[own], np.inf) != np.append(-np.inf, ends[own])
             shown = np.column_stack((has_gap[:-1], own[own], own[own], has_gap[1:])).ravel()
             if shown.any():
-                sheet.polygons(np.column_stack((x, y))[None, shown], color)
+                sheet.polygons(np.stack((x, y), axis=1, dtype=float)[None, shown], color)
         else:
             sheet.bars(starts[own], ends[own], tips[own], base, color)
     if isinstance(content, Annotation) and content.kind == "peaks":

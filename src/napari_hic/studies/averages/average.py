@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce, wraps
 from operator import add
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from napari_hic.model.tables import table
 if TYPE_CHECKING:
     import pandas as pd
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 REAL, CONTROL = 0, 1
 
@@ -247,7 +246,7 @@ def pool_averages(parts: Sequence[Average]) -> Average:
     return reduce(lambda first, second: first.pooled_with(second), parts)
 
 
-def balances_each(function: _Function) -> _Function:
+def balances_each[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `balances_first`, for an analysis that takes one map or a list of them."""
     balanced: Callable[[Any], Any] = balances_first(lambda contacts: contacts)
 
@@ -258,7 +257,7 @@ def balances_each(function: _Function) -> _Function:
             [*map(balanced, contacts)] if is_list else balanced(contacts), *args, **kwargs
         )
 
-    return cast(_Function, balancing)
+    return cast(Function, balancing)
 
 
 def listed(

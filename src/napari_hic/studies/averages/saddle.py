@@ -199,7 +199,7 @@ def _eigenvector(maps: Sequence[ContactMap], orient_by: Track | None) -> Track:
     if len(maps) > 1:
         upper = reduce(add, (one.upper / (one.upper.sum() or 1) for one in maps))
         reach = min((one.reach for one in maps if one.reach), default=None)
-        mask = np.max([one.mask for one in maps], axis=0)
+        mask = np.stack([one.mask for one in maps]).max(axis=0)
         total = ContactMap(total.bins, upper, mask, "balanced", reach=reach).masking(mask)
     try:
         return leading_eigenvector(total, orient_by)

@@ -204,7 +204,7 @@ def _similarity_at_equal_depth(samples: Sequence[Sample], seed: int) -> FloatArr
     bins = samples[0].contacts.bins
     width = usual_distance(bins) // bins.bin_size + 1
     near = [replace(one.contacts, upper=within_band(one.contacts.upper, width)) for one in samples]
-    reads = [sums_by_distance(one.upper)[1:].sum() for one in near]
+    reads = [float(sums_by_distance(one.upper)[1:].sum()) for one in near]
     with suppress(HicError):  # The mitochondrion, say, has too few contacts to be correlated.
         if min(reads):
             return similarities(

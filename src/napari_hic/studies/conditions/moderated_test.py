@@ -126,7 +126,7 @@ def _robust_line(x: FloatArray, y: FloatArray, variances: FloatArray) -> tuple[f
     for _ in range(_ROBUST_ROUNDS + 1):
         weights = weights / weights.sum()
         center = weights @ x
-        slope = (weights * (x - center)) @ y / max(weights @ (x - center) ** 2, _TINY)
+        slope = (weights * (x - center)) @ y / max(float(weights @ (x - center) ** 2), _TINY)
         intercept = weights @ y - slope * center
         misses = np.abs(y - intercept - slope * x) * np.sqrt(precision)
         reach = _BISQUARE_WIDTH * max(np.median(misses), _TINY)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial, wraps
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from annotated_types import Gt, Lt, MinLen
 
@@ -30,7 +30,6 @@ from napari_hic.studies.smoothing_check.assessment import (
 if TYPE_CHECKING:
     import pandas as pd
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 PAPER_FRACTIONS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
@@ -71,7 +70,7 @@ class DepthSeries(BinnedResult):
         return pd.concat([one.to_frame() for one in self.assessments], ignore_index=True)
 
 
-def _stating_newer_settings(function: _Function) -> _Function:
+def _stating_newer_settings[Function: Callable[..., Any]](function: Function) -> Function:
     """A history holds only the ``**settings`` that were given, and a replay takes one that lacks
     the newer ones for an old history. So they are always given.
     """
@@ -81,7 +80,7 @@ def _stating_newer_settings(function: _Function) -> _Function:
     def stating(*args: Any, **settings: Any) -> Any:
         return function(*args, **defaults | settings)
 
-    return cast(_Function, stating)
+    return cast(Function, stating)
 
 
 @_stating_newer_settings
