@@ -96,6 +96,15 @@ def test_a_bigwig_without_its_library_names_the_python_that_has_it(tmp_path, mon
         hic.read_annotation(tmp_path / "a.bw")
 
 
+def test_the_progress_bar_starts_no_process():
+    script = (
+        "import psutil, sys; from napari_hic.cli.terminal import watched\n"
+        "sys.stderr.isatty = lambda: True\n"
+        "with watched(bars=True): print(len(psutil.Process().children()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0"
+
+
 def test_the_reader_of_hic_files_leaves_no_thread_running():
     script = (
         "import psutil, numpy; count = psutil.Process().num_threads;"

@@ -14,6 +14,7 @@ from qtpy.QtWidgets import QApplication
 
 import napari_hic as hic
 from benchmarks.support.large_map import PATH
+from napari_hic.gui.jobs.compiling import compiling_process
 from napari_hic.gui.launch import keep_responsive
 from napari_hic.gui.napari_internals import canvas_widget
 from tests.gui.user import User
@@ -80,7 +81,7 @@ def browsing():
     user.viewer.open(hic.sample_path(), plugin="napari-hic")
     user.wait()
     user.viewer.layers.clear()
-    psutil.wait_procs(psutil.Process().children())  # Or the warm-up would slow only our side.
+    compiling_process().wait()  # Or the warm-up would slow only our side.
     own_bytes, found = peak_bytes(), {}
     opening = []
     for _ in range(7):

@@ -60,6 +60,7 @@ def watched(*, bars: bool) -> Iterator[None]:
 def _progress_bar() -> Iterator[Any]:
     from tqdm import tqdm
 
+    tqdm.set_lock(threading.RLock())  # Its own lock would start a helper process.
     form = "{desc} {bar} {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
     with tqdm(total=1, leave=False, bar_format=form, miniters=0) as bar:
 
