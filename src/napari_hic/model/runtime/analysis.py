@@ -32,13 +32,13 @@ DESCRIPTIONS: dict[str, Description] = {}
 """By name, those of the analyses whose modules are imported."""
 
 
-def analysis[**Arguments, Outcome: Result](
+def analysis[**Arguments, Value: Result](
     sentence: str,
     *citations: Citation,
     words: Mapping[str, str] | None = None,
     findings: tuple[str, ...] = (),
     formerly: Mapping[str, Any] | None = None,
-) -> Callable[[Callable[Arguments, Outcome]], Callable[Arguments, Outcome]]:
+) -> Callable[[Callable[Arguments, Value]], Callable[Arguments, Value]]:
     """Check the arguments against the signature, and give the result its history.
 
     Parameters
@@ -57,7 +57,7 @@ def analysis[**Arguments, Outcome: Result](
         result. A replay of a history without the setting uses it.
     """
 
-    def decorate(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
+    def decorate(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
         description = Description(sentence, citations, words or {}, findings, formerly or {})
         DESCRIPTIONS[function.__name__] = description
         return _checked(function)
@@ -65,13 +65,13 @@ def analysis[**Arguments, Outcome: Result](
     return decorate
 
 
-def _checked[**Arguments, Outcome: Result](
-    function: Callable[Arguments, Outcome],
-) -> Callable[Arguments, Outcome]:
+def _checked[**Arguments, Value: Result](
+    function: Callable[Arguments, Value],
+) -> Callable[Arguments, Value]:
     signature = inspect.signature(function)
 
     @wraps(function)
-    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
+    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
         try:
             call = signature.bind(*args, **kwargs)
         except TypeError as error:

@@ -18,7 +18,7 @@ _PIECES_AT_ONCE_FOR_CLUSTER = 8
 
 
 @dataclass(frozen=True)
-class Outcome[Piece]:
+class Outcome[Item]:
     """What a job gave for one ``piece``: its ``value``, or else an ``error`` as a sentence.
 
     Attributes
@@ -31,19 +31,19 @@ class Outcome[Piece]:
         Why it failed. It is empty if the job succeeded.
     """
 
-    piece: Piece
+    piece: Item
     value: Any = None
     error: str = ""
 
 
-def run_each[Piece](
-    job: Callable[[Piece], Any],
-    pieces: Sequence[Piece],
+def run_each[Item](
+    job: Callable[[Item], Any],
+    pieces: Sequence[Item],
     *,
     stage: str,
     split: Split = "chromosome",
     workers: int | None = None,
-) -> Iterator[Outcome[Piece]]:
+) -> Iterator[Outcome[Item]]:
     """Yield the outcome of each piece in order, computed on threads or on the cluster in use."""
     spread = partial(parallel_map, items=pieces, stage=stage, rescue=_failure)
     if is_on_cluster() and split == "setting":
@@ -56,8 +56,8 @@ def run_each[Piece](
         yield Outcome(piece, value, error)
 
 
-def _in_turn[Piece](
-    job: Callable[[Piece], Any], pieces: Sequence[Piece], stage: str
+def _in_turn[Item](
+    job: Callable[[Item], Any], pieces: Sequence[Item], stage: str
 ) -> Iterator[tuple[Any, str]]:
     """Each piece has all cores, and its own stages are reported under its number."""
     for done, piece in enumerate(pieces):
@@ -70,7 +70,7 @@ def _in_turn[Piece](
     report(stage, len(pieces), len(pieces))
 
 
-def attempted[Piece](job: Callable[[Piece], Any], piece: Piece) -> tuple[Any, str]:
+def attempted[Item](job: Callable[[Item], Any], piece: Item) -> tuple[Any, str]:
     """The job's value, or else None and a sentence on why it failed."""
     return rescued(partial(_attempt, job, piece), _failure)
 
@@ -81,7 +81,7 @@ def _report_inside(tell: Any, number: str, stage: str, done: int, total: int) ->
 
 
 @portable
-def _attempt[Piece](job: Callable[[Piece], Any], piece: Piece) -> tuple[Any, str]:
+def _attempt[Item](job: Callable[[Item], Any], piece: Item) -> tuple[Any, str]:
     # A refusal is sent back as a value, which Dask's workers do not log as a crash.
     try:
         return job(piece), ""
